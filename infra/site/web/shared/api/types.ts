@@ -88,6 +88,17 @@ export interface Passenger {
   document?: string;
 }
 
+/** What a sell request asks for. */
+export interface SellBody {
+  class: string;
+  quantity: number;
+  from?: number;
+  to?: number;
+  passengers?: Passenger[];
+  seats?: Seat[];
+  preference?: "window" | "aisle";
+}
+
 export interface Item extends Partial<Seat> {
   passenger?: Passenger | null;
   amount: number;

@@ -1,7 +1,7 @@
 // The order's summary, what stands between the buyer and it, and the button.
 
 import type { ComponentChildren } from "preact";
-import type { Offer, Sale } from "../../shared/api/types";
+import type { Offer, Sale, SellBody } from "../../shared/api/types";
 import { useReached } from "../../shared/clock";
 import { money } from "../../shared/money";
 import { useSaleState } from "../../shared/sale";
@@ -15,7 +15,7 @@ import { Countdown } from "../countdown";
 import type { Ends } from "../sale/stops";
 import { Trip } from "../trip";
 import { useDoor } from "./door";
-import { abandon, type Purchase, type SellBody } from "./purchase";
+import { abandon, type Purchase } from "./purchase";
 
 const CLOSING_SOON_SECONDS = 86_400;
 

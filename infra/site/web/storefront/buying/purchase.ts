@@ -6,22 +6,12 @@ import { useEffect } from "preact/hooks";
 import { path } from "../../shared/api/http";
 import { asProblem, type Problem } from "../../shared/api/problem";
 import { retrying } from "../../shared/api/retry";
-import type { Passenger, Reservation, Sale, Seat } from "../../shared/api/types";
+import type { Reservation, Sale, SellBody } from "../../shared/api/types";
 import { go } from "../../shared/route";
 import { authorized, person } from "../../shared/session";
 import { recall, remember } from "../../shared/storage";
 import { forgetDraft } from "../sale/draft";
 import { sellUrl } from "./door";
-
-export interface SellBody {
-  class: string;
-  quantity: number;
-  from?: number;
-  to?: number;
-  passengers?: Passenger[];
-  seats?: Seat[];
-  preference?: "window" | "aisle";
-}
 
 interface Attempt {
   key: string;

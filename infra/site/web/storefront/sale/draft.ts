@@ -1,9 +1,8 @@
 // The order as the buyer has filled it in so far. It outlasts a reload and the trip to the identity provider.
 
 import { useState } from "preact/hooks";
-import type { Passenger, Sale, Seat } from "../../shared/api/types";
+import type { Passenger, Sale, Seat, SellBody } from "../../shared/api/types";
 import { recall, remember } from "../../shared/storage";
-import type { SellBody } from "../buying/purchase";
 import type { Ends } from "./stops";
 
 /** The API's limit for one reservation. */
