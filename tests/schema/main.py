@@ -12,7 +12,7 @@ import schemathesis
 from schemathesis import Case, HookContext, Response
 from schemathesis.cli import schemathesis as command_line
 
-from servers import berth_dev, stripe
+from servers import Stripe, berth_dev, serving
 from shop import Json, Shop
 from steering import operation_id, steer
 
@@ -80,7 +80,7 @@ def main(binary: str, *arguments: str) -> int:
     with (
         TemporaryDirectory() as folder,
         chdir(folder),
-        stripe() as stripe_url,
+        serving(Stripe) as stripe_url,
         berth_dev(binary, Path(folder, "data"), stripe_url) as url,
     ):
         return 0 if check(Shop(url), list(arguments)) else 1

@@ -33,8 +33,9 @@ class Stripe(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def stripe() -> Iterator[str]:
-    with ThreadingHTTPServer(("127.0.0.1", 0), Stripe) as server:
+def serving(handler: type[BaseHTTPRequestHandler]) -> Iterator[str]:
+    """Yields its address."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}"
