@@ -41,6 +41,18 @@ Parameters:
   OidcClientId: {Description: The public client at OidcIssuer that the site uses., Type: String, Default: ""}
   OidcAudiences: {Description: Accepted audiences if not OidcClientId., Type: CommaDelimitedList, Default: ""}
   OidcScope: {Description: What the site asks OidcIssuer for., Type: String, Default: openid}
+  OidcSignInAudience:
+    Description: The audience that sign-in asks OidcIssuer for. Tokens for it are accepted.
+    Type: String
+    Default: ""
+    AllowedPattern: '[^\s,"\\]*'
+    ConstraintDescription: must be one value, without spaces, quotes or backslashes
+  OidcSignInResource:
+    Description: The resource that sign-in asks OidcIssuer for. Tokens for it are accepted.
+    Type: String
+    Default: ""
+    AllowedPattern: '[^\s,"\\]*'
+    ConstraintDescription: must be one value, without spaces, quotes or backslashes
   OidcTokenOrigin: {Description: The token endpoint's origin if not the issuer's., Type: String, Default: ""}
   OperatorGroup: {Description: Members of this group are operators., Type: String, Default: operators}
   GroupsClaim: {Description: The claim that lists groups., Type: String, Default: "cognito:groups", MinLength: 1}
@@ -51,6 +63,8 @@ Parameters:
     Default: ""
     AllowedPattern: (arn:[a-z-]+:secretsmanager:\S+)?
     ConstraintDescription: must be the ARN of a secret, not the key itself
+  StripeRequestsPerSecond:
+    {Description: What Stripe allows the account on one endpoint., Type: Number, Default: 25, MinValue: 1}
   CheckoutReturnUrl: {Description: Where checkout returns if not to the storefront., Type: String, Default: ""}
   SellRequestsPerSecond:
     {Description: Throttle of each route that leads to a sale., Type: Number, Default: 2000, MinValue: 1}
@@ -100,6 +114,7 @@ Rules:
 Conditions:
   HasEdge: !Equals [!Ref EnableCloudFront, "true"]
   MakesFirewall: !And [!Condition HasEdge, !Equals [!Ref WebAclArn, ""]]
+  HasStripe: !Not [!Equals [!Ref StripeSecretArn, ""]]
   MakesPool: !Equals [!Ref OidcIssuer, ""]
   ReturnsToSite: !And [!Condition HasEdge, !Equals [!Ref CheckoutReturnUrl, ""]]
 
@@ -187,7 +202,12 @@ Resources:
       Environment:
         Variables:
           BERTH_STRIPE_SECRET_ID: !Ref StripeSecretArn
+          BERTH_STRIPE_REQUESTS_PER_SECOND: !Ref StripeRequestsPerSecond
           BERTH_RETURN_URL: !If [ReturnsToSite, !GetAtt Edge.Outputs.ReturnUrl, !Ref CheckoutReturnUrl]
+          BERTH_ALLOWED_ORIGINS: !If
+            - HasEdge
+            - !Join [",", [!Join [",", !Ref CorsOrigins], !GetAtt Edge.Outputs.Url]]
+            - !Join [",", !Ref CorsOrigins]
           BERTH_OPERATOR_GROUP: !Ref OperatorGroup
           BERTH_GROUPS_CLAIM: !Ref GroupsClaim
           BERTH_OPERATOR_SCOPE: !Ref OperatorScope
@@ -206,6 +226,7 @@ Resources:
           BERTH_ORDERS_QUEUE_URL: !GetAtt Storage.Outputs.OrdersQueueUrl
           BERTH_CHORES_QUEUE_URL: !GetAtt Storage.Outputs.ChoresQueueUrl
           BERTH_STRIPE_SECRET_ID: !Ref StripeSecretArn
+          BERTH_STRIPE_REQUESTS_PER_SECOND: !Ref StripeRequestsPerSecond
           BERTH_RETURN_URL: !If [ReturnsToSite, !GetAtt Edge.Outputs.ReturnUrl, !Ref CheckoutReturnUrl]
       # The next tick does whatever a failed one left, so ticks are never retried and cannot pile up.
       EventInvokeConfig: {MaximumEventAgeInSeconds: 60, MaximumRetryAttempts: 0}
@@ -234,6 +255,8 @@ Resources:
       Role: !GetAtt Roles.Outputs.Admin
       Environment:
         Variables:
+          BERTH_CHORES_QUEUE_URL: !GetAtt Storage.Outputs.ChoresQueueUrl
+          BERTH_PAYMENT_PROVIDER: !If [HasStripe, stripe, ""]
           BERTH_OPERATOR_GROUP: !Ref OperatorGroup
           BERTH_GROUPS_CLAIM: !Ref GroupsClaim
           BERTH_OPERATOR_SCOPE: !Ref OperatorScope
@@ -247,7 +270,7 @@ Resources:
       ProtocolType: HTTP
       CorsConfiguration:
         AllowOrigins: !Ref CorsOrigins
-        AllowMethods: [GET, PATCH, POST, PUT]
+        AllowMethods: [DELETE, GET, PATCH, POST, PUT]
         AllowHeaders: [authorization, content-type, idempotency-key, if-none-match]
         ExposeHeaders: [etag, retry-after]
         MaxAge: 7200
@@ -313,6 +336,8 @@ Resources:
         OidcClientId: !Ref OidcClientId
         OidcAudiences: !Join [",", !Ref OidcAudiences]
         OidcScope: !Ref OidcScope
+        OidcSignInAudience: !Ref OidcSignInAudience
+        OidcSignInResource: !Ref OidcSignInResource
 
   Firewall:
     Type: AWS::CloudFormation::Stack

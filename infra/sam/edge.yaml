@@ -72,6 +72,7 @@ Resources:
         SigningProtocol: sigv4
 
   # Keeps an answer only for as long as its Cache-Control says, and never passes a token on.
+  # When the API fails, only the answer's own `stale-if-error=0` stops CloudFront from serving it for longer.
   PublicAnswers:
     Type: AWS::CloudFront::CachePolicy
     Properties:
@@ -148,7 +149,9 @@ Resources:
         # CloudFront would otherwise repeat a passing error to everyone for ten seconds.
         CustomErrorResponses:
           - {ErrorCode: 404, ErrorCachingMinTTL: 0}
+          - {ErrorCode: 414, ErrorCachingMinTTL: 0}
           - {ErrorCode: 500, ErrorCachingMinTTL: 0}
+          - {ErrorCode: 501, ErrorCachingMinTTL: 0}
           - {ErrorCode: 502, ErrorCachingMinTTL: 0}
           - {ErrorCode: 503, ErrorCachingMinTTL: 0}
           - {ErrorCode: 504, ErrorCachingMinTTL: 0}
@@ -160,7 +163,7 @@ Resources:
           ResponseHeadersPolicyId: !Ref Headers
         # The first match wins: the private routes under /v1/sales, then the public GETs, then all the rest.
         CacheBehaviors:
-          - PathPattern: /v1/sales/*/expose-url
+          - PathPattern: /v1/sales/*/challenge
             TargetOriginId: api
             ViewerProtocolPolicy: https-only
             Compress: true
@@ -168,7 +171,7 @@ Resources:
             CachePolicyId: !FindInMap [Managed, CachePolicy, Disabled]
             OriginRequestPolicyId: !FindInMap [Managed, OriginRequestPolicy, AllViewerExceptHost]
             ResponseHeadersPolicyId: !Ref Headers
-          - PathPattern: /v1/sales/*/challenge
+          - PathPattern: /v1/sales/*/expose-url
             TargetOriginId: api
             ViewerProtocolPolicy: https-only
             Compress: true
@@ -191,6 +194,13 @@ Resources:
             AllowedMethods: [GET, HEAD, OPTIONS]
             CachePolicyId: !Ref PublicAnswers
             ResponseHeadersPolicyId: !Ref Headers
+          - PathPattern: /v1/journeys
+            TargetOriginId: api
+            ViewerProtocolPolicy: https-only
+            Compress: true
+            AllowedMethods: [GET, HEAD, OPTIONS]
+            CachePolicyId: !Ref PublicAnswers
+            ResponseHeadersPolicyId: !Ref Headers
           - PathPattern: /v1/openapi.json
             TargetOriginId: api
             ViewerProtocolPolicy: https-only
@@ -206,13 +216,6 @@ Resources:
             CachePolicyId: !Ref PublicAnswers
             ResponseHeadersPolicyId: !Ref Headers
           - PathPattern: /v1/sales/*
-            TargetOriginId: api
-            ViewerProtocolPolicy: https-only
-            Compress: true
-            AllowedMethods: [GET, HEAD, OPTIONS]
-            CachePolicyId: !Ref PublicAnswers
-            ResponseHeadersPolicyId: !Ref Headers
-          - PathPattern: /v1/journeys
             TargetOriginId: api
             ViewerProtocolPolicy: https-only
             Compress: true

@@ -13,6 +13,8 @@ Parameters:
   OidcClientId: {Type: String}
   OidcAudiences: {Type: String}
   OidcScope: {Type: String}
+  OidcSignInAudience: {Type: String}
+  OidcSignInResource: {Type: String}
 
 Conditions:
   MakesPool: !Equals [!Ref OidcIssuer, ""]
@@ -22,6 +24,8 @@ Conditions:
   HasSite: !Not [!Equals [!Ref SiteUrl, ""]]
   HasRedirects: !Not [!Equals [!Ref RedirectUrls, ""]]
   HasAudiences: !Not [!Equals [!Ref OidcAudiences, ""]]
+  AsksAudience: !Not [!Equals [!Ref OidcSignInAudience, ""]]
+  AsksResource: !Not [!Equals [!Ref OidcSignInResource, ""]]
 
 Resources:
   # Reservations name their buyer by the id that this pool gave, so it is kept with the table.
@@ -33,6 +37,8 @@ Resources:
     Properties:
       UserPoolName: !Ref Name
       UserPoolTier: LITE
+      # The form that the Issuer output has. The other one starts with `issuer-`, and the authorizer would refuse it.
+      IssuerConfiguration: {Type: ORIGINAL}
       UsernameAttributes: [email]
       UsernameConfiguration: {CaseSensitive: false}
       AutoVerifiedAttributes: [email]
@@ -94,9 +100,20 @@ Outputs:
   UserPoolId: {Condition: MakesPool, Value: !Ref Pool}
   Issuer: {Value: !If [MakesPool, !Sub "https://${Pool.ProviderName}", !Ref OidcIssuer]}
   ClientId: {Value: !If [MakesPool, !Ref Client, !Ref OidcClientId]}
-  Audiences: {Value: !If [MakesPool, !Ref Client, !If [HasAudiences, !Ref OidcAudiences, !Ref OidcClientId]]}
+  Audiences:
+    Value: !If
+      - MakesPool
+      - !Ref Client
+      - !Sub
+        - ${Listed}${Audience}${Resource}
+        - Listed: !If [HasAudiences, !Ref OidcAudiences, !Ref OidcClientId]
+          Audience: !If [AsksAudience, !Sub ",${OidcSignInAudience}", ""]
+          Resource: !If [AsksResource, !Sub ",${OidcSignInResource}", ""]
   SiteConfig:
     Value: !If
       - MakesPool
       - !Sub '{"auth":"oidc","issuer":"https://${Pool.ProviderName}","client_id":"${Client}","scope":"openid"}'
-      - !Sub '{"auth":"oidc","issuer":"${OidcIssuer}","client_id":"${OidcClientId}","scope":"${OidcScope}"}'
+      - !Sub
+        - '{"auth":"oidc","issuer":"${OidcIssuer}","client_id":"${OidcClientId}","scope":"${OidcScope}"${Aud}${Res}}'
+        - Aud: !If [AsksAudience, !Sub ',"audience":"${OidcSignInAudience}"', ""]
+          Res: !If [AsksResource, !Sub ',"resource":"${OidcSignInResource}"', ""]

@@ -206,6 +206,38 @@ Resources:
       Statistic: Average
       Period: 60
 
+  CheckoutsRefused:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub ${Name}-checkouts-refused
+      AlarmDescription: The payment provider refused to open a checkout.
+      AlarmActions: [!Ref Topic]
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      Namespace: Berth
+      MetricName: CheckoutsRefused
+      Dimensions: [{Name: Stack, Value: !Ref Name}]
+      Statistic: Sum
+      Period: 60
+
+  RefundsRefused:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub ${Name}-refunds-refused
+      AlarmDescription: The payment provider refused a refund.
+      AlarmActions: [!Ref Topic]
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      Namespace: Berth
+      MetricName: RefundsRefused
+      Dimensions: [{Name: Stack, Value: !Ref Name}]
+      Statistic: Sum
+      Period: 60
+
   RefundsDue:
     Type: AWS::CloudWatch::Alarm
     Properties:
@@ -266,6 +298,11 @@ Resources:
           {"type": "metric", "width": 8, "height": 6, "properties": {"region": "${AWS::Region}", "period": 60,
             "title": "Refunds due", "stat": "Maximum", "metrics": [
               ["Berth", "RefundsDue", "Stack", "${Name}"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {"region": "${AWS::Region}", "period": 60,
+            "title": "Refused or throttled by the payment provider", "stat": "Sum", "metrics": [
+              ["Berth", "CheckoutsRefused", "Stack", "${Name}"],
+              ["Berth", "CheckoutsThrottled", "Stack", "${Name}"],
+              ["Berth", "RefundsRefused", "Stack", "${Name}"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {"region": "${AWS::Region}", "period": 60,
             "title": "Concurrency", "stat": "Maximum", "metrics": [
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${Name}-expose-url"],

@@ -219,6 +219,7 @@ Resources:
                   - dynamodb:PutItem
                   - dynamodb:Query
               - {Effect: Allow, Action: dynamodb:Query, Resource: !Sub "${Table}/index/due"}
+              - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref ChoresQueue}
               - !If
                 - HasOrigin
                 - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref OriginSecret}

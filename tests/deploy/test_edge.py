@@ -14,6 +14,8 @@ Templates = Callable[[str, str], Template]
 
 CACHING_DISABLED = "4135ea2d-6df8-44a3-9df3-4b5a84be39ad"
 ALL_VIEWER_EXCEPT_HOST = "b689b0a8-53d0-40ab-baf2-68738e2966ac"
+# CloudFront keeps other errors only if they carry a max-age.
+ERRORS_KEPT_BY_DEFAULT = [404, 414, 500, 501, 502, 503, 504]
 COGNITO = "https://cognito-idp.us-east-1.amazonaws.com https://berth-0123-abcd.auth.us-east-1.amazoncognito.com"
 
 pytestmark = pytest.mark.parametrize("tool", TOOLS)
@@ -46,6 +48,18 @@ def test_nothing_is_cached_for_longer_than_its_answer_allows(templates: Template
     policy = templates(tool, "cognito").resources()["CloudFront::CachePolicy"]["CachePolicyConfig"]
     assert (policy["MinTTL"], policy["DefaultTTL"]) == (0, 0)
     assert policy["ParametersInCacheKeyAndForwardedToOrigin"]["QueryStringsConfig"] == {"QueryStringBehavior": "all"}
+
+
+def test_no_error_is_kept_or_replaced(templates: Templates, tool: str) -> None:
+    distribution = templates(tool, "cognito").resources()["CloudFront::Distribution"]["DistributionConfig"]
+    wanted = [{"ErrorCode": code, "ErrorCachingMinTTL": 0} for code in ERRORS_KEPT_BY_DEFAULT]
+    assert distribution["CustomErrorResponses"] == wanted
+
+
+def test_the_apis_own_cache_control_is_left_as_it_is(templates: Templates, tool: str) -> None:
+    """It carries `stale-if-error=0`, for CloudFront and for any cache behind it."""
+    headers = templates(tool, "cognito").resources()["CloudFront::ResponseHeadersPolicy"]["ResponseHeadersPolicyConfig"]
+    assert headers.keys() == {"Name", "SecurityHeadersConfig"}
 
 
 @pytest.mark.parametrize(

@@ -82,6 +82,8 @@ function identity(): Pick<BerthProps, "cognito" | "oidc"> {
       clientId: settings.required("OidcClientId", "OidcIssuer"),
       audiences: settings.list("OidcAudiences"),
       scope: settings.optional("OidcScope"),
+      signInAudience: settings.optional("OidcSignInAudience"),
+      signInResource: settings.optional("OidcSignInResource"),
       tokenOrigin: settings.optional("OidcTokenOrigin"),
     },
   };
@@ -95,6 +97,7 @@ function stripe(): StripeProps | undefined {
   return {
     secret: Secret.fromSecretCompleteArn(stack, "Stripe", arn),
     returnUrl: settings.optional("CheckoutReturnUrl"),
+    requestsPerSecond: settings.count("StripeRequestsPerSecond"),
   };
 }
 

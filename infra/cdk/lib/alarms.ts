@@ -55,6 +55,10 @@ export class Alarms extends Construct {
       threshold: 0.05,
       evaluationPeriods: 3,
     });
+    this.add("checkouts-refused", "The payment provider refused to open a checkout.", {
+      metric: metrics.berth("CheckoutsRefused"),
+    });
+    this.add("refunds-refused", "The payment provider refused a refund.", { metric: metrics.berth("RefundsRefused") });
     this.add("refunds-due", "Refunds have been owed for an hour.", {
       metric: metrics.berth("RefundsDue").with({ statistic: "Minimum", period: FIVE_MINUTES }),
       evaluationPeriods: 12,

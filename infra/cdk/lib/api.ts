@@ -21,6 +21,15 @@ import type { ThrottleProps } from "./props";
 /** The functions whose routes lead to a sale, and so meet the rush. */
 const SELLING: readonly FunctionName[] = ["expose-url", "sell"];
 
+/** CDK names a function's integration after the first route that uses it. These go first, so that the names last. */
+const NAMING_ROUTES = [
+  "POST /v1/sales/{sale}/expose-url",
+  "POST /v1/sales/{sale}/sell/{pass}",
+  "GET /v1/health",
+  "POST /v1/reservations/{id}/checkout",
+  "PUT /v1/admin/sales/{sale}",
+];
+
 /** The route and not the path, which may hold a signed pass. */
 const ACCESS_LOG = {
   request: "$context.requestId",
@@ -42,13 +51,19 @@ export interface ServeProps {
 }
 
 export class Api extends HttpApi {
-  constructor(scope: Construct, id: string, corsOrigins: readonly string[] = ["*"]) {
+  constructor(scope: Construct, id: string, corsOrigins: readonly string[]) {
     super(scope, id, {
       apiName: Aws.STACK_NAME,
       createDefaultStage: false,
       corsPreflight: {
         allowOrigins: [...corsOrigins],
-        allowMethods: [CorsHttpMethod.GET, CorsHttpMethod.PATCH, CorsHttpMethod.POST, CorsHttpMethod.PUT],
+        allowMethods: [
+          CorsHttpMethod.DELETE,
+          CorsHttpMethod.GET,
+          CorsHttpMethod.PATCH,
+          CorsHttpMethod.POST,
+          CorsHttpMethod.PUT,
+        ],
         allowHeaders: ["authorization", "content-type", "idempotency-key", "if-none-match"],
         exposeHeaders: ["etag", "retry-after"],
         maxAge: Duration.hours(2),
@@ -80,7 +95,9 @@ export class Api extends HttpApi {
       (name) => new HttpLambdaIntegration(name, functions[name], { scopePermissionToRoute: false }),
     );
     const routeSettings: Record<string, object> = {};
-    for (const route of manifest.routes) {
+    const naming = manifest.routes.filter((route) => NAMING_ROUTES.includes(route.key));
+    const others = manifest.routes.filter((route) => !NAMING_ROUTES.includes(route.key));
+    for (const route of [...naming, ...others]) {
       const [method, path] = methodAndPath(route);
       const added = this.addRoutes({
         path,

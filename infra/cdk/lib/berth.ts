@@ -38,9 +38,10 @@ export class Berth extends Construct {
       throw new Error(`Berth: ${problems.join("; ")}`);
     }
     const logRetention = props.logRetention ?? RetentionDays.ONE_MONTH;
+    const corsOrigins = props.corsOrigins ?? ["*"];
 
     const { table, queues, urlSecret, hashSecret } = new Storage(this, "Storage", props);
-    const api = new Api(this, "Api", props.corsOrigins);
+    const api = new Api(this, "Api", corsOrigins);
     const edge =
       props.cloudFront &&
       new Edge(this, "Edge", { ...props.cloudFront, apiId: api.apiId, providerOrigins: providerOrigins(props.oidc) });
@@ -52,6 +53,7 @@ export class Berth extends Construct {
       secrets: { url: urlSecret, hash: hashSecret, origin: edge?.originSecret, stripe: props.stripe?.secret },
       operators: operatorsOf(props),
       returnUrl: props.stripe?.returnUrl ?? (edge && `${edge.url}/#/reservations/{reservation}`),
+      allowedOrigins: edge ? [...corsOrigins, edge.url] : corsOrigins,
       logRetention,
     }).byName;
     api.serve({ functions, identity, throttles: props.throttles, logRetention });

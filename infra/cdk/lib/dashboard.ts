@@ -27,6 +27,7 @@ export function addDashboard(scope: Construct, metrics: Metrics): void {
     Requests: api("Count", "4xx", "5xx"),
     "Latency, p99 (ms)": taken("p99", api("Latency")),
     "Refunds due": taken("Maximum", berth("RefundsDue")),
+    "Refused or throttled by the payment provider": berth("CheckoutsRefused", "CheckoutsThrottled", "RefundsRefused"),
     Concurrency: taken("Maximum", functions("ConcurrentExecutions")),
     "Function errors": functions("Errors"),
     "Function throttles": functions("Throttles"),

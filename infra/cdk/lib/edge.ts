@@ -14,7 +14,7 @@ import { randomKey } from "./secrets";
 import { KEEP } from "./storage";
 
 /** CloudFront would otherwise repeat these passing errors to everyone for ten seconds. */
-const UNCACHED_ERRORS = [404, 500, 502, 503, 504];
+const UNCACHED_ERRORS = [404, 414, 500, 501, 502, 503, 504];
 
 export interface EdgeProps extends CloudFrontProps {
   readonly apiId: string;
@@ -98,7 +98,10 @@ export class Edge extends Construct {
     }
   }
 
-  /** Keeps an answer only for as long as its Cache-Control says, and never passes a token on. */
+  /**
+   * Keeps an answer only for as long as its Cache-Control says, and never passes a token on.
+   * When the API fails, only the answer's own `stale-if-error=0` stops CloudFront from serving it for longer.
+   */
   private publicAnswers(): cloudfront.CachePolicy {
     return new cloudfront.CachePolicy(this, "PublicAnswers", {
       cachePolicyName: regionalName,

@@ -12,14 +12,17 @@ import { Construct } from "constructs";
 import { each, type FunctionName, functionNames, manifest } from "./manifest";
 import { named } from "./names";
 import { type Resources, statementsOf } from "./permissions";
-import type { LogLevel, OperatorProps } from "./props";
+import type { LogLevel, OperatorProps, StripeProps } from "./props";
 import { POLLING } from "./storage";
 
 export interface FunctionsProps extends Resources {
   readonly binaries: string;
   readonly architecture?: Architecture;
   readonly operators: Required<OperatorProps>;
+  readonly stripe?: StripeProps;
   readonly returnUrl?: string;
+  /** The origins that a checkout's own `return_url` may have. */
+  readonly allowedOrigins: readonly string[];
   readonly logLevel?: LogLevel;
   readonly logRetention: RetentionDays;
 }
@@ -110,6 +113,13 @@ function environmentOf(name: FunctionName, props: FunctionsProps): Record<string
   }
   if (secrets.includes("stripe")) {
     environment.BERTH_RETURN_URL = props.returnUrl ?? "";
+    environment.BERTH_STRIPE_REQUESTS_PER_SECOND = String(props.stripe?.requestsPerSecond ?? 25);
+  }
+  if (name === "payment") {
+    environment.BERTH_ALLOWED_ORIGINS = props.allowedOrigins.join(",");
+  }
+  if (name === "admin") {
+    environment.BERTH_PAYMENT_PROVIDER = props.stripe ? "stripe" : "";
   }
   if (manifest.routes.some((route) => route.function === name && route.access === "operator")) {
     environment.BERTH_OPERATOR_GROUP = props.operators.group;

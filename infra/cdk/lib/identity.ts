@@ -27,12 +27,15 @@ export class Identity extends Construct {
     }
     this.issuer = provider.issuer;
     this.clientId = provider.clientId;
-    this.audiences = provider.audiences ?? [provider.clientId];
+    const askedFor = [provider.signInAudience, provider.signInResource].filter((name) => name !== undefined);
+    this.audiences = [...(provider.audiences ?? [provider.clientId]), ...askedFor];
     this.siteConfig = Stack.of(this).toJsonString({
       auth: "oidc",
       issuer: this.issuer,
       client_id: this.clientId,
       scope: provider.scope ?? "openid",
+      audience: provider.signInAudience,
+      resource: provider.signInResource,
     });
   }
 
@@ -57,9 +60,12 @@ export class Identity extends Construct {
       // Reservations name their buyer by the id that this pool gave, so it is kept with the table.
       removalPolicy: KEEP,
     });
+    const resource = pool.node.defaultChild as CfnUserPool;
+    // The form that `signInWith` gives. The other one starts with `issuer-`, and the authorizer would refuse it.
+    resource.issuerConfiguration = { type: "ORIGINAL" };
     if (senderEmail) {
       // UserPoolEmail.withSES cannot be used in a stack whose region is left open.
-      (pool.node.defaultChild as CfnUserPool).emailConfiguration = {
+      resource.emailConfiguration = {
         emailSendingAccount: "DEVELOPER",
         from: senderEmail,
         sourceArn: Stack.of(this).formatArn({ service: "ses", resource: "identity", resourceName: senderEmail }),

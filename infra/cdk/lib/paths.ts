@@ -17,8 +17,8 @@ export function apiPaths(): ApiPath[] {
     .map(patternOf)
     .filter((pattern) => shared.some((wide) => covers(wide, pattern)));
   return [
-    ...[...new Set(caught)].map((pattern) => ({ pattern, cached: false })),
-    ...[...new Set(shared)].map((pattern) => ({ pattern, cached: true })),
+    ...[...new Set(caught)].sort().map((pattern) => ({ pattern, cached: false })),
+    ...[...new Set(shared)].sort().map((pattern) => ({ pattern, cached: true })),
     { pattern: "/v1/*", cached: false },
   ];
 }

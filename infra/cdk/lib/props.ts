@@ -15,7 +15,7 @@ export interface BerthProps {
   readonly alarmEmail?: string;
   /** Serves the storefront, the console and the API through CloudFront and a firewall. @default the API alone */
   readonly cloudFront?: CloudFrontProps;
-  /** Origins whose pages may call the API. @default any */
+  /** Origins whose pages may call the API. A checkout may also return to those that are named. @default any */
   readonly corsOrigins?: readonly string[];
   /** Settings of the Cognito pool, which is made unless `oidc` is given. */
   readonly cognito?: CognitoProps;
@@ -62,6 +62,10 @@ export interface OidcProps {
   readonly audiences?: readonly string[];
   /** What the site asks for. @default "openid" */
   readonly scope?: string;
+  /** The `audience` that the site asks for, as Auth0 needs. Tokens for it are accepted too. */
+  readonly signInAudience?: string;
+  /** The `resource` that the site asks for (RFC 8707). Tokens for it are accepted too. */
+  readonly signInResource?: string;
   /** The token endpoint's origin, which the site must be allowed to call. @default the issuer's */
   readonly tokenOrigin?: string;
 }
@@ -80,6 +84,8 @@ export interface StripeProps {
   readonly secret: ISecret;
   /** Where checkout returns; `{reservation}` stands for the id. @default the storefront */
   readonly returnUrl?: string;
+  /** What Stripe allows the account on one endpoint. @default 25 */
+  readonly requestsPerSecond?: number;
 }
 
 /** Limits for each route, over all callers. */

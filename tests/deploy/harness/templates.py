@@ -50,6 +50,8 @@ class Template:
     region: str = REGION
     folder: Path = INFRA
     children: dict[str, "Template"] = field(default_factory=dict)
+    # Where `cdk deploy` puts the template for CloudFormation to fetch, if it does.
+    upload_url: str = ""
 
     def resources(self) -> dict[str, dict[str, Any]]:
         """By label, the properties of each resource made here or in a nested stack, and whether it is kept."""
@@ -63,6 +65,14 @@ class Template:
             assert not found.keys() & made.keys(), f"{name} cannot be told from another resource"
             made |= found
         return made
+
+    def stacks(self, path: str = "") -> dict[str, "Template"]:
+        """This stack and each one inside it, by a path such as `Monitoring/SellAlarms/`."""
+        found = {path: self}
+        for name, resource in self.present("Resources").items():
+            if resource["Type"] == NESTED:
+                found |= self.child(name).stacks(f"{path}{name}/")
+        return found
 
     def outputs(self) -> dict[str, Any]:
         return {name: self.value(output["Value"]) for name, output in self.present("Outputs").items()}
@@ -190,4 +200,6 @@ class Synthesiser:
                 "CDK_DEFAULT_REGION": region,
             }
             run("node", "dist/cdk/bin/app.js", env={**self.env, **given}, cwd=INFRA / "cdk")
-            return Template(json.loads(Path(out, f"{stack}.template.json").read_text()), {}, region)
+            body = json.loads(Path(out, f"{stack}.template.json").read_text())
+            artifact = json.loads(Path(out, "manifest.json").read_text())["artifacts"][stack]["properties"]
+            return Template(body, {}, region, upload_url=artifact.get("stackTemplateAssetObjectUrl", ""))
