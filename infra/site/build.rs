@@ -5,12 +5,19 @@ use std::{env, error::Error, fmt::Write, fs, io, path::Path};
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=public");
     let mut paths = Vec::new();
-    list(&Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("public"), "", &mut paths)?;
+    list(
+        &Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("public"),
+        "",
+        &mut paths,
+    )?;
     paths.sort();
 
     let mut table = String::from("&[\n");
     for path in paths {
-        writeln!(table, r#"({path:?}, include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/public", {path:?}))),"#)?;
+        writeln!(
+            table,
+            r#"({path:?}, include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/public", {path:?}))),"#
+        )?;
     }
     table.push(']');
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("files.rs"), table)?)

@@ -26,7 +26,11 @@ pub fn asset(path: &str) -> Option<Asset> {
         other => other,
     };
     let found = FILES.binary_search_by_key(&path, |(name, _)| name).ok()?;
-    Some(Asset { content_type: content_type(path), cache_control: cache_control(path), body: FILES[found].1 })
+    Some(Asset {
+        content_type: content_type(path),
+        cache_control: cache_control(path),
+        body: FILES[found].1,
+    })
 }
 
 fn content_type(path: &str) -> &'static str {
@@ -42,7 +46,11 @@ fn content_type(path: &str) -> &'static str {
 
 /// A name under `/assets` holds a hash of the file's content, so what it names never changes.
 fn cache_control(path: &str) -> &'static str {
-    if path.starts_with("/assets/") { "public, max-age=31536000, immutable" } else { "no-cache" }
+    if path.starts_with("/assets/") {
+        "public, max-age=31536000, immutable"
+    } else {
+        "no-cache"
+    }
 }
 
 #[cfg(test)]
@@ -54,7 +62,10 @@ mod tests {
         for (short, file) in [("/", "/index.html"), ("/console", "/console.html")] {
             let page = asset(short).unwrap();
             assert_eq!(Some(page), asset(file));
-            assert_eq!((page.content_type, page.cache_control), ("text/html; charset=utf-8", "no-cache"));
+            assert_eq!(
+                (page.content_type, page.cache_control),
+                ("text/html; charset=utf-8", "no-cache")
+            );
         }
         assert_ne!(asset("/"), asset("/console"));
     }
@@ -66,7 +77,10 @@ mod tests {
             let links: Vec<_> = html.split('"').filter(|value| value.starts_with("/assets/")).collect();
             assert!(links.len() >= 2, "{page} has a script and a style sheet");
             for link in links {
-                assert!(asset(link).is_some_and(|found| found.cache_control.ends_with("immutable")), "{link}");
+                assert!(
+                    asset(link).is_some_and(|found| found.cache_control.ends_with("immutable")),
+                    "{link}"
+                );
             }
         }
     }
@@ -80,7 +94,14 @@ mod tests {
 
     #[test]
     fn nothing_else_is_served() {
-        for path in ["", "/assets", "/assets/", "/../Cargo.toml", "/config.json", "index.html"] {
+        for path in [
+            "",
+            "/assets",
+            "/assets/",
+            "/../Cargo.toml",
+            "/config.json",
+            "index.html",
+        ] {
             assert_eq!(asset(path), None, "{path}");
         }
     }

@@ -21,7 +21,8 @@ export interface OpenRefund extends Refund {
 
 /** Who has a seat between two stops, given by their indexes. */
 export interface Owner {
-  reservation: string;
+  /** A block has none. */
+  reservation?: string | null;
   from: number;
   to: number;
   state: string;

@@ -3,8 +3,10 @@
 import { computed, signal } from "@preact/signals";
 import { useMemo } from "preact/hooks";
 import { request } from "./api/http";
+import { retrying, sleep } from "./api/retry";
 
 const TICK_MS = 200;
+const RETRY_WITHIN_MS = 5_000;
 
 let offsetMs = 0;
 
@@ -27,8 +29,14 @@ export async function timed<T extends { now: string }>(send: () => Promise<T>): 
 }
 
 export async function startClock(): Promise<void> {
-  // If this fails the device's clock serves, until the door's answer or a return to the tab corrects it.
-  const set = () => timed(() => request<{ now: string }>("/v1/health")).catch(() => undefined);
+  const read = () => timed(() => request<{ now: string }>("/v1/health"));
+  // The page does not wait for a second try. Until one succeeds, or the door answers, the device's clock serves.
+  const readLater = () => {
+    sleep(Math.random() * RETRY_WITHIN_MS)
+      .then(() => retrying(read))
+      .catch(() => undefined);
+  };
+  const set = () => read().catch(readLater);
   setInterval(() => {
     tick.value = serverNow();
   }, TICK_MS);
@@ -42,7 +50,7 @@ export function useSecondsUntil(time: string): number {
 }
 
 /** Whether `time` has come, or will within `earlySeconds`. No time never comes. */
-export function useReached(time: string | null | undefined, earlySeconds = 0): boolean {
-  const at = time ? Date.parse(time) - earlySeconds * 1000 : Number.POSITIVE_INFINITY;
+export function useReached(time: string | number | null | undefined, earlySeconds = 0): boolean {
+  const at = time ? new Date(time).getTime() - earlySeconds * 1000 : Number.POSITIVE_INFINITY;
   return useMemo(() => computed(() => tick.value >= at), [at]).value;
 }

@@ -26,8 +26,12 @@ export function useAvailability(sale: string, legs: { from?: number; to?: number
 export function useSaleState(sale: Sale): string {
   const opened = useReached(sale.opens_at);
   const closed = useReached(sale.closes_at);
-  if (closed) return "closed";
+  if (closed && !isOver(sale)) return "closed";
   return sale.state === "upcoming" && opened ? (sale.paused ? "paused" : "open") : sale.state;
+}
+
+export function isOver({ state }: Sale): boolean {
+  return state === "closed" || state === "cancelled";
 }
 
 /** Seats or units. */

@@ -2,12 +2,13 @@ import { useAction } from "../../shared/action";
 import { path } from "../../shared/api/http";
 import { retrying } from "../../shared/api/retry";
 import type { Sale } from "../../shared/api/types";
+import { isOver } from "../../shared/sale";
 import { authorized } from "../../shared/session";
 import { Refusal } from "../../shared/ui/notice";
 
 export function PauseButton({ sale, onChange }: { sale: Sale; onChange(sale: Sale): void }) {
   const action = useAction();
-  if (sale.state === "closed") return null;
+  if (isOver(sale)) return null;
   const body = { paused: !sale.paused };
   const send = () => authorized<Sale>(path`/v1/admin/sales/${sale.id}`, { method: "PATCH", body });
   const verb = sale.paused ? "Resume" : "Pause";

@@ -1,4 +1,5 @@
 import type { OwnedSeat } from "../types";
+import { kindOf } from "./tally";
 
 interface Props {
   seats: OwnedSeat[];
@@ -12,15 +13,16 @@ interface Props {
 
 /**
  * A bar down a seat's column for each of its owners, from their stop to their stop. Those who follow one another
- * in a seat take turns at two tones. There is one path for each colour, so 10,000 seats are still four elements.
+ * in a seat take turns at two tones. There is one path for each colour, so 10,000 seats are still a few elements.
  */
 export function Bars({ seats, column, leg, thickness, inset }: Props) {
   const paths: Record<string, string> = {};
   seats.forEach(({ owners }, index) => {
     owners
       .toSorted((a, b) => a.from - b.from)
-      .forEach(({ from, to, state }, turn) => {
-        const look = `${state === "confirmed" ? "confirmed" : "held"}${turn % 2 === 1 ? " next" : ""}`;
+      .forEach((owner, turn) => {
+        const { from, to } = owner;
+        const look = `${kindOf(owner)}${turn % 2 === 1 ? " next" : ""}`;
         paths[look] = `${paths[look] ?? ""}M${(index + 0.5) * column} ${from * leg + inset}V${to * leg - inset}`;
       });
   });

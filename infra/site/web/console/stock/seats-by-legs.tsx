@@ -8,9 +8,15 @@ import { ReservationLink } from "../table";
 import type { OwnedSeat } from "../types";
 import { Bars } from "./bars";
 import { Chart } from "./chart";
-import { percentFull, tally } from "./tally";
+import { passengersIn, percentFull, tally } from "./tally";
 
-const LEGEND = { confirmed: "Confirmed", held: "Held", turns: "Next passenger in the same seat", unsold: "Free" };
+const LEGEND = {
+  confirmed: "Confirmed",
+  held: "Held",
+  blocked: "Blocked",
+  turns: "Next passenger in the same seat",
+  unsold: "Free",
+};
 
 /** The seats of each carriage. Two classes may share a carriage's name, so the key holds both. */
 function byCarriage(seats: OwnedSeat[]): Map<string, OwnedSeat[]> {
@@ -23,7 +29,7 @@ function byCarriage(seats: OwnedSeat[]): Map<string, OwnedSeat[]> {
 }
 
 function busiest(seats: OwnedSeat[]): number {
-  const passengers = seats.map(({ owners }) => owners.length);
+  const passengers = seats.map(passengersIn);
   return passengers.indexOf(Math.max(...passengers));
 }
 
@@ -84,7 +90,7 @@ function Occupants({ train: { stops }, seat }: { train: Train; seat: OwnedSeat }
               <span class="spread">
                 <Between from={stops[from]} to={stops[to]} /> <State state={state} />
               </span>
-              <ReservationLink id={reservation} />
+              {reservation && state !== "blocked" && <ReservationLink id={reservation} />}
             </li>
           ))}
       </ol>

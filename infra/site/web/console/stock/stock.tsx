@@ -4,6 +4,7 @@ import { path } from "../../shared/api/http";
 import { PAGE_SIZE, readList } from "../../shared/api/lists";
 import type { Drop, Sale } from "../../shared/api/types";
 import { useLoad } from "../../shared/load";
+import { sum } from "../../shared/money";
 import { capacity, useAvailability } from "../../shared/sale";
 import { authorized } from "../../shared/session";
 import { Facts } from "../../shared/ui/labels";
@@ -12,7 +13,7 @@ import { count } from "../../shared/words";
 import { Table } from "../table";
 import type { OwnedSeat } from "../types";
 import { SeatsByLegs } from "./seats-by-legs";
-import { percentFull, type Tally, tally } from "./tally";
+import { passengersIn, percentFull, type Tally, tally } from "./tally";
 
 /** Every train is within this. A larger drop would take too many requests to follow unit by unit. */
 const MOST_FOLLOWED = 10_000;
@@ -57,10 +58,11 @@ function Totals({ sale, seats }: { sale: Sale; seats: OwnedSeat[] }) {
         facts={[
           [`Confirmed${unit}`, count(total.confirmed)],
           [`Held${unit}`, count(total.held)],
+          [`Blocked${unit}`, total.blocked > 0 && count(total.blocked)],
           [`Free${unit}`, count(total.free)],
           ["Full", percentFull(total)],
-          ["Passengers", isTrain && count(seats.flatMap(({ owners }) => owners).length)],
-          ["Seats with several passengers", isTrain && count(seats.filter(({ owners }) => owners.length > 1).length)],
+          ["Passengers", isTrain && count(sum(seats.map(passengersIn)))],
+          ["Seats with several passengers", isTrain && count(seats.filter((seat) => passengersIn(seat) > 1).length)],
         ]}
       />
       <Gauge {...total} />
@@ -74,6 +76,7 @@ function Totals({ sale, seats }: { sale: Sale; seats: OwnedSeat[] }) {
               Class: ({ id }) => id,
               Confirmed: ({ confirmed }) => count(confirmed),
               Held: ({ held }) => count(held),
+              ...(total.blocked > 0 && { Blocked: ({ blocked }: Tally) => count(blocked) }),
               Free: ({ free }) => count(free),
               Full: percentFull,
             }}
@@ -84,11 +87,12 @@ function Totals({ sale, seats }: { sale: Sale; seats: OwnedSeat[] }) {
   );
 }
 
-function Gauge({ confirmed, held, all }: Tally) {
+function Gauge({ confirmed, held, blocked, all }: Tally) {
   return (
     <div class="gauge">
       <span class="confirmed" style={{ width: `${(100 * confirmed) / all}%` }} />
       <span class="held" style={{ width: `${(100 * held) / all}%` }} />
+      <span class="blocked" style={{ width: `${(100 * blocked) / all}%` }} />
     </div>
   );
 }
@@ -105,7 +109,7 @@ function Estimated({ sale }: { sale: Drop }) {
             rows={classes}
             columns={{
               Class: ({ id }) => id,
-              "Held or confirmed": ({ id, available, exact }) => about(stock(id) - available, exact),
+              Taken: ({ id, available, exact }) => about(stock(id) - available, exact),
               Free: ({ available, exact }) => about(available, exact),
             }}
           />

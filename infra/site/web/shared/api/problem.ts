@@ -1,10 +1,25 @@
+interface Particulars {
+  field?: string;
+  retryAfterSeconds?: number;
+  /** The buyer is in line for a checkout, and their hold now ends at this time. */
+  inLineUntil?: string;
+}
+
+interface ProblemDocument {
+  code?: string;
+  detail?: string;
+  field?: string;
+  in_line?: boolean;
+  expires_at?: string;
+}
+
 /** A request that did not succeed: the API's problem document, or a like one made here when none came. */
 export class Problem extends Error {
   constructor(
     readonly code: string,
     readonly status = 0,
     readonly detail = "",
-    readonly more: { field?: string; retryAfterSeconds?: number } = {},
+    readonly more: Particulars = {},
   ) {
     super(detail || code);
   }
@@ -28,10 +43,11 @@ const CODE_BY_STATUS: Record<number, string> = {
 };
 
 export async function problemFrom(response: Response): Promise<Problem> {
-  const body: { code?: string; detail?: string; field?: string } | null = await response.json().catch(() => null);
+  const body: ProblemDocument | null = await response.json().catch(() => null);
   const code = body?.code ?? CODE_BY_STATUS[response.status] ?? "unexpected";
   const retryAfterSeconds = Number(response.headers.get("retry-after")) || undefined;
-  return new Problem(code, response.status, body?.detail, { field: body?.field, retryAfterSeconds });
+  const inLineUntil = body?.in_line ? body.expires_at : undefined;
+  return new Problem(code, response.status, body?.detail, { field: body?.field, retryAfterSeconds, inLineUntil });
 }
 
 export function asProblem(error: unknown): Problem {

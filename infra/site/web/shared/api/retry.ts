@@ -1,6 +1,6 @@
 import { asProblem, type Problem } from "./problem";
 
-const MAX_TRIES = 6;
+export const MAX_TRIES = 6;
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 8_000;
 
@@ -9,9 +9,9 @@ export function sleep(ms: number): Promise<void> {
 }
 
 /** At least what the server asked for, plus a growing random part, so that a crowd does not return in step. */
-export function backOffMs(problem: Problem, failures: number): number {
+export function backOffMs(problem: Problem, failures: number, random = Math.random): number {
   const ceiling = Math.min(FIRST_PAUSE_MS * 2 ** failures, LONGEST_PAUSE_MS);
-  return (problem.more.retryAfterSeconds ?? 0) * 1000 + (ceiling * (1 + Math.random())) / 2;
+  return (problem.more.retryAfterSeconds ?? 0) * 1000 + (ceiling * (1 + random())) / 2;
 }
 
 /** Repeats `work`, which must be safe to repeat, while it meets passing trouble and the wait is short. */

@@ -4,7 +4,9 @@ import { signal } from "@preact/signals";
 import { type Options, request } from "../api/http";
 import { asProblem, Problem } from "../api/problem";
 import { retrying } from "../api/retry";
+import { serverNow } from "../clock";
 import { forgetAll, recall, remember } from "../storage";
+import { refusedWhenNew } from "./audience";
 import { devProvider } from "./dev";
 import type { Config, Person, Provider, Role } from "./provider";
 
@@ -25,12 +27,25 @@ async function readConfig(): Promise<Config> {
 /** The OIDC library is as large as the rest of the site, so a visitor who only looks never loads it. */
 async function loadProvider(): Promise<Provider> {
   const config = await readConfig();
-  provider ??= config.auth === "dev" ? devProvider(role) : (await import("./oidc")).oidcProvider(config, role);
+  provider ??=
+    config.auth === "dev" ? devProvider(role) : (await import("./oidc")).oidcProvider(config, role, endSession);
   return provider;
 }
 
 function report(error: unknown): void {
-  signInProblem.value = new Problem("sign_in_failed", 0, asProblem(error).detail);
+  const problem = asProblem(error);
+  signInProblem.value = problem.code === "token_unusable" ? problem : new Problem("sign_in_failed", 0, problem.detail);
+}
+
+/** Asks the person to sign in again, and returns the reason. */
+function endSession(): Problem {
+  const problem = new Problem("unauthenticated", 401);
+  if (person.value) {
+    remember(`began:${role}`, undefined);
+    person.value = undefined;
+    signInProblem.value = problem;
+  }
+  return problem;
 }
 
 /** Picks up this tab's session, or finishes a sign-in that has just come back from the provider. */
@@ -66,19 +81,32 @@ export async function signOut(): Promise<void> {
   }
 }
 
-/** As `request`, with the signed-in person's token. If that is no longer good, they are asked to sign in again. */
+/** Keeps renewals clear of an opening, given by the server's clock, until the function that it returns is called. */
+export function expectRush(opensAt: number, lastTurnAt: number): () => void {
+  const skew = Date.now() - serverNow();
+  provider?.expectRush?.({ opensAt: opensAt + skew, lastTurnAt: lastTurnAt + skew, knownAt: Date.now() });
+  return () => provider?.expectRush?.(undefined);
+}
+
+/** As `request`, with the signed-in person's token. One that the API refuses is renewed, once. */
 export async function authorized<T>(path: string, options: Options = {}): Promise<T> {
+  const send = (token: string) =>
+    request<T>(path, { ...options, headers: { ...options.headers, authorization: `Bearer ${token}` } });
+
+  const token = await provider?.token();
+  if (!token) throw endSession();
   try {
-    const token = await provider?.token();
-    if (!token) throw new Problem("unauthenticated", 401);
-    return await request<T>(path, { ...options, headers: { ...options.headers, authorization: `Bearer ${token}` } });
+    return await send(token);
   } catch (error) {
-    if (error instanceof Problem && error.status === 401 && person.value) {
-      remember(`began:${role}`, undefined);
-      person.value = undefined;
-      signInProblem.value = error;
-    }
-    throw error;
+    if (asProblem(error).status !== 401) throw error;
+  }
+
+  const renewed = await provider?.replaceToken?.(token);
+  if (!renewed) throw endSession();
+  try {
+    return await send(renewed);
+  } catch (error) {
+    throw asProblem(error).status === 401 ? refusedWhenNew() : error;
   }
 }
 

@@ -1,20 +1,24 @@
 // Sign-in by OIDC's authorization code flow with PKCE. Tokens stay in this tab's session storage.
 
-import { ErrorResponse, type User, UserManager, WebStorageStateStore } from "oidc-client-ts";
-import { Problem } from "../api/problem";
+import { type User, UserManager, WebStorageStateStore } from "oidc-client-ts";
 import { replaceRoute } from "../route";
+import { unreadable } from "./audience";
 import type { OidcConfig, Person, Provider, Role } from "./provider";
+import { Tokens } from "./tokens";
 
-/** A token this near its end is renewed first, so that it does not lapse on the way. */
-const RENEW_WITHIN_SECONDS = 30;
-
-export function oidcProvider(config: OidcConfig, role: Role): Provider {
+/** `onEnded` is called when the issuer says that the session is over. */
+export function oidcProvider(config: OidcConfig, role: Role, onEnded: () => void): Provider {
+  // A setting that was left empty is not sent.
+  const resource = config.resource || undefined;
   const page = location.origin + (role === "operator" ? "/console.html" : "/");
   const store = new WebStorageStateStore({ store: sessionStorage, prefix: `oidc:${role}:` });
   const manager = new UserManager({
     authority: config.issuer,
     client_id: config.client_id,
     scope: config.scope,
+    resource,
+    extraQueryParams: config.audience ? { audience: config.audience } : {},
+    extraTokenParams: resource ? { resource } : {},
     redirect_uri: page,
     post_logout_redirect_uri: page,
     automaticSilentRenew: false,
@@ -22,19 +26,7 @@ export function oidcProvider(config: OidcConfig, role: Role): Provider {
     stateStore: store,
     userStore: store,
   });
-
-  // A refresh token may be good for one use only, so requests that find the token stale share one renewal.
-  let renewal: Promise<User | null> | undefined;
-  const renew = async () => {
-    try {
-      return await manager.signinSilent();
-    } catch (error) {
-      if (error instanceof ErrorResponse) return null;
-      throw new Problem("offline");
-    } finally {
-      renewal = undefined;
-    }
-  };
+  const tokens = new Tokens(manager, role, onEnded);
 
   return {
     async resume() {
@@ -44,18 +36,23 @@ export function oidcProvider(config: OidcConfig, role: Role): Provider {
       replaceRoute(page);
       const user = await manager.signinRedirectCallback(answer);
       replaceRoute(page + fragment(user.state));
+
+      const problem = unreadable(user.access_token);
+      if (problem) {
+        await manager.removeUser();
+        throw problem;
+      }
+      tokens.received(user);
       return personOf(user);
     },
     async signIn() {
       await manager.signinRedirect({ state: location.hash });
       return undefined;
     },
-    async token() {
-      const user = await manager.getUser();
-      const stale = (user?.expires_in ?? Number.POSITIVE_INFINITY) < RENEW_WITHIN_SECONDS;
-      if (!stale || !user?.refresh_token) return user?.access_token;
-      renewal ??= renew();
-      return (await renewal)?.access_token;
+    token: () => tokens.current(),
+    replaceToken: (refused) => tokens.replace(refused),
+    expectRush(rush) {
+      tokens.rush = rush;
     },
     async signOut() {
       const id_token_hint = (await manager.getUser())?.id_token;

@@ -1,3 +1,5 @@
+import type { Rush } from "./renewal";
+
 export type Role = "buyer" | "operator";
 
 export interface OidcConfig {
@@ -5,6 +7,10 @@ export interface OidcConfig {
   issuer: string;
   client_id: string;
   scope: string;
+  /** Which API the token is for, as Auth0 and others ask to be told. */
+  audience?: string;
+  /** The same by RFC 8707. */
+  resource?: string;
 }
 
 /** The content of /config.json. */
@@ -21,6 +27,10 @@ export interface Provider {
   /** Answers nobody if it leaves for another site instead. */
   signIn(name: string): Promise<Person | undefined>;
   token(): Promise<string | undefined>;
+  /** Another token in place of one that the API refused, or none if the session is over. */
+  replaceToken?(refused: string): Promise<string | undefined>;
+  /** Names the opening that renewals must keep clear of, by the device's clock. */
+  expectRush?(rush: Rush | undefined): void;
   /** Does not return if it leaves for another site. */
   signOut?(): Promise<void>;
 }

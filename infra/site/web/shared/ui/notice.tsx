@@ -7,7 +7,7 @@ import { span } from "../times";
 import { wordFor, words } from "../words";
 
 /** For these the sentence alone would not say what to change, so the cause follows, in the API's English. */
-const NEED_DETAIL = ["invalid", "too_large", "sign_in_failed"];
+const NEED_DETAIL = ["invalid", "too_large", "sign_in_failed", "token_unusable"];
 
 export function Refusal({ problem, children }: { problem?: Problem; children?: ComponentChildren }) {
   if (!problem) return null;

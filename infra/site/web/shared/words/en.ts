@@ -41,6 +41,8 @@ export const en = {
     due: "Due",
     done: "Paid back",
     failed: "Failed",
+    reversed: "Reversed",
+    blocked: "Blocked",
   },
   /** Common class ids. Any other is shown as the operator wrote it. */
   classes: {
@@ -120,7 +122,8 @@ export const en = {
     lost: "Someone has taken a seat that you chose. Choose another.",
   },
   door: {
-    lottery: "At the opening every buyer draws a turn. Coming early or reloading does not change yours.",
+    lottery: "Every buyer draws a turn after the opening. Coming early or reloading does not change yours.",
+    drawing: "We are checking your turn. There is no need to reload.",
     turnIn: "Your turn is in",
     waiting: "Your turn is fixed. You can reload or leave without losing it.",
     ready: "It is your turn.",
@@ -139,6 +142,8 @@ export const en = {
     steps: { reserved: "Reserved", queued: "Queued", ordered: "Order placed", unpaid: "Payment", paid: "Paid" },
     progress: "Progress",
     held: "It is yours if you pay within",
+    inLine: (until: string) =>
+      `You are in line to pay, and your reservation is kept until ${until}. Keep this page open: it will take you to the checkout.`,
     justPaid: "Just paid? This page will change when the payment reaches us.",
     lapsing: "The time to pay has run out. We are checking for a last-minute payment.",
     issuing: "Your tickets are on their way.",
@@ -171,8 +176,16 @@ export const en = {
     confirm: (amount: string) => `Refund ${amount}`,
     owed: (amount: string) => `A refund of ${amount} is on its way to you.`,
     done: (amount: string) => `${amount} has been paid back to you.`,
+    reversed: (amount: string) => `The dispute over ${amount} was decided for the seller, so it is not paid back.`,
+    other: (amount: string, state: string) => `A refund of ${amount}: ${state}.`,
+    /** Those that the buyer may not know of. */
+    reasons: {
+      refunded_at_provider: "The seller made a refund through the payment provider.",
+      disputed: "The payment was disputed with your bank.",
+      sale_cancelled: "The sale was cancelled.",
+    },
   },
-  /** By the API's `code`, the door's `reason`, or a code of the site's own. */
+  /** By the API's `code`, the door's `reason`, a sale's state, or a code of the site's own. */
   refusals: {
     invalid: "Something in the request is not right.",
     unauthenticated: "Your session has ended. Please sign in again.",
@@ -183,6 +196,7 @@ export const en = {
     not_open: "This sale has not opened yet.",
     waiting: "It is not your turn yet.",
     closed: "This sale has closed.",
+    cancelled: "This sale was cancelled.",
     paused: "This sale is paused. It may start again soon.",
     sold_out: "Sold out. Whatever is not paid for in time goes back on sale, so look again later.",
     seat_taken: "Someone else got that seat first. Please choose another.",
@@ -197,6 +211,8 @@ export const en = {
     busy: "We are very busy. Please try again in a moment.",
     offline: "We cannot be reached. Please check your connection.",
     sign_in_failed: "Signing in did not work. Please try again.",
+    renewal_failed: "The sign-in service is busy. You are still signed in, so please try again in a moment.",
+    token_unusable: "Sign-in is not set up correctly on this site. Please tell the seller.",
     unexpected: "Something went wrong on our side. Please try again.",
   },
 };

@@ -41,6 +41,8 @@ export const zh: Words = {
     due: "待退款",
     done: "已退款",
     failed: "退款失败",
+    reversed: "退款已撤销",
+    blocked: "已锁定",
   },
   classes: {
     first: "一等座",
@@ -116,7 +118,8 @@ export const zh: Words = {
     lost: "您选的座位已被他人订走，请另选一个。",
   },
   door: {
-    lottery: "开售时将为每位买家抽签排序，提前到场或刷新页面都不会改变顺序。",
+    lottery: "每位买家将按抽签顺序在开售后入场，提前到场或刷新页面都不会改变顺序。",
+    drawing: "正在确认您的顺序，无需刷新页面。",
     turnIn: "距轮到您",
     waiting: "您的顺序已确定，刷新或离开页面都不受影响。",
     ready: "轮到您了。",
@@ -135,6 +138,7 @@ export const zh: Words = {
     steps: { reserved: "已预订", queued: "排队中", ordered: "已下单", unpaid: "支付", paid: "已支付" },
     progress: "进度",
     held: "已为您保留，剩余支付时间",
+    inLine: (until) => `您正在排队等待支付，预订将保留至 ${until}。请不要关闭本页，轮到您时会自动前往支付。`,
     justPaid: "刚刚完成支付？款项到账后，本页会自动更新。",
     lapsing: "支付时间已到，我们正在确认是否有刚到账的款项。",
     issuing: "正在为您出票。",
@@ -167,6 +171,13 @@ export const zh: Words = {
     confirm: (amount) => `确认退款 ${amount}`,
     owed: (amount) => `${amount} 的退款正在处理中。`,
     done: (amount) => `${amount} 已退还给您。`,
+    reversed: (amount) => `${amount} 的争议已裁定商家胜诉，该款项不予退还。`,
+    other: (amount, state) => `${amount} 的退款：${state}。`,
+    reasons: {
+      refunded_at_provider: "商家已通过支付平台发起退款。",
+      disputed: "这笔付款已向您的银行提出争议。",
+      sale_cancelled: "本次销售已取消。",
+    },
   },
   refusals: {
     invalid: "提交的内容有误。",
@@ -178,6 +189,7 @@ export const zh: Words = {
     not_open: "尚未开售。",
     waiting: "还没有轮到您。",
     closed: "销售已结束。",
+    cancelled: "本次销售已取消。",
     paused: "销售已暂停，可能稍后恢复。",
     sold_out: "已售罄。超时未支付的部分会重新出售，请稍后再来看看。",
     seat_taken: "该座位已被他人抢先订走，请另选一个。",
@@ -192,6 +204,8 @@ export const zh: Words = {
     busy: "系统繁忙，请稍后重试。",
     offline: "无法连接，请检查网络。",
     sign_in_failed: "登录未成功，请重试。",
+    renewal_failed: "登录服务繁忙。您仍处于登录状态，请稍后重试。",
+    token_unusable: "本站的登录设置有误，请联系商家。",
     unexpected: "系统出了点问题，请重试。",
   },
 };

@@ -31,24 +31,24 @@ export function BuyPanel({ sale, body, ends, offer, purchase }: Props) {
   const { sale: text, door: doorText, seats, refusals, buy } = words();
   const state = useSaleState(sale);
   const door = useDoor(sale, state);
-  // A knock a moment before the opening is told the turn too, and is not repeated until then.
-  const turn = door.data?.exposed === false && door.data.reason !== "paused" ? door.data.retry_at : null;
+  const { turn } = door;
   const departed = useReached(ends?.from.departs_at);
   const closing = useReached(sale.closes_at, CLOSING_SOON_SECONDS) && state === "open";
   const lottery = sale.spread_seconds > 0;
+  const drawing = lottery && person.value !== undefined && !door.entered && !door.problem;
 
   let obstacle: string | undefined;
   if (state !== "open" && state !== "upcoming") obstacle = wordFor(refusals, state);
   else if (departed) obstacle = text.departed;
   else if (turn) obstacle = doorText.waiting;
+  else if (drawing && state === "open") obstacle = doorText.drawing;
   else if (body.seats && body.seats.length < body.quantity) obstacle = seats.choose;
   // Stock on show may be seconds old, so "sold out" is said but never keeps anyone from trying.
   let news = obstacle;
   if (purchase.stage === "retrying") news = buy.retrying;
   else if (offer?.available === 0 && !purchase.stage) news ??= refusals.sold_out;
   else if (lottery && state === "upcoming") news ??= doorText.lottery;
-  else if (lottery && door.data?.exposed && !purchase.stage) news ??= doorText.ready;
-  const drawing = lottery && !door.data && !door.resting;
+  else if (lottery && door.entered && !purchase.stage) news ??= doorText.ready;
 
   return (
     <section class="card stack summary">
@@ -60,13 +60,9 @@ export function BuyPanel({ sale, body, ends, offer, purchase }: Props) {
       <p class="news" role="status">
         {news}
       </p>
-      {!purchase.stage && <Stalled load={door} />}
+      {!purchase.stage && <Stalled load={{ problem: door.problem, resting: true, reload: door.tryAgain }} />}
       <Refusal problem={purchase.problem}>{purchase.stage === "unsure" && <p>{buy.unsure}</p>}</Refusal>
-      <BuyButton
-        sale={sale}
-        purchase={purchase}
-        barred={state !== "open" || obstacle !== undefined || drawing || !offer}
-      />
+      <BuyButton sale={sale} purchase={purchase} barred={state !== "open" || obstacle !== undefined || !offer} />
       <ul class="hint">
         {offer?.price !== 0 && <li>{text.hold(span(sale.hold_seconds))}</li>}
         {sale.limit_per_buyer > 0 && <li>{text.limit(sale.limit_per_buyer)}</li>}

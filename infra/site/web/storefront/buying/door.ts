@@ -1,105 +1,113 @@
-// Getting a sell URL: the opening, the buyer's turn in the lottery, and the challenge, which they never see.
+// Takes a signed-in buyer through the door at the times that timing.ts gives, so that buying is then one request.
+// It goes on in a hidden tab: otherwise everyone who looked away would call at once as they came back for the opening.
 
-import type { Challenge } from "altcha-lib";
+import { signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
-import { path } from "../../shared/api/http";
-import { Problem } from "../../shared/api/problem";
-import { retrying } from "../../shared/api/retry";
+import { asProblem, Problem } from "../../shared/api/problem";
 import type { Sale } from "../../shared/api/types";
-import { serverNow, timed, useReached } from "../../shared/clock";
-import { type Loaded, useLoad } from "../../shared/load";
-import { authorized, person } from "../../shared/session";
+import { serverNow, useReached } from "../../shared/clock";
+import { expectRush, person } from "../../shared/session";
+import { Stored } from "../../shared/storage";
+import { type Answer, knock, ownerOf, solveChallenge, solvedUntil } from "./pass";
+import type { Outcome, Step, Terms, Visit } from "./timing";
+import * as timing from "./timing";
 
-/** A solution and a sell URL are each good for ten minutes. Neither is used in its last two. */
-const KEEP_MS = 8 * 60_000;
-/** Work on the challenge starts this long before the opening, so that it costs a punctual buyer no time. */
-const SOLVE_AHEAD_SECONDS = 120;
-const LEAST_PAUSE_MS = 250;
-/** For a door that is shut and names no time to come back, before that news has reached the sale's page. */
-const SHUT_PAUSE_MS = 3_000;
-
-export type Answer =
-  | { exposed: true; url: string; now: string }
-  | { exposed: false; reason: string; retry_at: string | null; now: string };
-
-/** Holds one value, for one buyer and sale, for as long as it is good. */
-class Kept<T> {
-  #entry?: { owner: string; until: number; value: T };
-
-  get(sale: Sale): T | undefined {
-    const entry = this.#entry;
-    return entry?.owner === owner(sale) && serverNow() < entry.until ? entry.value : undefined;
-  }
-
-  set(sale: Sale, value: T): T {
-    this.#entry = { owner: owner(sale), until: serverNow() + KEEP_MS, value };
-    return value;
-  }
-
-  clear(): void {
-    this.#entry = undefined;
-  }
+export interface Door {
+  /** The buyer's turn, while it is known and still to come. */
+  turn?: string;
+  entered: boolean;
+  /** Why the page has stopped calling, if it has. */
+  problem?: Problem;
+  tryAgain(): void;
 }
 
-const proofs = new Kept<Promise<string>>();
-const urls = new Kept<string>();
+const visits = new Stored<Visit>("visit");
+/** By owner. One that trying again cannot mend stops the calls until the buyer asks or the sale changes. */
+const lastProblems = signal<Record<string, Problem | undefined>>({});
+const calling = new Set<string>();
 
-function owner(sale: Sale): string {
-  return `${sale.id} ${person.value?.id}`;
-}
-
-function proof(sale: Sale): Promise<string> {
-  const work = async () => {
-    try {
-      const challenge = retrying(() => authorized<Challenge>(path`/v1/sales/${sale.id}/challenge`));
-      const [{ solve }, posed] = await Promise.all([import("./altcha"), challenge]);
-      return await solve(posed);
-    } catch (error) {
-      proofs.clear();
-      throw error;
-    }
-  };
-  return proofs.get(sale) ?? proofs.set(sale, work());
-}
-
-async function knock(sale: Sale, challenged = sale.challenge === "altcha", again = false): Promise<Answer> {
-  const body = challenged ? { challenge: await proof(sale) } : {};
-  try {
-    const send = () => authorized<Answer>(path`/v1/sales/${sale.id}/expose-url`, { method: "POST", body });
-    const answer = await timed(send);
-    if (answer.exposed) urls.set(sale, answer.url);
-    return answer;
-  } catch (error) {
-    if (again || !(error instanceof Problem && error.code === "challenge_failed")) throw error;
-    // The operator has just switched the challenge on, or made it harder.
-    proofs.clear();
-    return knock(sale, true, true);
-  }
-}
-
-/** The buyer's sell URL, or the door's refusal. `fresh` passes over one that is being kept. */
-export async function sellUrl(sale: Sale, fresh: boolean): Promise<string> {
-  const kept = fresh ? undefined : urls.get(sale);
-  if (kept) return kept;
-  const answer = await knock(sale);
-  if (!answer.exposed) throw new Problem(answer.reason, 409);
-  return answer.url;
-}
-
-/** Knocks for a signed-in buyer once the sale is open, and again at their turn, so that buying takes one request. */
-export function useDoor(sale: Sale, state: string): Loaded<Answer | null> {
-  const buyer = person.value?.id;
-  const soon = useReached(sale.opens_at, SOLVE_AHEAD_SECONDS);
-  const solveAhead = buyer !== undefined && state === "upcoming" && soon && sale.challenge === "altcha";
+export function useDoor(sale: Sale, state: string): Door {
+  const owner = ownerOf(sale);
+  const attending = person.value !== undefined && ["upcoming", "open", "paused"].includes(state);
   useEffect(() => {
-    // If this fails, the knock tries again and reports it.
-    if (solveAhead) proof(sale).catch(() => undefined);
-  }, [solveAhead, sale]);
+    if (attending) look(owner, termsOf(sale));
+  }, [attending, owner, sale]);
 
-  const every = (answer: Answer | null) => {
-    if (!answer || answer.exposed) return undefined;
-    return answer.retry_at ? Math.max(Date.parse(answer.retry_at) - serverNow(), LEAST_PAUSE_MS) : SHUT_PAUSE_MS;
+  const { opensAt, spreadMs } = termsOf(sale);
+  useEffect(() => (attending ? expectRush(opensAt, opensAt + spreadMs) : undefined), [attending, opensAt, spreadMs]);
+
+  const visit = attending ? visits.get(owner) : undefined;
+  const problem = visit && stoppedBy(visit, lastProblems.value[owner]);
+  const step = visit && !problem ? timing.nextStep(visit, solvedUntil(sale), serverNow()) : undefined;
+  const due = useReached(step?.at);
+  useEffect(() => {
+    // The visit is another if the sale was read anew in this same render. Another render then follows.
+    if (due && step && visit === visits.get(owner)) take(step, sale);
+  });
+
+  const turn = visit && !visit.entered && !visit.terms.paused ? timing.turnAt(visit) : undefined;
+  const turnCame = useReached(turn);
+  return {
+    turn: turn === undefined || turnCame ? undefined : new Date(turn).toISOString(),
+    entered: visit?.entered ?? false,
+    problem,
+    tryAgain() {
+      noteProblem(owner, undefined);
+      if (visit) visits.set(owner, timing.tryAgain(visit));
+    },
   };
-  const key = `${owner(sale)} ${state} ${sale.opens_at} ${sale.spread_seconds}`;
-  return useLoad(key, async () => (buyer !== undefined && state === "open" ? knock(sale) : null), { every });
+}
+
+function termsOf(sale: Sale): Terms {
+  return {
+    opensAt: Date.parse(sale.opens_at),
+    closesAt: sale.closes_at ? Date.parse(sale.closes_at) : undefined,
+    spreadMs: sale.spread_seconds * 1000,
+    challenged: sale.challenge === "altcha",
+    paused: sale.paused,
+  };
+}
+
+function look(owner: string, terms: Terms): void {
+  const old = visits.get(owner);
+  const visit = old ? timing.see(old, terms, serverNow()) : timing.arrive(terms, serverNow(), Math.random);
+  if (visit.since !== old?.since) noteProblem(owner, undefined);
+  visits.set(owner, visit);
+}
+
+function noteProblem(owner: string, problem: Problem | undefined): void {
+  lastProblems.value = { ...lastProblems.value, [owner]: problem };
+}
+
+function stoppedBy(visit: Visit, last?: Problem): Problem | undefined {
+  if (timing.hasGivenUp(visit)) return last ?? new Problem("busy");
+  return last?.passing ? undefined : last;
+}
+
+async function take({ act }: Step, sale: Sale): Promise<void> {
+  const owner = ownerOf(sale);
+  if (calling.has(owner)) return;
+  calling.add(owner);
+
+  let outcome: Outcome;
+  try {
+    outcome =
+      act === "knock" ? outcomeOf(await knock(sale)) : await solveChallenge(sale).then(() => ({ kind: "solved" }));
+    noteProblem(owner, undefined);
+  } catch (error) {
+    const problem = asProblem(error);
+    outcome = { kind: "failed", retryAfterMs: (problem.more.retryAfterSeconds ?? 0) * 1000 };
+    noteProblem(owner, problem);
+  }
+
+  calling.delete(owner);
+  const visit = visits.get(owner);
+  if (visit) visits.set(owner, timing.record(visit, outcome, serverNow(), Math.random));
+}
+
+function outcomeOf(answer: Answer): Outcome {
+  if (answer.exposed) return { kind: "entered" };
+  if (answer.reason === "paused") return { kind: "paused" };
+  if (!answer.retry_at) throw new Problem(answer.reason, 409);
+  return { kind: "told", turn: Date.parse(answer.retry_at), opensAt: Date.parse(answer.opens_at) };
 }

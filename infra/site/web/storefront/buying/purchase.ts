@@ -11,7 +11,7 @@ import { go } from "../../shared/route";
 import { authorized, person } from "../../shared/session";
 import { recall, remember } from "../../shared/storage";
 import { forgetDraft } from "../sale/draft";
-import { sellUrl } from "./door";
+import { sellUrl } from "./pass";
 
 interface Attempt {
   key: string;
@@ -79,7 +79,7 @@ async function settle(sale: Sale, attempt: Attempt): Promise<void> {
       const { code, passing, status } = asProblem(error);
       // Every other refusal comes after the API has looked for an earlier win under this key.
       if (passing) inDoubt ||= status !== 429;
-      else if (code !== "bad_url" && code !== "unauthenticated") inDoubt = false;
+      else if (code !== "bad_url" && status !== 401) inDoubt = false;
       if (code !== "bad_url" || urlRefused) throw error;
       urlRefused = true;
       return send();

@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { readList } from "../../shared/api/lists";
 import type { Sale } from "../../shared/api/types";
 import { useGrowing } from "../../shared/load";
+import { isOver } from "../../shared/sale";
 import { boardingStops } from "../sale/stops";
 
 const READ_A_STEP = 100;
@@ -10,7 +11,7 @@ const SHOWN_A_STEP = 6;
 
 /** When the sale next matters to a buyer, or undefined if it is over. */
 function nextTime(sale: Sale): string | undefined {
-  if (sale.state === "closed") return undefined;
+  if (isOver(sale)) return undefined;
   if (sale.kind === "goods") return sale.opens_at;
   const [stop] = boardingStops(sale);
   return stop && (stop.departs_at ?? sale.opens_at);

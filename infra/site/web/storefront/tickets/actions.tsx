@@ -1,9 +1,7 @@
 // Paying for, cancelling and refunding a reservation.
 
 import { useState } from "preact/hooks";
-import { useAction } from "../../shared/action";
 import { path } from "../../shared/api/http";
-import { Problem } from "../../shared/api/problem";
 import type { Reservation } from "../../shared/api/types";
 import { money } from "../../shared/money";
 import { post } from "../../shared/session";
@@ -12,6 +10,7 @@ import { Refusal } from "../../shared/ui/notice";
 import { RefundDialog } from "../../shared/ui/refund-dialog";
 import { words } from "../../shared/words";
 import { saleLink } from "../sale/stops";
+import { useCheckout } from "./checkout";
 import { PrintButton } from "./ticket";
 
 interface Props {
@@ -26,18 +25,14 @@ export function Actions({ reservation, payable, onChange, onStale }: Props) {
   const { reservation: text, refund } = words();
   const { id, state, items, amount, currency } = reservation;
   const [asking, setAsking] = useState<"cancel" | "refund">();
-  const paying = useAction();
+  // A checkout that opened just now must not carry off a buyer who is about to cancel.
+  const paying = useCheckout(id, payable && asking !== "cancel", onStale);
 
-  const send = <T,>(action: string, body?: unknown) =>
-    post<T>(path`/v1/reservations/${id}/${action}`, body).catch((problem) => {
+  const send = (action: string, body?: unknown) =>
+    post<Reservation>(path`/v1/reservations/${id}/${action}`, body).catch((problem) => {
       onStale();
       throw problem;
     });
-  const pay = async () => {
-    const checkout = new URL((await send<{ checkout_url: string }>("checkout")).checkout_url, location.href);
-    if (!["https:", "http:"].includes(checkout.protocol)) throw new Problem("unexpected");
-    location.assign(checkout);
-  };
 
   return (
     <>
@@ -45,12 +40,7 @@ export function Actions({ reservation, payable, onChange, onStale }: Props) {
       <div class="actions">
         {payable && (
           <>
-            <button
-              type="button"
-              class="button primary large"
-              aria-busy={paying.working}
-              onClick={() => paying.run(pay)}
-            >
+            <button type="button" class="button primary large" aria-busy={paying.working} onClick={paying.start}>
               {text.pay(money(amount, currency))}
             </button>
             <button type="button" class="button large" onClick={() => setAsking("cancel")}>
@@ -74,7 +64,7 @@ export function Actions({ reservation, payable, onChange, onStale }: Props) {
         <Dialog
           title={text.cancel}
           confirm={text.cancel}
-          onConfirm={() => send<Reservation>("cancel").then(onChange)}
+          onConfirm={() => send("cancel").then(onChange)}
           onClose={() => setAsking(undefined)}
         >
           <p>{text.cancelWarning}</p>
@@ -84,7 +74,7 @@ export function Actions({ reservation, payable, onChange, onStale }: Props) {
         <RefundDialog
           purchase={reservation}
           feePercent={reservation.refund_fee_percent}
-          onRefund={(items) => send<Reservation>("refund", { items }).then(onChange)}
+          onRefund={(items) => send("refund", { items }).then(onChange)}
           onClose={() => setAsking(undefined)}
         />
       )}

@@ -11,7 +11,7 @@ import { Await, More } from "../../shared/ui/notice";
 import { Title } from "../../shared/ui/title";
 import { words } from "../../shared/words";
 import { Countdown } from "../countdown";
-import { PrintButton, Tickets, useSaleName } from "./ticket";
+import { PrintButton, Tickets, useSaleOnce } from "./ticket";
 
 const SHOWN_A_STEP = 20;
 
@@ -47,7 +47,7 @@ export function MyTickets() {
 
 function Entry({ reservation }: { reservation: Reservation }) {
   const { id, state, amount, currency, created_at, expires_at } = reservation;
-  const name = useSaleName(reservation.sale);
+  const name = useSaleOnce(reservation.sale)?.name ?? reservation.sale;
   return (
     <section class="stack">
       <div class="card entry spread no-print">

@@ -4,7 +4,7 @@ import type { Reservation } from "../../shared/api/types";
 import { useReached } from "../../shared/clock";
 import type { Loaded } from "../../shared/load";
 import { money } from "../../shared/money";
-import { stopDay } from "../../shared/times";
+import { moment, stopDay } from "../../shared/times";
 import { className, Facts, ItemName, State } from "../../shared/ui/labels";
 import { Await } from "../../shared/ui/notice";
 import { Title } from "../../shared/ui/title";
@@ -12,8 +12,10 @@ import { words } from "../../shared/words";
 import { Countdown } from "../countdown";
 import { Trip } from "../trip";
 import { Actions } from "./actions";
+import { holdEnd, isInLine } from "./checkout";
 import { isQueued, useReservation } from "./follow";
-import { Tickets, useSaleName } from "./ticket";
+import { RefundNews } from "./refund-news";
+import { Tickets, useSaleOnce } from "./ticket";
 
 export function ReservationPage({ id }: { id: string }) {
   const load = useReservation(id);
@@ -25,17 +27,20 @@ export function ReservationPage({ id }: { id: string }) {
 }
 
 function Details({ reservation, load }: { reservation: Reservation; load: Loaded<Reservation> }) {
-  const { reservation: text, refund } = words();
-  const { state, expires_at } = reservation;
-  const name = useSaleName(reservation.sale);
-  const lapsed = useReached(expires_at) && state === "held";
+  const { reservation: text } = words();
+  const { state } = reservation;
+  const sale = useSaleOnce(reservation.sale);
+  const name = sale?.name ?? reservation.sale;
+  const heldUntil = holdEnd(reservation);
+  const lapsed = useReached(heldUntil) && state === "held";
   const payable = state === "held" && !lapsed;
+  const inLine = payable && isInLine(reservation);
   const gaveUp = load.resting && !load.problem && (isQueued(reservation) || lapsed);
   const news: Record<string, string> = {
     held: lapsed ? text.lapsing : "",
     confirmed: isQueued(reservation) ? text.issuing : text.confirmed,
     expired: text.expired,
-    cancelled: text.cancelled,
+    cancelled: sale?.state === "cancelled" ? words().refusals.cancelled : text.cancelled,
     refunded: text.refunded,
   };
 
@@ -47,11 +52,12 @@ function Details({ reservation, load }: { reservation: Reservation; load: Loaded
       </div>
       <section class="card stack status no-print">
         {(state === "held" || state === "confirmed") && <Steps reservation={reservation} />}
-        {payable && <Countdown label={text.held} until={expires_at} />}
+        {payable && <Countdown label={text.held} until={heldUntil} />}
         <div class="news" role="status">
           <p>{gaveUp && !lapsed ? text.slow : news[state]}</p>
-          {reservation.refunds.map(({ id, state, amount, currency }) => (
-            <p key={id}>{(state === "done" ? refund.done : refund.owed)(money(amount, currency))}</p>
+          {inLine && <p>{text.inLine(moment(heldUntil))}</p>}
+          {reservation.refunds.map((refund) => (
+            <RefundNews key={refund.id} refund={refund} />
           ))}
         </div>
         {gaveUp && (
@@ -60,7 +66,7 @@ function Details({ reservation, load }: { reservation: Reservation; load: Loaded
           </button>
         )}
         <Actions reservation={reservation} payable={payable} onChange={load.replace} onStale={load.reload} />
-        {payable && <p class="hint">{text.justPaid}</p>}
+        {payable && !inLine && <p class="hint">{text.justPaid}</p>}
       </section>
       <Tickets reservation={reservation} saleName={name} />
       <Receipt reservation={reservation} saleName={name} />

@@ -1,4 +1,4 @@
-import type { Reservation } from "../../shared/api/types";
+import type { Reservation, Sale } from "../../shared/api/types";
 import { useLoad } from "../../shared/load";
 import { money } from "../../shared/money";
 import { readSale } from "../../shared/sale";
@@ -8,9 +8,9 @@ import { words } from "../../shared/words";
 import { Trip } from "../trip";
 import { QrCode } from "./qr-code";
 
-/** A reservation names its sale only by id, which serves until the name has been read. */
-export function useSaleName(id: string): string {
-  return useLoad(id, () => readSale(id)).data?.name ?? id;
+/** A reservation names its sale only by id, which serves as its name until this has been read. */
+export function useSaleOnce(id: string): Sale | undefined {
+  return useLoad(id, () => readSale(id)).data;
 }
 
 /** The reservation's tickets that are valid. */
