@@ -26,8 +26,8 @@ export default defineConfig({
         "--disable-quic",
         "--disable-sync",
         "--no-first-run",
-        // No name resolves, so nothing in the browser can reach beyond the servers that the tests start.
-        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        // Only `berth login`'s localhost resolves, so the browser cannot reach beyond the servers that the tests start.
+        "--host-resolver-rules=MAP localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
       ],
     },
   },

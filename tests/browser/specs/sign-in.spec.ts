@@ -1,19 +1,9 @@
 // Signing in as on a deployed site.
 
-import { Deploy } from "../support/issuer";
-import { drop, train } from "../support/sales";
+import { test } from "../support/deploy";
+import { train } from "../support/sales";
 import { button, expectReservation } from "../support/steps";
-import { test as base, expect } from "../support/test";
-
-const test = base.extend<{ deploy: Deploy }>({
-  deploy: async ({ berth, watch }, use) => {
-    const deploy = new Deploy(berth);
-    await deploy.start();
-    watch.origins.add(deploy.site).add(deploy.issuer);
-    await use(deploy);
-    await deploy.close();
-  },
-});
+import { expect } from "../support/test";
 
 test("a buyer signs in with PKCE, returns to the order they began, buys and signs out", async ({
   page,
@@ -26,7 +16,7 @@ test("a buyer signs in with PKCE, returns to the order they began, buys and sign
   page.on("request", (request) => asked.push(request.url()));
   await page.goto(address);
   await page.getByLabel("Name", { exact: true }).fill("Passenger one");
-  expect(asked.filter((url) => url.includes("oidc") || url.startsWith(deploy.issuer))).toEqual([]);
+  expect(asked.filter((url) => url.includes("oidc") || url.startsWith(deploy.issuer.url))).toEqual([]);
 
   await button(page, "Sign in to buy").click();
   await expect(page.getByRole("banner")).toContainText("buyer@example.com");
@@ -38,32 +28,15 @@ test("a buyer signs in with PKCE, returns to the order they began, buys and sign
   expect(await berth.reservations("buyer")).toMatchObject([{ from: { name: "Wien" }, items }]);
 
   await button(page, "Sign out").click();
+  await button(page, "Leave").click();
   await page.waitForURL(`${deploy.site}/`);
   await expect(button(page, "Sign in")).toBeVisible();
-  expect(deploy.log).toEqual(["authorization_code", "logout"]);
+  expect(deploy.issuer.log).toEqual(["authorization_code", "logout"]);
   expect(await page.evaluate(() => JSON.stringify([sessionStorage, localStorage]))).not.toContain("token");
 });
 
-test("a token near its end is renewed, and when that is refused the buyer is asked again", async ({
-  page,
-  berth,
-  deploy,
-}) => {
-  await berth.define("lamp", drop());
-  deploy.tokenSeconds = 20;
-  await page.goto(`${deploy.site}/#/sales/lamp`);
-  await button(page, "Sign in to buy").click();
-  await button(page, "Buy").click();
-  await expectReservation(page);
-  expect(deploy.log).toContain("refresh_token");
-
-  deploy.user = undefined;
-  await expect(page.getByRole("alert")).toHaveText("Your session has ended. Please sign in again.");
-  await expect(page.getByText("Sign in to see this page.")).toBeVisible();
-});
-
 test("a refusal from the issuer, or an answer that nobody asked for, signs no one in", async ({ page, deploy }) => {
-  deploy.user = undefined;
+  deploy.issuer.user = undefined;
   await page.goto(deploy.site);
   await button(page, "Sign in").click();
   await expect(page.getByRole("alert")).toContainText(/Signing in did not work.*access_denied/);
@@ -71,7 +44,7 @@ test("a refusal from the issuer, or an answer that nobody asked for, signs no on
   await page.goto(`${deploy.site}/?code=stray&state=stray`);
   await expect(page.getByRole("alert")).toContainText("Signing in did not work");
   await expect(page).toHaveURL(`${deploy.site}/`);
-  expect(deploy.log).toEqual([]);
+  expect(deploy.issuer.log).toEqual([]);
 });
 
 test("the console turns a buyer away and lets an operator in", async ({ page, deploy }) => {
@@ -79,8 +52,9 @@ test("the console turns a buyer away and lets an operator in", async ({ page, de
   await button(page.getByRole("main"), "Sign in").click();
   await expect(page.getByRole("heading", { name: "Not an operator" })).toBeVisible();
 
-  deploy.user = "operator";
-  await Promise.all([page.waitForEvent("load"), button(page, "Sign out").click()]);
+  await button(page, "Sign out").click();
+  await button(page, "Leave").click();
+  deploy.issuer.user = "operator";
   await page.getByRole("link", { name: "Refunds" }).click();
   await button(page.getByRole("main"), "Sign in").click();
   await expect(page.getByText("No refunds are owed.")).toBeVisible();

@@ -1,6 +1,6 @@
 // A `berth dev` for one test, and the API calls that set a scene or check what the pages did.
 
-import { execFile, spawn } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, execFile, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
@@ -67,8 +67,16 @@ export class Berth {
 
   /** Runs one of the operator's commands against this server, and returns what it printed. */
   async command(...args: string[]): Promise<string> {
-    const env = { ...ENVIRONMENT, AWS_ENDPOINT_URL: this.url, BERTH_URL: this.url };
-    return (await promisify(execFile)(BINARY, args, { env })).stdout;
+    return (await promisify(execFile)(BINARY, args, { env: this.environment() })).stdout;
+  }
+
+  /** Starts a command that the test talks to. `signal` ends it. */
+  launch(args: string[], variables: Record<string, string>, signal: AbortSignal): ChildProcessWithoutNullStreams {
+    return spawn(BINARY, args, { env: { ...this.environment(), ...variables }, signal });
+  }
+
+  private environment(): NodeJS.ProcessEnv {
+    return { ...ENVIRONMENT, AWS_ENDPOINT_URL: this.url, BERTH_URL: this.url };
   }
 
   async token(sub: string): Promise<string> {

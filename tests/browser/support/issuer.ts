@@ -1,105 +1,121 @@
-// A deploy in miniature: an OIDC issuer, and an edge before `berth dev` that serves the deployed /config.json
-// and lets the page reach that issuer. The issuer's access tokens are those of `berth dev`.
+// A real OIDC issuer on loopback: npm's `oidc-provider`, which signs in whoever the test names, with no form.
 
-import { createHash, randomUUID } from "node:crypto";
-import { type IncomingMessage, request, type ServerResponse } from "node:http";
-import { text } from "node:stream/consumers";
-import type { Berth } from "./berth";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { createLocalJWKSet, exportJWK, generateKeyPair, type JWTPayload, jwtVerify } from "jose";
+import Provider, { type Configuration, errors, type KoaContextWithOIDC } from "oidc-provider";
 import { listen } from "./loopback";
 
-const CLIENT_ID = "site";
+/** The API's name at the issuer. Nothing is ever sent to it. */
+export const API = "urn:example:berth";
+export const SITE_CLIENT = "site";
+export const COMMAND_CLIENT = "command";
 
-export class Deploy {
-  site = "";
-  issuer = "";
+/** What a client must send to get a token for the API. With less it gets an opaque one. */
+export type Needs = "nothing" | "audience" | "resource";
+
+export class Issuer {
+  url = "";
   /** The only person whom the issuer signs in or renews. */
   user: string | undefined = "buyer";
   tokenSeconds = 3600;
-  /** The grants that the issuer has honoured, and its sign-outs, in order. */
+  needs: Needs = "nothing";
+  encrypts = false;
+  /** While set, this is the token endpoint's answer. */
+  trouble?: { status: number; body: object };
+  /** The grants that the issuer has honoured, the token requests that met trouble, and its sign-outs, in order. */
   log: string[] = [];
-  /** Codes and refresh tokens, each good once. */
-  private readonly grants = new Map<string, { sub: string; asked?: URLSearchParams }>();
   close = async () => {};
+  /** The claims of an access token, checked as API Gateway's authorizer checks them. */
+  verify: (token: string) => Promise<JWTPayload> = () => Promise.reject(new Error("the issuer has not started"));
 
-  constructor(private readonly berth: Berth) {}
+  async start(site: string): Promise<void> {
+    const { url, close } = await listen((asked, answer) => serve(asked, answer));
+    this.url = url;
+    this.close = close;
 
-  async start(): Promise<void> {
-    const issuer = await listen((asked, answer) => this.asIssuer(asked, answer));
-    const edge = await listen((asked, answer) => this.asEdge(asked, answer));
-    [this.issuer, this.site] = [issuer.url, edge.url];
-    this.close = () => issuer.close().then(edge.close);
-  }
+    const { privateKey, publicKey } = await generateKeyPair("RS256");
+    const keys = createLocalJWKSet({ keys: [{ ...(await exportJWK(publicKey)), kid: "test" }] });
+    this.verify = async (token) => (await jwtVerify(token, keys, { issuer: url, audience: API })).payload;
 
-  private asEdge(asked: IncomingMessage, answer: ServerResponse): void {
-    if (asked.url === "/config.json") {
-      answer.end(JSON.stringify({ auth: "oidc", issuer: this.issuer, client_id: CLIENT_ID, scope: "openid" }));
-      return;
-    }
-    const headers = { ...asked.headers, host: new URL(this.berth.url).host, origin: this.berth.url };
-    const onward = request(this.berth.url + asked.url, { method: asked.method, headers }, (got) => {
-      const policy = String(got.headers["content-security-policy"] ?? "").replace("connect-src", `$& ${this.issuer}`);
-      got.pipe(answer.writeHead(got.statusCode ?? 502, { ...got.headers, "content-security-policy": policy }));
-    });
-    asked.pipe(onward).on("error", () => answer.destroy());
-  }
+    const jwks = { keys: [{ ...(await exportJWK(privateKey)), kid: "test" }] };
+    const provider = new Provider(url, { ...this.configuration(site), jwks });
+    provider.on("grant.success", ({ oidc }) => this.log.push(String(oidc.params?.grant_type)));
+    provider.on("end_session.success", () => this.log.push("logout"));
+    const standard = provider.callback();
 
-  private async asIssuer(asked: IncomingMessage, answer: ServerResponse): Promise<void> {
-    const { pathname, searchParams: query } = new URL(asked.url ?? "", this.issuer);
-    const json = (status: number, body: object) => {
-      const headers = { "content-type": "application/json", "access-control-allow-origin": this.site };
-      answer.writeHead(status, headers).end(JSON.stringify(body));
+    const serve = (asked: IncomingMessage, answer: ServerResponse) => {
+      if (asked.url?.startsWith("/interaction/")) return this.signIn(provider, asked, answer);
+      if (asked.url !== "/token" || !this.trouble) return standard(asked, answer);
+      this.log.push("trouble");
+      const headers = { "content-type": "application/json", "access-control-allow-origin": site };
+      return answer.writeHead(this.trouble.status, headers).end(JSON.stringify(this.trouble.body));
     };
-    // Like a real issuer, it returns only to the addresses that were registered.
-    const back = (to: string | null, result = "") => {
-      if (to === `${this.site}/` || to === `${this.site}/console.html`)
-        answer.writeHead(302, { location: to + result }).end();
-      else json(400, { error: "redirect_mismatch" });
-    };
-
-    if (pathname === "/.well-known/openid-configuration") {
-      const [authorization_endpoint, token_endpoint, end_session_endpoint] = ["authorize", "token", "logout"].map(
-        (name) => `${this.issuer}/${name}`,
-      );
-      json(200, { issuer: this.issuer, authorization_endpoint, token_endpoint, end_session_endpoint });
-    } else if (pathname === "/authorize") {
-      const sound = query.get("response_type") === "code" && query.get("code_challenge_method") === "S256";
-      const result = sound && this.user ? `code=${this.grant(this.user, query)}` : "error=access_denied";
-      back(query.get("redirect_uri"), `?${result}&state=${query.get("state")}`);
-    } else if (pathname === "/token") {
-      const tokens = await this.exchange(new URLSearchParams(await text(asked)));
-      json(tokens ? 200 : 400, tokens ?? { error: "invalid_grant" });
-    } else if (pathname === "/logout") {
-      this.log.push("logout");
-      back(query.get("post_logout_redirect_uri"));
-    } else json(404, {});
   }
 
-  private grant(sub: string, asked?: URLSearchParams): string {
-    const secret = randomUUID();
-    this.grants.set(secret, { sub, asked });
-    return secret;
-  }
-
-  private async exchange(form: URLSearchParams): Promise<object | undefined> {
-    const secret = form.get("code") ?? form.get("refresh_token") ?? "";
-    const grant = this.grants.get(secret);
-    if (!grant || grant.sub !== this.user || form.get("client_id") !== CLIENT_ID) return undefined;
-    this.grants.delete(secret);
-    const proof = createHash("sha256")
-      .update(form.get("code_verifier") ?? "")
-      .digest("base64url");
-    if (grant.asked && grant.asked.get("code_challenge") !== proof) return undefined;
-
-    this.log.push(form.get("grant_type") ?? "");
-    const { sub } = grant;
-    const claims = { iss: this.issuer, aud: CLIENT_ID, sub, email: `${sub}@example.com` };
-    const parts = [{ alg: "none" }, claims].map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"));
+  private configuration(site: string): Configuration {
+    const pages = [`${site}/`, `${site}/console.html`];
+    const hour = 3600;
     return {
-      token_type: "Bearer",
-      access_token: await this.berth.token(sub),
-      id_token: `${parts.join(".")}.`,
-      refresh_token: this.grant(sub),
-      expires_in: this.tokenSeconds,
+      clientDefaults: { token_endpoint_auth_method: "none", grant_types: ["authorization_code", "refresh_token"] },
+      clients: [
+        { client_id: SITE_CLIENT, redirect_uris: pages, post_logout_redirect_uris: pages },
+        { client_id: COMMAND_CLIENT, application_type: "native", redirect_uris: ["http://localhost/callback"] },
+      ],
+      clientBasedCORS: (_, origin) => origin === site,
+      cookies: { keys: ["test"] },
+      claims: { openid: ["sub", "email"] },
+      extraParams: ["audience"],
+      findAccount: (_, sub) =>
+        sub === this.user ? { accountId: sub, claims: () => ({ sub, email: `${sub}@example.com` }) } : undefined,
+      issueRefreshToken: () => true,
+      // Each refresh token is good once, and a second use revokes the grant.
+      rotateRefreshToken: true,
+      ttl: {
+        AccessToken: () => this.tokenSeconds,
+        Grant: hour,
+        IdToken: hour,
+        Interaction: hour,
+        RefreshToken: hour,
+        Session: hour,
+      },
+      renderError(context, error) {
+        context.body = error;
+      },
+      features: {
+        // The library's own pages load fonts from elsewhere.
+        devInteractions: { enabled: false },
+        rpInitiatedLogout: {
+          logoutSource(context, form) {
+            context.body = `<!doctype html>${form}<button form="op.logoutForm" name="logout" value="yes">Leave</button>`;
+          },
+        },
+        encryption: { enabled: true },
+        resourceIndicators: {
+          defaultResource: (context) => this.impliedResource(context) as string,
+          // RFC 8707 has the client name the resource to the token endpoint too.
+          useGrantedResource: () => this.needs !== "resource",
+          getResourceServerInfo: (_, resource) => {
+            if (resource !== API) throw new errors.InvalidTarget();
+            const encrypt = { alg: "dir", enc: "A256GCM", key: Buffer.alloc(32) } as const;
+            return { scope: "", accessTokenFormat: "jwt", jwt: this.encrypts ? { encrypt } : {} };
+          },
+        },
+      },
     };
+  }
+
+  private impliedResource({ oidc }: KoaContextWithOIDC): unknown {
+    return { nothing: API, audience: oidc.params?.audience, resource: undefined }[this.needs];
+  }
+
+  private async signIn(provider: Provider, asked: IncomingMessage, answer: ServerResponse): Promise<void> {
+    const accountId = this.user;
+    if (!accountId) return provider.interactionFinished(asked, answer, { error: "access_denied" });
+
+    const { params } = await provider.interactionDetails(asked, answer);
+    const grant = new provider.Grant({ accountId, clientId: String(params.client_id) });
+    grant.addOIDCScope(String(params.scope));
+    const consent = { grantId: await grant.save() };
+    return provider.interactionFinished(asked, answer, { login: { accountId }, consent });
   }
 }

@@ -1,0 +1,98 @@
+// When the page calls the door. timing.spec.ts has the rules themselves.
+
+import type { Page } from "@playwright/test";
+import { en } from "../../../infra/site/web/shared/words/en";
+import type { Berth } from "../support/berth";
+import { drop, inSeconds } from "../support/sales";
+import { button, expectReservation, hurryUntil, refusal, signIn } from "../support/steps";
+import { expect, test } from "../support/test";
+
+const DOOR = "**/expose-url";
+
+/** The last part of the address of each call that the page goes on to make to the door or for a challenge. */
+function doorCalls(page: Page): string[] {
+  const calls: string[] = [];
+  page.on("request", (request) => calls.push(...(request.url().match(/(expose-url|challenge)$/g) ?? [])));
+  return calls;
+}
+
+function turnTimer(page: Page) {
+  return page.getByRole("timer").filter({ hasText: en.door.turnIn });
+}
+
+/** A buyer whose turn in the lamp's lottery, which has not opened, lies in its second half. */
+async function unluckyBuyer(berth: Berth, spreadSeconds: number): Promise<string> {
+  for (let tries = 0; tries < 50; tries++) {
+    const name = `buyer-${tries}`;
+    const told = await berth.call<{ opens_at: string; retry_at: string }>(
+      "POST",
+      "/v1/sales/lamp/expose-url",
+      {},
+      name,
+    );
+    if (Date.parse(told.retry_at) - Date.parse(told.opens_at) > spreadSeconds * 500) return name;
+  }
+  throw new Error("every turn is in the first half");
+}
+
+test("the turn is learned once, and outlasts a reload and a moved opening", async ({ page, berth }) => {
+  await berth.define("lamp", drop({ opens_at: inSeconds(60), spread_seconds: 8, challenge: "altcha" }));
+  const calls = doorCalls(page);
+  await signIn(page, "/#/sales/lamp", await unluckyBuyer(berth, 8));
+  await expect(turnTimer(page)).toBeVisible();
+  await expect(page.getByRole("timer").filter({ hasText: en.sale.opensIn })).toBeVisible();
+  await page.reload();
+  await expect(turnTimer(page)).toBeVisible();
+
+  await berth.operate("PATCH", "/sales/lamp", { opens_at: inSeconds(6) });
+  await expect(page.getByRole("status")).toHaveText(en.door.ready);
+  await page.reload();
+  await button(page, "Buy").click();
+  await expectReservation(page);
+  expect(calls).toEqual(["expose-url", "challenge", "expose-url"]);
+});
+
+test("a paused sale's door is left alone, and the buyer goes in once it resumes", async ({ page, berth }) => {
+  await berth.define("lamp", drop({ opens_at: inSeconds(60), spread_seconds: 4 }));
+  const calls = doorCalls(page);
+  await signIn(page, "/#/sales/lamp");
+  await expect(turnTimer(page)).toBeVisible();
+  await berth.operate("PATCH", "/sales/lamp", { paused: true, opens_at: inSeconds(-60) });
+  await expect(page.getByRole("status")).toHaveText(en.refusals.paused);
+
+  await berth.operate("PATCH", "/sales/lamp", { paused: false });
+  await expect(page.getByRole("status")).toHaveText(en.door.ready);
+  expect(calls).toEqual(["expose-url", "expose-url"]);
+});
+
+test("a throttled door is called a bounded number of times, and then on request", async ({ page, berth }) => {
+  await berth.define("lamp", drop({ spread_seconds: 10 }));
+  const calls = doorCalls(page);
+  await page.route(DOOR, (route) => route.fulfill({ status: 429, json: { message: "Too Many Requests" } }));
+  await page.clock.install();
+  await signIn(page, "/#/sales/lamp");
+  await expect(page.getByRole("status")).toHaveText(en.door.drawing);
+  await hurryUntil(page, page.getByText(en.refusals.busy));
+  expect(calls).toHaveLength(12);
+
+  await page.unrouteAll();
+  await button(page, "Try again").click();
+  await expect(page.getByRole("status")).toHaveText(en.door.ready);
+});
+
+test("a solution that the door refuses is replaced", async ({ page, berth }) => {
+  await berth.define("lamp", drop({ spread_seconds: 10, challenge: "altcha" }));
+  const calls = doorCalls(page);
+  await page.route(DOOR, (route) => route.fulfill(refusal(403, "challenge_failed")), { times: 1 });
+  await signIn(page, "/#/sales/lamp");
+  await expect(page.getByRole("status")).toHaveText(en.door.ready);
+  expect(calls).toEqual(["challenge", "expose-url", "challenge", "expose-url"]);
+});
+
+test("a throttled first reading of the server's clock is made again", async ({ page, berth }) => {
+  await page.clock.setSystemTime(Date.now() - 3_600_000);
+  await berth.define("lamp", drop({ opens_at: inSeconds(600) }));
+  await page.route("**/v1/health", (route) => route.fulfill({ status: 429, json: {} }), { times: 1 });
+  await page.goto("/#/sales/lamp");
+  await expect(page.getByRole("timer")).toHaveText(/Opens in 09:\d\d/);
+});
