@@ -62,6 +62,8 @@ Resources:
         POST /v1/sales/{sale}/sell/{pass}:
           {ThrottlingRateLimit: !Ref SellRequestsPerSecond, ThrottlingBurstLimit: !Ref BurstRequests}
 
+  # Generated from the handlers by `BERTH_BLESS=1 cargo test --workspace`.
+
   ExposeUrl:
     Type: AWS::ApiGatewayV2::Integration
     Properties:

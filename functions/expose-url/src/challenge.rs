@@ -21,7 +21,10 @@ pub(crate) fn create(key: &Secret, buyer: &BuyerId, sale: &Sale, now: Timestamp)
     });
     let challenge = challenge.map_err(Problem::internal)?;
     let parameters = serde_json::to_value(challenge.parameters).map_err(Problem::internal)?;
-    Ok(ChallengeView { parameters, signature: challenge.signature.unwrap_or_default() })
+    Ok(ChallengeView {
+        parameters,
+        signature: challenge.signature.unwrap_or_default(),
+    })
 }
 
 pub(crate) fn verify(
@@ -36,15 +39,27 @@ pub(crate) fn verify(
         .and_then(|json| serde_json::from_slice(&json).ok())
         .ok_or(Refusal::ChallengeFailed("this is not an ALTCHA payload"))?;
 
-    if challenge.parameters.expires_at.is_none_or(|expires_at| expires_at <= now.seconds()) {
+    if challenge
+        .parameters
+        .expires_at
+        .is_none_or(|expires_at| expires_at <= now.seconds())
+    {
         return Err(Refusal::ChallengeFailed("the challenge has expired; get another"));
     }
     if challenge.parameters.cost < sale.settings.challenge_difficulty {
-        return Err(Refusal::ChallengeFailed("the challenge has been made harder; get another"));
+        return Err(Refusal::ChallengeFailed(
+            "the challenge has been made harder; get another",
+        ));
     }
     // The signature is checked first, so only a cost that this server chose is ever computed.
-    match altcha::verify_solution(VerifySolutionOptions::new(&challenge, &solution, signing_key(key, buyer, sale))) {
+    match altcha::verify_solution(VerifySolutionOptions::new(
+        &challenge,
+        &solution,
+        signing_key(key, buyer, sale),
+    )) {
         Ok(result) if result.verified => Ok(()),
-        _ => Err(Refusal::ChallengeFailed("this is no solution to a challenge for this buyer and sale")),
+        _ => Err(Refusal::ChallengeFailed(
+            "this is no solution to a challenge for this buyer and sale",
+        )),
     }
 }

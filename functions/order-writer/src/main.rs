@@ -1,12 +1,12 @@
-use std::process::ExitCode;
+use std::{convert::Infallible, process::ExitCode};
 
-use berth_order_writer::OrderWriter;
-use berth_web::{Settings, lambda};
+use berth_runtime::{Settings, lambda};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
-    let build = async |settings: &Settings| {
-        Ok(OrderWriter { store: settings.store.clone(), metrics: settings.metrics.clone() })
-    };
-    lambda::serve(build, async |writer, batch| Ok::<_, std::convert::Infallible>(writer.handle(batch).await)).await
+    let build = async |settings: &Settings| Ok(settings.engine());
+    lambda::serve(build, async |engine, event| {
+        Ok::<_, Infallible>(berth_order_writer::handle(engine, event).await)
+    })
+    .await
 }

@@ -1,15 +1,16 @@
 use std::process::ExitCode;
 
-use berth_money::{Cashier, stripe::Stripe};
+use berth_money::stripe::Stripe;
 use berth_payment::Payment;
-use berth_web::lambda;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
-    lambda::serve_http(async |settings| {
+    berth_web::lambda::serve(berth_payment::routes(), async |settings| {
         let stripe = Stripe::from_settings(settings).await?;
         let webhook = stripe.as_ref().map(Stripe::webhook);
-        Ok(Payment { cashier: Cashier::new(settings.store.clone(), stripe.map(Stripe::into_provider)), webhook })
+        let mut engine = settings.engine();
+        engine.provider = stripe.map(Stripe::into_provider);
+        Ok(Payment { engine, webhook }.into())
     })
     .await
 }

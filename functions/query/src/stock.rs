@@ -1,60 +1,86 @@
-//! The answers that show what is free. Each comes with the time at which its oldest read began.
+//! What is free in one sale. Each answer is as old as its oldest read.
 
-use berth_domain::{
-    Invalid, Sale, Span, Timestamp,
-    sale::{Kind, Stock},
-};
-use berth_store::{Error, Paged, Store};
+use axum::{extract::State, response::Response};
+use berth_domain::{Invalid, Sale, Span, Timestamp, sale::Kind};
+use berth_engine::{Engine, availability, catalog, seat_map};
 use berth_web::{
-    Problem, Request, Response,
-    views::{AvailabilityView, ClassView, JourneyView, SeatView},
+    Answer, Cache, List, PUBLIC,
+    extract::{InSale, Page, Query},
+    views::{AvailabilityView, ClassView, SeatView},
 };
-use chrono::NaiveDate;
-use futures_util::{StreamExt, TryStreamExt, stream};
+use serde::Deserialize;
+use utoipa::IntoParams;
 
-/// How many classes, or journeys, are counted at once. Each reads its own blocks side by side.
-const AT_ONCE: usize = 4;
-
-type Dated = Result<(Response, Timestamp), Problem>;
-
-fn span(sale: &Sale, request: &Request) -> Result<Span, Invalid> {
-    let [from, to] = ["from", "to"].map(|end| request.query(end).map(|text| sale.stop_ref(text)));
-    sale.journey(from.as_ref(), to.as_ref())
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(crate) struct StockFilter {
+    /// A stop's index, name or code. Default: that end of the route.
+    from: Option<String>,
+    /// A stop's index, name or code. Default: that end of the route.
+    to: Option<String>,
+    /// Only this class.
+    class: Option<String>,
 }
 
-async fn count(store: &Store, stocks: Vec<Stock<'_>>, span: Span) -> Result<AvailabilityView, Error> {
-    let counts: Vec<_> = stocks.iter().map(|stock| store.availability(*stock, span)).collect();
-    let counts: Vec<_> = stream::iter(counts).buffered(AT_ONCE).try_collect().await?;
-    let as_of = counts.iter().map(|count| count.as_of).fold(store.clock.now(), Timestamp::min);
-    let classes = stocks.into_iter().zip(counts).map(|(stock, count)| ClassView::new(stock, span, count)).collect();
-    Ok(AvailabilityView { as_of, classes })
+impl StockFilter {
+    fn span(&self, sale: &Sale) -> Result<Span, Invalid> {
+        let [from, to] = [&self.from, &self.to].map(|end| end.as_deref().map(|text| sale.stop_ref(text)));
+        sale.journey(from.as_ref(), to.as_ref())
+    }
 }
 
-pub(crate) async fn availability(store: &Store, request: &Request) -> Dated {
-    let sale = store.sale(&request.sale_id()?).await?;
-    let view = count(store, sale.stocks_of(request.query("class"))?, span(&sale, request)?).await?;
-    Ok((Response::ok(&view), view.as_of))
+/// Count what is free, at most 2 s ago
+#[utoipa::path(
+    get, path = "/v1/sales/{sale}/availability", tag = PUBLIC,
+    params(InSale, StockFilter),
+    responses((status = 200, body = AvailabilityView), (status = 304)),
+)]
+pub(crate) async fn get_availability(
+    State(engine): State<Engine>,
+    InSale(id): InSale,
+    Query(filter): Query<StockFilter>,
+    cache: Cache,
+) -> Answer<Response> {
+    let sale = catalog::sale(&engine, &id).await?;
+    let stocks = sale.stocks_of(filter.class.as_deref())?;
+    let span = filter.span(&sale)?;
+    let counts = availability::count(&engine, &stocks, span).await?;
+
+    let as_of = counts
+        .iter()
+        .map(|count| count.as_of)
+        .fold(engine.now(), Timestamp::min);
+    let classes = stocks
+        .into_iter()
+        .zip(counts)
+        .map(|(stock, count)| ClassView::new(stock, span, count))
+        .collect();
+    cache.answer(&AvailabilityView { as_of, classes }, engine.now().millis_since(as_of))
 }
 
-pub(crate) async fn seats(store: &Store, request: &Request) -> Dated {
-    let (sale, (cursor, limit)) = (store.sale(&request.sale_id()?).await?, request.page()?);
-    Invalid::unless(sale.definition().kind == Kind::Train, "sale", "sells goods, which have no seats")?;
-    let map = store.seat_map(&sale.stocks_of(request.query("class"))?, span(&sale, request)?, &cursor, limit).await?;
-    Ok((Response::list(&map.seats, |(stock, index, free)| SeatView::new(*stock, *index, *free)), map.as_of))
-}
-
-pub(crate) async fn journeys(store: &Store, request: &Request) -> Dated {
-    let (from, to, date) =
-        (request.required_query("from")?, request.required_query("to")?, request.required_query("date")?);
-    let date = date.parse::<NaiveDate>().map_err(|_| Invalid::new("date", "must be a date such as 2030-06-05"))?;
-    let (now, (cursor, limit)) = (store.clock.now(), request.page()?);
-    let Paged { items, next } = store.journeys(from, to, date, &cursor, limit).await?;
-
-    let counts: Vec<_> =
-        items.iter().map(|journey| count(store, journey.sale.stocks().collect(), journey.span)).collect();
-    let counts: Vec<_> = stream::iter(counts).buffered(AT_ONCE).try_collect().await?;
-    let as_of = counts.iter().map(|count| count.as_of).fold(now, Timestamp::min);
-    let items =
-        items.iter().zip(counts).map(|(journey, count)| JourneyView::new(journey, count.classes, now)).collect();
-    Ok((Response::list(&Paged { items, next }, |view| view), as_of))
+/// List a train's seats for a journey
+#[utoipa::path(
+    get, path = "/v1/sales/{sale}/seats", tag = PUBLIC,
+    params(InSale, StockFilter, Page),
+    responses((status = 200, body = [SeatView]), (status = 304)),
+)]
+pub(crate) async fn list_seats(
+    State(engine): State<Engine>,
+    InSale(id): InSale,
+    Query(filter): Query<StockFilter>,
+    page: Page,
+    cache: Cache,
+) -> Answer<Response> {
+    let sale = catalog::sale(&engine, &id).await?;
+    Invalid::unless(
+        sale.definition().kind == Kind::Train,
+        "sale",
+        "sells goods, which have no seats",
+    )?;
+    let stocks = sale.stocks_of(filter.class.as_deref())?;
+    let (seats, as_of) = seat_map::free_seats(&engine, &stocks, filter.span(&sale)?, &page.paging()?).await?;
+    cache.answer(
+        &List::of(&seats, |seat| SeatView::from(seat)),
+        engine.now().millis_since(as_of),
+    )
 }

@@ -1,14 +1,19 @@
 use std::process::ExitCode;
 
 use berth_sell::Sell;
-use berth_web::lambda;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
-    lambda::serve_http(async |settings| {
-        let orders = settings.queue("BERTH_ORDERS_QUEUE_URL")?;
+    berth_web::lambda::serve(berth_sell::routes(), async |settings| {
+        let mut engine = settings.engine();
+        engine.orders = Some(settings.orders_queue()?);
         let (url_keys, hash_key) = settings.keys().await?;
-        Ok(Sell { store: settings.store.clone(), orders, url_keys, hash_key, metrics: settings.metrics.clone() })
+        Ok(Sell {
+            engine,
+            url_keys,
+            hash_key,
+        }
+        .into())
     })
     .await
 }

@@ -40,14 +40,20 @@ impl Api {
         let is_address =
             |url: &Url| matches!(url.scheme(), "http" | "https") && url.query().is_none() && url.fragment().is_none();
         let url = Url::parse(url).ok().filter(is_address).ok_or_else(|| {
-            wrong_usage(format_args!("--url (BERTH_URL) must be like https://tickets.example.com, not {url:?}"))
+            wrong_usage(format_args!(
+                "--url (BERTH_URL) must be like https://tickets.example.com, not {url:?}"
+            ))
         })?;
         let token = token.map(str::trim).filter(|token| !token.is_empty());
         if token.is_some_and(|token| !is_token(token)) {
-            return Err(wrong_usage("--token (BERTH_TOKEN) must be the token alone, without spaces or \"Bearer\""));
+            return Err(wrong_usage(
+                "--token (BERTH_TOKEN) must be the token alone, without spaces or \"Bearer\"",
+            ));
         }
         if token.is_some() && !transport::is_private(&url) {
-            output::note(format_args!("warning: {url} is not https, so the token travels unencrypted"));
+            output::note(format_args!(
+                "warning: {url} is not https, so the token travels unencrypted"
+            ));
         }
         Ok(Self {
             http: transport::client_for(&url)?,
@@ -64,7 +70,8 @@ impl Api {
 
     /// Reads every page of a list.
     pub(crate) async fn list<T: DeserializeOwned>(&self, path: &str) -> anyhow::Result<Vec<T>> {
-        let (mut pages, mut all) = (self.pages(path), Vec::new());
+        let mut pages = self.pages(path);
+        let mut all = Vec::new();
         while let Some(items) = pages.next().await? {
             all.extend(items);
         }
@@ -73,12 +80,23 @@ impl Api {
 
     /// Reads a list one page at a time.
     pub(crate) fn pages<'a>(&'a self, path: &'a str) -> Pages<'a> {
-        Pages { api: self, path, cursor: None, read: 0 }
+        Pages {
+            api: self,
+            path,
+            cursor: None,
+            read: 0,
+        }
     }
 
     /// Sends a JSON body as the operator.
     pub(crate) async fn write(&self, method: Method, path: &str, body: Vec<u8>) -> anyhow::Result<Answer> {
-        self.send(self.operate(method, path).await?.header(CONTENT_TYPE, "application/json").body(body)).await
+        self.send(
+            self.operate(method, path)
+                .await?
+                .header(CONTENT_TYPE, "application/json")
+                .body(body),
+        )
+        .await
     }
 
     /// Starts a request that carries no token.
@@ -108,7 +126,9 @@ impl Api {
         if !self.loopback {
             return Ok(None);
         }
-        let request = self.request(Method::POST, "/dev/tokens").json(&json!({"sub": sub, "admin": admin}));
+        let request = self
+            .request(Method::POST, "/dev/tokens")
+            .json(&json!({"sub": sub, "admin": admin}));
         let answer = self.send(request).await?;
         if answer.status.is_client_error() && answer.status != StatusCode::TOO_MANY_REQUESTS {
             return Ok(None);
@@ -130,18 +150,28 @@ impl Api {
                     .filter(|error| !error.is_connect() && !error.is_builder())
                     .map(|_| Duration::ZERO),
             };
-            let backoff = (FIRST_BACKOFF * (1 << repeats)).min(MAX_BACKOFF).mul_f64(rand::random_range(0.5..1.0));
+            let backoff = (FIRST_BACKOFF * (1 << repeats))
+                .min(MAX_BACKOFF)
+                .mul_f64(rand::random_range(0.5..1.0));
             let wait = least_wait.map(|least| least + backoff);
             match wait.filter(|wait| repeats + 1 < MAX_TRIES && started.elapsed() + *wait < PATIENCE) {
                 Some(wait) => tokio::time::sleep(wait).await,
-                None => return outcome.map(|answer| Answer { repeats, ..answer }).map_err(|error| self.explain(error)),
+                None => {
+                    return outcome
+                        .map(|answer| Answer { repeats, ..answer })
+                        .map_err(|error| self.explain(error));
+                }
             }
             repeats += 1;
         }
     }
 
     fn explain(&self, error: anyhow::Error) -> anyhow::Error {
-        let hint = if self.loopback { " (is `berth dev` running?)" } else { "" };
+        let hint = if self.loopback {
+            " (is `berth dev` running?)"
+        } else {
+            ""
+        };
         anyhow::anyhow!("no answer from {}{hint}: {}", self.base, error.root_cause())
     }
 }
@@ -175,9 +205,16 @@ impl Pages<'_> {
         if !self.path.contains("limit=") {
             request = request.query(&[("limit", PAGE_SIZE)]);
         }
-        let page: Page<T> = self.api.send(request.query(&[("cursor", &self.cursor)])).await?.json()?;
+        let page: Page<T> = self
+            .api
+            .send(request.query(&[("cursor", &self.cursor)]))
+            .await?
+            .json()?;
         if page.next.is_some() && page.next == self.cursor {
-            bail!("{} answers the same page again and again; does a cache in front ignore the query?", self.path);
+            bail!(
+                "{} answers the same page again and again; does a cache in front ignore the query?",
+                self.path
+            );
         }
         self.cursor = page.next;
         self.read += 1;

@@ -10,7 +10,10 @@ use berth_domain::{
 };
 use serde::Deserialize;
 
-use crate::{api::Api, output};
+use crate::{
+    api::{Api, Problem},
+    output,
+};
 
 /// As text, only so many findings of a kind are listed. `--json` has them all.
 const MAX_LISTED: usize = 50;
@@ -29,11 +32,25 @@ struct Listed {
 pub(crate) async fn run(args: Args, api: &Api, json: bool) -> anyhow::Result<ExitCode> {
     let sales = match &args.sale {
         Some(id) => vec![id.parse()?],
-        None => api.list::<Listed>("/v1/sales").await?.into_iter().map(|sale| sale.id).collect(),
+        None => api
+            .list::<Listed>("/v1/sales")
+            .await?
+            .into_iter()
+            .map(|sale| sale.id)
+            .collect(),
     };
     let mut reports = Vec::new();
     for sale in sales {
-        let report = audit(api, &sale).await.with_context(|| format!("cannot audit {sale}"))?;
+        let report = match audit(api, &sale).await {
+            Err(error)
+                if error
+                    .downcast_ref::<Problem>()
+                    .is_some_and(|problem| problem.code.as_deref() == Some("internal")) =>
+            {
+                Report::unreadable(sale, &error.to_string())
+            }
+            report => report.with_context(|| format!("cannot audit {sale}"))?,
+        };
         if !json {
             print(&report)?;
         }
@@ -60,7 +77,8 @@ async fn audit(api: &Api, sale: &SaleId) -> anyhow::Result<Report> {
 }
 
 async fn pass(api: &Api, sale: &SaleId) -> anyhow::Result<Books> {
-    let (path, mut books) = (format!("/v1/admin/sales/{sale}/evidence"), Books::default());
+    let path = format!("/v1/admin/sales/{sale}/evidence");
+    let mut books = Books::default();
     let mut pages = api.pages(&path);
     while let Some(evidence) = pages.next::<Evidence>().await? {
         books.extend(evidence);
@@ -69,7 +87,13 @@ async fn pass(api: &Api, sale: &SaleId) -> anyhow::Result<Books> {
 }
 
 fn print(report: &Report) -> anyhow::Result<()> {
-    let Report { sale, seats, reservations, orders, .. } = report;
+    let Report {
+        sale,
+        seats,
+        reservations,
+        orders,
+        ..
+    } = report;
     let verdict = if report.ok { "sound" } else { "DAMAGED" };
     output::line(format_args!(
         "{sale}: {verdict}. {reservations} reservations, {orders} orders, {seats} seats or units used."
@@ -77,14 +101,19 @@ fn print(report: &Report) -> anyhow::Result<()> {
     for (currency, totals) in &report.money {
         let [taken, kept, refunded, due] =
             [totals.taken, totals.kept, totals.refunded, totals.due].map(|sum| money(sum, currency));
-        output::line(format_args!("  taken {taken}; kept {kept}, refunded {refunded}, due {due}"))?;
+        output::line(format_args!(
+            "  taken {taken}; kept {kept}, refunded {refunded}, due {due}"
+        ))?;
     }
     list("damage", &report.damage)?;
     list("in flight", &report.in_flight)
 }
 
 fn list(kind: &str, findings: &[Finding]) -> anyhow::Result<()> {
-    for Finding { rule, subject, detail, .. } in findings.iter().take(MAX_LISTED) {
+    for Finding {
+        rule, subject, detail, ..
+    } in findings.iter().take(MAX_LISTED)
+    {
         output::line(format_args!("  {kind} ({rule}): {subject}: {detail}"))?;
     }
     match findings.len().saturating_sub(MAX_LISTED) {

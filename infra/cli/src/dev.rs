@@ -78,14 +78,22 @@ impl Args {
             "--stripe-key must be a test key: anyone on this machine can be an operator here"
         );
         ensure!(!webhook_secret.trim().is_empty(), "--stripe-webhook-secret is empty");
-        let (transport, credentials) = (Https::new(self.stripe_url.as_str())?, Credentials { api_key, webhook_secret });
+        let transport = Https::new(self.stripe_url.as_str())?;
+        let credentials = Credentials {
+            api_key,
+            webhook_secret,
+        };
         let return_url = format!("http://127.0.0.1:{}/#/reservations/{{reservation}}", self.port);
-        Ok(Payments::Stripe(Arc::new(Stripe::new(Arc::new(transport), credentials, return_url))))
+        Ok(Payments::Stripe(Arc::new(Stripe::new(
+            Arc::new(transport),
+            credentials,
+            return_url,
+        ))))
     }
 }
 
 pub(crate) async fn run(args: Args) -> anyhow::Result<()> {
-    tracing::subscriber::set_global_default(berth_web::lambda::logger(std::io::stderr, args.log))?;
+    tracing::subscriber::set_global_default(berth_runtime::lambda::logger(std::io::stderr, args.log))?;
     let payments = args.payments()?;
     let endpoint = args.endpoint.map(|url| url.as_str().trim_end_matches('/').to_owned());
     let system = System::start(Options {
@@ -93,20 +101,49 @@ pub(crate) async fn run(args: Args) -> anyhow::Result<()> {
         storage: endpoint.map_or(Storage::Folder(args.data), Storage::Endpoint),
         demo: !args.empty,
         payments,
-        throttle: args.throttle_rate.map(|rate| Throttle::new(rate, args.throttle_burst.unwrap_or(rate))),
+        throttle: args
+            .throttle_rate
+            .map(|rate| Throttle::new(rate, args.throttle_burst.unwrap_or(rate))),
         site: args.site,
         ..Options::default()
     })
     .await?;
 
+    let stopped = stop_signal()?;
     // Whoever started it may have stopped reading, and that is no reason to stop serving.
     let _ = greeting(&system).lines().try_for_each(output::line);
-    Ok(tokio::signal::ctrl_c().await?)
+    stopped.await;
+    system.stop().await;
+    Ok(())
+}
+
+/// Ctrl-C, or the signal with which a service manager ends a process.
+#[cfg(unix)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { interrupt.recv().await.unwrap_or_default() })
 }
 
 fn greeting(system: &System) -> String {
     let url = format!("http://{}", system.address);
-    let flag = if system.address.port() == 8080 { String::new() } else { format!(" --url {url}") };
+    let flag = if system.address.port() == 8080 {
+        String::new()
+    } else {
+        format!(" --url {url}")
+    };
     let (sale, first_step) = match system.demo_sales.first() {
         Some(sale) => (sale.as_str(), "berth sale list"),
         None => ("my-sale", "berth sale create my-sale FILE"),

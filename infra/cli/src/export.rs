@@ -108,7 +108,11 @@ struct Document {
 
 impl Document {
     fn new(list: List, format: Format) -> Self {
-        Self { list, format, started: false }
+        Self {
+            list,
+            format,
+            started: false,
+        }
     }
 
     fn page(&mut self, orders: Vec<Value>) -> anyhow::Result<Vec<u8>> {
@@ -120,7 +124,11 @@ impl Document {
         let mut piece = Vec::new();
         if self.format == Format::Json {
             for row in rows {
-                piece.extend(if std::mem::replace(&mut self.started, true) { b",\n" } else { b"[\n" });
+                piece.extend(if std::mem::replace(&mut self.started, true) {
+                    b",\n"
+                } else {
+                    b"[\n"
+                });
                 serde_json::to_writer(&mut piece, &row)?;
             }
             return Ok(piece);
@@ -132,7 +140,10 @@ impl Document {
         if !std::mem::replace(&mut self.started, true) {
             sheet::start(&mut piece, columns)?;
         }
-        sheet::append(&mut piece, rows.iter().map(|row| columns.iter().map(|column| text(&row[column]))))?;
+        sheet::append(
+            &mut piece,
+            rows.iter().map(|row| columns.iter().map(|column| text(&row[column]))),
+        )?;
         Ok(piece)
     }
 
@@ -173,16 +184,18 @@ fn order_row(order: &Value) -> Value {
 
 fn passengers(order: &Value) -> impl Iterator<Item = Value> {
     let live = order["state"] == "held" || order["state"] == "confirmed";
-    elements(&order["items"]).filter(move |item| live && item["refunded"] != true).map(move |item| {
-        let mut row = common_row(order);
-        for field in ["carriage", "seat", "ticket", "amount"] {
-            row[field] = item[field].clone();
-        }
-        for field in ["name", "document"] {
-            row[field] = item["passenger"][field].clone();
-        }
-        row
-    })
+    elements(&order["items"])
+        .filter(move |item| live && item["refunded"] != true)
+        .map(move |item| {
+            let mut row = common_row(order);
+            for field in ["carriage", "seat", "ticket", "amount"] {
+                row[field] = item[field].clone();
+            }
+            for field in ["name", "document"] {
+                row[field] = item["passenger"][field].clone();
+            }
+            row
+        })
 }
 
 fn elements(array: &Value) -> impl Iterator<Item = &Value> {

@@ -22,8 +22,14 @@ use crate::api::Api;
 use crate::{input, output, wrong_usage};
 
 /// What an operator may change in a sale after defining it, so a difference there says nothing about the trip.
-const ADJUSTABLE: [&str; 6] =
-    ["opens_at", "closes_at", "spread_seconds", "challenge", "challenge_difficulty", "rate_limit"];
+const ADJUSTABLE: [&str; 6] = [
+    "opens_at",
+    "closes_at",
+    "spread_seconds",
+    "challenge",
+    "challenge_difficulty",
+    "rate_limit",
+];
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -68,7 +74,9 @@ pub(crate) struct Args {
 fn day(text: &str) -> Result<NaiveDate, &'static str> {
     // Without the check on the year, 03-06-30 would be a day in the year 3.
     let has_year = text.bytes().take_while(u8::is_ascii_digit).count() >= 4;
-    let day = ["%Y-%m-%d", "%Y%m%d"].iter().find_map(|format| NaiveDate::parse_from_str(text, format).ok());
+    let day = ["%Y-%m-%d", "%Y%m%d"]
+        .iter()
+        .find_map(|format| NaiveDate::parse_from_str(text, format).ok());
     day.filter(|_| has_year).ok_or("expected a date such as 2030-06-03")
 }
 
@@ -92,7 +100,9 @@ pub(crate) async fn run(Command::Gtfs(args): Command, api: &Api, json: bool) -> 
     let mode = if !args.dry_run {
         Mode::Define
     } else if let Err(error) = api.get::<Value>("/v1/health").await {
-        summary.warn(format!("every sale is counted as new, for want of a server to compare with: {error:#}"));
+        summary.warn(format!(
+            "every sale is counted as new, for want of a server to compare with: {error:#}"
+        ));
         Mode::Offline
     } else {
         Mode::Compare
@@ -142,9 +152,19 @@ async fn import(api: &Api, sale: Sale, mode: Mode) -> anyhow::Result<Outcome> {
 }
 
 async fn define(api: &Api, sale: Sale) -> anyhow::Result<Outcome> {
-    let answer = api.write(Method::PUT, &format!("/v1/admin/sales/{}", sale.id), sale.definition.into_bytes()).await?;
+    let answer = api
+        .write(
+            Method::PUT,
+            &format!("/v1/admin/sales/{}", sale.id),
+            sale.definition.into_bytes(),
+        )
+        .await?;
     let Some(problem) = answer.problem() else {
-        return Ok(if answer.status == StatusCode::CREATED { Outcome::Created } else { Outcome::Unchanged });
+        return Ok(if answer.status == StatusCode::CREATED {
+            Outcome::Created
+        } else {
+            Outcome::Unchanged
+        });
     };
     match problem.code.as_deref() {
         Some("sale_exists") => Ok(Outcome::Changed(sale.id)),
@@ -154,7 +174,9 @@ async fn define(api: &Api, sale: Sale) -> anyhow::Result<Outcome> {
 }
 
 async fn compare(api: &Api, sale: Sale) -> anyhow::Result<Outcome> {
-    let answer = api.send(api.request(Method::GET, &format!("/v1/sales/{}", sale.id))).await?;
+    let answer = api
+        .send(api.request(Method::GET, &format!("/v1/sales/{}", sale.id)))
+        .await?;
     if answer.status == StatusCode::NOT_FOUND {
         return Ok(Outcome::Created);
     }
@@ -163,5 +185,9 @@ async fn compare(api: &Api, sale: Sale) -> anyhow::Result<Outcome> {
     let planned = serde_json::to_value(Definition::parse(sale.definition.as_bytes())?)?;
     let mut fields = planned.as_object().into_iter().flatten();
     let same = fields.all(|(field, value)| ADJUSTABLE.contains(&field.as_str()) || existing[field] == *value);
-    Ok(if same { Outcome::Unchanged } else { Outcome::Changed(sale.id) })
+    Ok(if same {
+        Outcome::Unchanged
+    } else {
+        Outcome::Changed(sale.id)
+    })
 }

@@ -20,7 +20,11 @@ pub(crate) fn json(path: &Path) -> anyhow::Result<Vec<u8>> {
 /// Reads UTF-8 or UTF-16, with or without a byte-order mark, that comes to at most `max_bytes` as UTF-8.
 pub(crate) fn text(path: &Path, max_bytes: usize) -> anyhow::Result<String> {
     let read = || {
-        let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+        let source: Box<dyn Read> = if path == "-" {
+            Box::new(io::stdin())
+        } else {
+            Box::new(File::open(path)?)
+        };
         let too_large = || format!("it is larger than {} MiB", max_bytes >> 20);
         let max_encoded = 2 * (max_bytes + 1);
         let mut bytes = Vec::new();
@@ -40,17 +44,25 @@ fn decode(bytes: Vec<u8>) -> anyhow::Result<String> {
         [0xFE, 0xFF, ..] | [0, 1..=0x7F, ..] => utf16(&bytes, u16::from_be_bytes)?,
         _ => String::from_utf8(bytes).map_err(|error| {
             let good = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            anyhow!("line {} is not UTF-8; save the file as UTF-8", good.split(|byte| *byte == b'\n').count())
+            anyhow!(
+                "line {} is not UTF-8; save the file as UTF-8",
+                good.split(|byte| *byte == b'\n').count()
+            )
         })?,
     };
     // Some Windows tools end a file with Ctrl-Z or pad it with zeros.
     let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']);
-    ensure!(!text.contains('\0'), "it is not UTF-8 or UTF-16 text; save the file as UTF-8");
+    ensure!(
+        !text.contains('\0'),
+        "it is not UTF-8 or UTF-16 text; save the file as UTF-8"
+    );
     Ok(text.to_owned())
 }
 
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> anyhow::Result<String> {
     let (pairs, rest) = bytes.as_chunks();
     let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>();
-    text.ok().filter(|_| rest.is_empty()).context("it starts as UTF-16 but is not; save the file as UTF-8")
+    text.ok()
+        .filter(|_| rest.is_empty())
+        .context("it starts as UTF-16 but is not; save the file as UTF-8")
 }

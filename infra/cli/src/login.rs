@@ -57,8 +57,9 @@ struct Grant {
 }
 
 pub(crate) async fn run(args: Args, json: bool) -> anyhow::Result<()> {
-    let (mut sign_in, token_endpoint) =
-        discover(&args.issuer).await.with_context(|| format!("cannot use the issuer {}", args.issuer))?;
+    let (mut sign_in, token_endpoint) = discover(&args.issuer)
+        .await
+        .with_context(|| format!("cannot use the issuer {}", args.issuer))?;
     let callback = Callback::listen(args.port).await?;
     let redirect_uri = callback.uri()?;
     let [verifier, state] = [(); 2].map(|()| BASE64URL_NOPAD.encode(&rand::random::<[u8; 32]>()));
@@ -87,9 +88,15 @@ pub(crate) async fn run(args: Args, json: bool) -> anyhow::Result<()> {
         ("code", &code),
         ("code_verifier", &verifier),
     ]);
-    let grant: Grant =
-        Answer::fetch(exchange).await.and_then(|answer| answer.json()).context("the issuer gave no token")?;
-    if json { output::json(&grant) } else { output::line(grant.access_token) }
+    let grant: Grant = Answer::fetch(exchange)
+        .await
+        .and_then(|answer| answer.json())
+        .context("the issuer gave no token")?;
+    if json {
+        output::json(&grant)
+    } else {
+        output::line(grant.access_token)
+    }
 }
 
 /// The issuer's authorization and token endpoints.
@@ -97,12 +104,22 @@ async fn discover(issuer: &Url) -> anyhow::Result<(Url, Url)> {
     let name = issuer.as_str().trim_end_matches('/');
     let request = transport::client_for(issuer)?.get(format!("{name}/.well-known/openid-configuration"));
     let found: Discovery = Answer::fetch(request).await?.json()?;
-    ensure!(found.issuer.trim_end_matches('/') == name, "its configuration is that of {}", found.issuer);
-    Ok((private_url(&found.authorization_endpoint)?, private_url(&found.token_endpoint)?))
+    ensure!(
+        found.issuer.trim_end_matches('/') == name,
+        "its configuration is that of {}",
+        found.issuer
+    );
+    Ok((
+        private_url(&found.authorization_endpoint)?,
+        private_url(&found.token_endpoint)?,
+    ))
 }
 
 fn private_url(text: &str) -> anyhow::Result<Url> {
-    Url::parse(text).ok().filter(transport::is_private).with_context(|| format!("{text} is not an https address"))
+    Url::parse(text)
+        .ok()
+        .filter(transport::is_private)
+        .with_context(|| format!("{text} is not an https address"))
 }
 
 fn open_browser(url: &Url) {
@@ -113,7 +130,12 @@ fn open_browser(url: &Url) {
     };
     let mut opener = Command::new(program);
     // Standard output is the token's alone, and a browser that held it open would hang `$(berth login)`.
-    opener.args(options).arg(url.as_str()).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    opener
+        .args(options)
+        .arg(url.as_str())
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     if opener.spawn().is_err() {
         output::note("Open that address in a browser on this machine.");
     }

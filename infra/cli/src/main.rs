@@ -69,7 +69,9 @@ enum Command {
 
 /// A mistake in the arguments that clap cannot see by itself. It ends the program with code 2.
 fn wrong_usage(message: impl std::fmt::Display) -> anyhow::Error {
-    Cli::command().error(clap::error::ErrorKind::ValueValidation, message).into()
+    Cli::command()
+        .error(clap::error::ErrorKind::ValueValidation, message)
+        .into()
 }
 
 async fn run(Cli { command, common }: Cli) -> anyhow::Result<ExitCode> {
@@ -89,11 +91,13 @@ async fn run(Cli { command, common }: Cli) -> anyhow::Result<ExitCode> {
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    run(Cli::parse()).await.unwrap_or_else(|error| match error.downcast::<clap::Error>() {
-        Ok(usage) => usage.exit(),
-        Err(error) => {
-            output::note(format_args!("error: {error:#}"));
-            ExitCode::FAILURE
-        }
-    })
+    run(Cli::parse())
+        .await
+        .unwrap_or_else(|error| match error.downcast::<clap::Error>() {
+            Ok(usage) => usage.exit(),
+            Err(error) => {
+                output::note(format_args!("error: {error:#}"));
+                ExitCode::FAILURE
+            }
+        })
 }

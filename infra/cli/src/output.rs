@@ -23,7 +23,11 @@ pub(crate) fn table<const N: usize>(rows: &[[String; N]]) -> anyhow::Result<()> 
     let widths: [usize; N] =
         std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
     rows.iter().try_for_each(|row| {
-        let cells: Vec<String> = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+        let cells: Vec<String> = row
+            .iter()
+            .zip(widths)
+            .map(|(cell, width)| format!("{cell:width$}"))
+            .collect();
         line(cells.join("  ").trim_end())
     })
 }
@@ -38,7 +42,10 @@ pub(crate) fn note(text: impl Display) {
 pub(crate) fn progress(label: &'static str, steps: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{prefix} {bar:40} {human_pos}/{human_len} {elapsed} {msg}")
         .unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::new(steps).with_style(style).with_prefix(label).with_finish(ProgressFinish::AndClear)
+    ProgressBar::new(steps)
+        .with_style(style)
+        .with_prefix(label)
+        .with_finish(ProgressFinish::AndClear)
 }
 
 /// Passes on a failure to write the result, except that of a closed pipe, as in `berth export … | head`.

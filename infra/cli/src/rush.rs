@@ -89,7 +89,15 @@ pub(crate) async fn run(args: Args, api: Api, json: bool) -> anyhow::Result<()> 
     for (number, token) in tokens.into_iter().enumerate() {
         let key = format!("{run}-{number}");
         let wish = wishes.draw(&key, &mut rng);
-        buyers.spawn(Buyer { crowd: Arc::clone(&crowd), token, key, wish }.buy());
+        buyers.spawn(
+            Buyer {
+                crowd: Arc::clone(&crowd),
+                token,
+                key,
+                wish,
+            }
+            .buy(),
+        );
     }
     let mut tally = Tally::default();
     while let Some(attempt) = buyers.join_next().await {
@@ -102,7 +110,11 @@ pub(crate) async fn run(args: Args, api: Api, json: bool) -> anyhow::Result<()> 
     let report = tally.report(&args.sale, started.elapsed());
     if json { output::json(&report) } else { report.print() }?;
     match report.first_failure {
-        Some(cause) => bail!("{} of {} buyers failed; the first: {cause}", report.failed, report.buyers),
+        Some(cause) => bail!(
+            "{} of {} buyers failed; the first: {cause}",
+            report.failed,
+            report.buyers
+        ),
         None => Ok(()),
     }
 }
@@ -111,14 +123,25 @@ fn tokens_from_file(file: &Path, buyers: Option<u32>) -> anyhow::Result<Vec<Stri
     let name = file.display();
     let text = input::text(file, MAX_TOKEN_FILE_BYTES)?;
     let mut tokens = Vec::new();
-    let lines = text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty());
+    let lines = text
+        .lines()
+        .map(str::trim)
+        .zip(1..)
+        .filter(|(line, _)| !line.is_empty());
     for (line, number) in lines.take(buyers.unwrap_or(MAX_BUYERS + 1) as usize) {
         ensure!(is_token(line), "line {number} of {name} is not a token");
         tokens.push(line.to_owned());
     }
     let needed = buyers.unwrap_or(1) as usize;
-    ensure!(tokens.len() >= needed, "{name} has {} tokens, too few for {needed} buyers", tokens.len());
-    ensure!(tokens.len() <= MAX_BUYERS as usize, "{name} has more than {MAX_BUYERS} tokens; pass --buyers");
+    ensure!(
+        tokens.len() >= needed,
+        "{name} has {} tokens, too few for {needed} buyers",
+        tokens.len()
+    );
+    ensure!(
+        tokens.len() <= MAX_BUYERS as usize,
+        "{name} has more than {MAX_BUYERS} tokens; pass --buyers"
+    );
     Ok(tokens)
 }
 

@@ -39,14 +39,18 @@ pub(crate) fn metres_along(calls: &[Call], stations: &[&Station], unit: Option<U
         .filter_map(|(index, call)| Some((index, f64::from(call.shape_distance?) * unit?.metres())))
         .collect();
     if let Some(&(index, _)) = measured.iter().find(|(_, metres)| metres.is_infinite()) {
-        return Err(format!("shape_dist_traveled at {} is not a number from 0 to 10^9", stations[index].name));
+        return Err(format!(
+            "shape_dist_traveled at {} is not a number from 0 to 10^9",
+            stations[index].name
+        ));
     }
     for (&(from, start), &(to, end)) in measured.iter().zip(measured.iter().skip(1)) {
         if end < start {
             return Err(format!("shape_dist_traveled goes backwards at {}", stations[to].name));
         }
         let stretch = &mut legs[from..to];
-        let (straight, count) = (stretch.iter().sum::<f64>(), stretch.len() as f64);
+        let straight = stretch.iter().sum::<f64>();
+        let count = stretch.len() as f64;
         for leg in stretch {
             *leg = (end - start) * if straight > 0.0 { *leg / straight } else { 1.0 / count };
         }

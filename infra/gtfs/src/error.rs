@@ -15,7 +15,10 @@ pub enum Error {
     TooLarge { max_mib: u32 },
     #[error("{file}: {detail}")]
     File { file: &'static str, detail: String },
-    #[error("the last day must not be before the first, and one import covers at most {} days", crate::Days::MAX)]
+    #[error(
+        "the last day must not be before the first, and one import covers at most {} days",
+        crate::Days::MAX
+    )]
     Days,
     #[error("the feed has no trip {0:?}")]
     UnknownTrip(String),

@@ -29,7 +29,11 @@ use crate::{Checked, Error};
 
 const AGENCIES: Table = Table::new(
     "agency.txt",
-    &[Column::required("agency_timezone"), Column::unused("agency_name"), Column::unused("agency_url")],
+    &[
+        Column::required("agency_timezone"),
+        Column::unused("agency_name"),
+        Column::unused("agency_url"),
+    ],
 );
 const INFO: Table = Table::new(
     "feed_info.txt",
@@ -73,9 +77,19 @@ impl Feed {
         let trips = trips::read(&mut source, &stations, &mut warnings)?;
         let mut info = None;
         INFO.read_if_present(&mut source, |_, row: Checked<FeedInfo>| info = Some(row))?;
-        let info = info.and_then(|row| row.map_err(|fault| warnings.push(fault)).ok()).unwrap_or_default();
+        let info = info
+            .and_then(|row| row.map_err(|fault| warnings.push(fault)).ok())
+            .unwrap_or_default();
         let [start_date, end_date] = [info.start_date, info.end_date].map(|date| naive_date(date?).ok());
-        Ok(Self { zone, calendar, stations, trips, start_date, end_date, warnings })
+        Ok(Self {
+            zone,
+            calendar,
+            stations,
+            trips,
+            start_date,
+            end_date,
+            warnings,
+        })
     }
 }
 
@@ -85,12 +99,17 @@ fn agency_zone(source: &mut Source) -> Result<Tz, Error> {
         let zone = agency.and_then(|agency| parse_zone(&agency.timezone));
         found = Some(found.take().unwrap_or(zone.clone()).and_then(|first| match zone? {
             zone if zone == first => Ok(first),
-            other => Err(format!("all agencies must share one agency_timezone, but there are {first} and {other}")),
+            other => Err(format!(
+                "all agencies must share one agency_timezone, but there are {first} and {other}"
+            )),
         }));
     })?;
-    found.unwrap_or(Err("it names no agency".to_owned())).map_err(|detail| AGENCIES.error(detail))
+    found
+        .unwrap_or(Err("it names no agency".to_owned()))
+        .map_err(|detail| AGENCIES.error(detail))
 }
 
 fn parse_zone(name: &str) -> Checked<Tz> {
-    name.parse().map_err(|_| format!("{name:?} is not a time zone such as Europe/Paris"))
+    name.parse()
+        .map_err(|_| format!("{name:?} is not a time zone such as Europe/Paris"))
 }

@@ -20,8 +20,16 @@ pub(crate) fn sale_id(prefix: &str, trip: &str, day: NaiveDate) -> String {
         return format!("{stem}-{trip}");
     }
     let room = MAX_LENGTH - stem.len() - 2 - 2 * HASH_BYTES;
-    let readable: String = trip.chars().map(|c| if is_allowed(c) { c } else { '_' }).take(room).collect();
-    let hash: String = Sha256::digest(trip).iter().take(HASH_BYTES).map(|byte| format!("{byte:02x}")).collect();
+    let readable: String = trip
+        .chars()
+        .map(|c| if is_allowed(c) { c } else { '_' })
+        .take(room)
+        .collect();
+    let hash: String = Sha256::digest(trip)
+        .iter()
+        .take(HASH_BYTES)
+        .map(|byte| format!("{byte:02x}"))
+        .collect();
     format!("{stem}.{readable}.{hash}")
 }
 

@@ -16,8 +16,11 @@ pub(crate) struct Dwell {
 /// The moment that a service day's times count from: noon less twelve hours, in the agency's zone. That is midnight
 /// except on the days when the clocks change.
 pub(crate) fn start_of_service_day(day: NaiveDate, zone: Tz) -> Checked<DateTime<Tz>> {
-    let noon = day.and_hms_opt(12, 0, 0).and_then(|noon| zone.from_local_datetime(&noon).earliest());
-    noon.map(|noon| noon - TimeDelta::hours(12)).ok_or_else(|| format!("that day has no noon in {zone}"))
+    let noon = day
+        .and_hms_opt(12, 0, 0)
+        .and_then(|noon| zone.from_local_datetime(&noon).earliest());
+    noon.map(|noon| noon - TimeDelta::hours(12))
+        .ok_or_else(|| format!("that day has no noon in {zone}"))
 }
 
 /// The times at every stop. A stop that has none gets an estimate by distance, rounded down to the minute, because
@@ -29,13 +32,19 @@ pub(crate) fn dwells(calls: &[Call], stations: &[&Station], metres: &[f64]) -> C
         let name = &stations[index].name;
         let Some((arrival, departure)) = call.arrival.or(call.departure).zip(call.departure.or(call.arrival)) else {
             if index == 0 || index == calls.len() - 1 {
-                return Err(format!("it has no time at {name}, and a trip's first and last stops need one"));
+                return Err(format!(
+                    "it has no time at {name}, and a trip's first and last stops need one"
+                ));
             }
             continue;
         };
         let left = last_timed.map_or(0, |from| dwells[from].departure);
         if let Some((earlier, later)) = [(left, arrival), (arrival, departure)].into_iter().find(|(a, b)| b < a) {
-            return Err(format!("its times go backwards at {name}, from {} to {}", clock(earlier), clock(later)));
+            return Err(format!(
+                "its times go backwards at {name}, from {} to {}",
+                clock(earlier),
+                clock(later)
+            ));
         }
         dwells[index] = Dwell { arrival, departure };
         if let Some(from) = last_timed.replace(index) {
@@ -43,7 +52,10 @@ pub(crate) fn dwells(calls: &[Call], stations: &[&Station], metres: &[f64]) -> C
             for between in from + 1..index {
                 let elapsed = f64::from(arrival - left) * (metres[between] - metres[from]) / length;
                 let estimate = ((left + elapsed as u32) / 60 * 60).clamp(left, arrival);
-                dwells[between] = Dwell { arrival: estimate, departure: estimate };
+                dwells[between] = Dwell {
+                    arrival: estimate,
+                    departure: estimate,
+                };
             }
         }
     }

@@ -93,12 +93,24 @@ impl Template {
         let lead = TimeDelta::seconds(template.0.opens_seconds_before_departure.unwrap_or(0).into());
         let at = Some(Time((DateTime::UNIX_EPOCH + TimeDelta::days(1) + lead).fixed_offset()));
         let stops = [
-            Stop { name: "A", departs_at: at, ..Stop::default() },
-            Stop { name: "B", arrives_at: at, metres: 1000.0, ..Stop::default() },
+            Stop {
+                name: "A",
+                departs_at: at,
+                ..Stop::default()
+            },
+            Stop {
+                name: "B",
+                arrives_at: at,
+                metres: 1000.0,
+                ..Stop::default()
+            },
         ];
         template
             .fill(template.name().unwrap_or("Train"), &stops)
-            .map_err(|fault| Invalid { field: fault.field.replace("leg_fares[0]", "fare_per_km"), ..fault })?;
+            .map_err(|fault| Invalid {
+                field: fault.field.replace("leg_fares[0]", "fare_per_km"),
+                ..fault
+            })?;
         Ok(template)
     }
 
@@ -121,8 +133,14 @@ impl Template {
             .zip(self.0.opens_seconds_before_departure)
             .map(|(Time(departure), seconds)| Time(departure - TimeDelta::seconds(seconds.into())));
         let classes = self.0.classes.iter().map(|class| class.fill(stops)).collect();
-        let definition = serde_json::to_string(&Filled { name, opens_at, terms: &self.0.terms, stops, classes })
-            .expect("strings, numbers and JSON values always serialise");
+        let definition = serde_json::to_string(&Filled {
+            name,
+            opens_at,
+            terms: &self.0.terms,
+            stops,
+            classes,
+        })
+        .expect("strings, numbers and JSON values always serialise");
         Definition::parse(definition.as_bytes())?;
         Ok(definition)
     }
@@ -131,11 +149,24 @@ impl Template {
 impl Fields {
     fn check(&self) -> Result<(), Invalid> {
         Invalid::unless(self.terms["kind"] == "train", "kind", "must be \"train\"")?;
-        Invalid::unless(!self.terms.contains_key("stops"), "stops", "must be left out, since the feed has them")?;
+        Invalid::unless(
+            !self.terms.contains_key("stops"),
+            "stops",
+            "must be left out, since the feed has them",
+        )?;
         let before = self.opens_seconds_before_departure;
         let one_opening = self.terms.contains_key("opens_at") != before.is_some();
-        Invalid::unless(one_opening, "opens_at", "give either this or opens_seconds_before_departure")?;
-        Invalid::range("opens_seconds_before_departure", before.unwrap_or(0), 0, MAX_OPENING_SECONDS)?;
+        Invalid::unless(
+            one_opening,
+            "opens_at",
+            "give either this or opens_seconds_before_departure",
+        )?;
+        Invalid::range(
+            "opens_seconds_before_departure",
+            before.unwrap_or(0),
+            0,
+            MAX_OPENING_SECONDS,
+        )?;
         id::check_prefix(self.id_prefix.as_deref().unwrap_or_default())?;
         for (index, class) in self.classes.iter().enumerate() {
             let field = |name: &str| format!("classes[{index}].{name}");
@@ -153,7 +184,13 @@ impl Class {
     /// Rounds the fare from the first stop rather than each leg's, so that errors do not add up along a journey.
     fn fill(&self, stops: &[Stop]) -> FilledClass<'_> {
         let fare_to = |stop: &Stop| (stop.metres * self.fare_per_km / 1000.0).round() as u64;
-        let leg_fares = stops.windows(2).map(|leg| fare_to(&leg[1]).saturating_sub(fare_to(&leg[0]))).collect();
-        FilledClass { terms: &self.terms, leg_fares }
+        let leg_fares = stops
+            .windows(2)
+            .map(|leg| fare_to(&leg[1]).saturating_sub(fare_to(&leg[0])))
+            .collect();
+        FilledClass {
+            terms: &self.terms,
+            leg_fares,
+        }
     }
 }

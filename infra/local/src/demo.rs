@@ -1,7 +1,7 @@
 //! Sales to try things on, dated from today. The timetables and prices are made up.
 
 use berth_domain::{Definition, Refusal, SaleId, Timestamp};
-use berth_store::{Error, Store};
+use berth_engine::{Engine, Error};
 use chrono::{DateTime, Days, NaiveDate};
 use serde_json::{Value, json};
 
@@ -29,22 +29,29 @@ const CAPITAL: [Call; 5] = [
 fn stops(calls: &[Call], day: NaiveDate, offset: &str) -> Vec<Value> {
     let at = |minutes: u32| format!("{day}T{:02}:{:02}:00{offset}", 9 + minutes / 60, minutes % 60);
     let stop = |(index, (name, code, minutes)): (usize, &Call)| {
-        let (arrives_at, departs_at) =
-            ((index > 0).then(|| at(minutes - 2)), (index + 1 < calls.len()).then(|| at(*minutes)));
+        let arrives_at = (index > 0).then(|| at(minutes - 2));
+        let departs_at = (index + 1 < calls.len()).then(|| at(*minutes));
         json!({"name": name, "code": code, "arrives_at": arrives_at, "departs_at": departs_at})
     };
     calls.iter().enumerate().map(stop).collect()
 }
 
 fn class(id: &str, carriages: &[&str], seats: u32, layout: &str, calls: &[Call], fare_a_minute: u32) -> Value {
-    let carriages: Vec<_> =
-        carriages.iter().map(|name| json!({"name": name, "seats": seats, "layout": layout})).collect();
-    let leg_fares: Vec<_> = calls.windows(2).map(|leg| (leg[1].2 - leg[0].2) * fare_a_minute).collect();
+    let carriages: Vec<_> = carriages
+        .iter()
+        .map(|name| json!({"name": name, "seats": seats, "layout": layout}))
+        .collect();
+    let leg_fares: Vec<_> = calls
+        .windows(2)
+        .map(|leg| (leg[1].2 - leg[0].2) * fare_a_minute)
+        .collect();
     json!({"id": id, "carriages": carriages, "leg_fares": leg_fares})
 }
 
 fn sales(now: Timestamp) -> Vec<(String, Value)> {
-    let today = DateTime::from_timestamp_millis(now.millis()).unwrap_or_default().date_naive();
+    let today = DateTime::from_timestamp_millis(now.millis())
+        .unwrap_or_default()
+        .date_naive();
     let opened = now.plus_seconds(-60);
     let mut sales = Vec::new();
     for day in (1..=3).map(|days| today + Days::new(days)) {
@@ -73,11 +80,11 @@ fn sales(now: Timestamp) -> Vec<(String, Value)> {
 }
 
 /// Defines those that an earlier start has not, and returns the ids of all.
-pub(crate) async fn define(store: &Store) -> Result<Vec<SaleId>, Error> {
+pub(crate) async fn define(engine: &Engine) -> Result<Vec<SaleId>, Error> {
     let mut ids = Vec::new();
-    for (id, definition) in sales(store.clock.now()) {
+    for (id, definition) in sales(engine.now()) {
         let id = id.parse()?;
-        match store.define(&id, Definition::parse(definition.to_string().as_bytes())?).await {
+        match berth_engine::define::define(engine, &id, Definition::parse(definition.to_string().as_bytes())?).await {
             Ok(_) | Err(Error::Refused(Refusal::SaleExists)) => ids.push(id),
             Err(error) => return Err(error),
         }

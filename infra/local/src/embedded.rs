@@ -41,7 +41,12 @@ pub fn execute(database: &Database, operation: &str, body: &[u8]) -> Reply {
 fn run<I: DeserializeOwned, O: Serialize>(body: &[u8], action: impl FnOnce(I) -> dynoxide::Result<O>) -> Reply {
     let output = match serde_json::from_slice(body).map(action) {
         Ok(Ok(output)) => output,
-        Ok(Err(error)) => return Reply { status: error.status_code(), body: error.to_json() },
+        Ok(Err(error)) => {
+            return Reply {
+                status: error.status_code(),
+                body: error.to_json(),
+            };
+        }
         Err(error) => return Reply::error(400, "SerializationException", error),
     };
     match serde_json::to_string(&output) {
@@ -50,19 +55,34 @@ fn run<I: DeserializeOwned, O: Serialize>(body: &[u8], action: impl FnOnce(I) ->
     }
 }
 
+/// An operation, its request, and where the answer goes.
+type Call = (String, Bytes, oneshot::Sender<Reply>);
+
 /// dynoxide on a thread of its own, since its calls block.
-pub struct Dynamo(mpsc::Sender<(String, Bytes, oneshot::Sender<Reply>)>);
+pub struct Dynamo {
+    /// `None` tells the thread to close the database.
+    calls: mpsc::Sender<Option<Call>>,
+}
 
 impl Dynamo {
     pub fn start(database: Database) -> Self {
-        let (sender, mut calls) = mpsc::channel::<(String, Bytes, oneshot::Sender<Reply>)>(MAX_WAITING_CALLS);
+        let (calls, mut waiting) = mpsc::channel::<Option<Call>>(MAX_WAITING_CALLS);
         std::thread::spawn(move || {
-            while let Some((operation, body, answer)) = calls.blocking_recv() {
+            while let Some(Some((operation, body, answer))) = waiting.blocking_recv() {
                 // A caller that has timed out no longer listens.
                 let _ = answer.send(execute(&database, &operation, &body));
             }
+            // The channel closes after the database, which is what `close` waits for.
+            drop(database);
         });
-        Self(sender)
+        Self { calls }
+    }
+
+    /// Finishes the calls that are waiting and closes the database, which folds its log into its file.
+    pub async fn close(&self) {
+        if self.calls.send(None).await.is_ok() {
+            self.calls.closed().await;
+        }
     }
 }
 
@@ -70,7 +90,7 @@ impl Dynamo {
 impl Service for Dynamo {
     async fn call(&self, operation: &str, body: Bytes) -> Option<Reply> {
         let (answer, reply) = oneshot::channel();
-        self.0.send((operation.to_owned(), body, answer)).await.ok()?;
+        self.calls.send(Some((operation.to_owned(), body, answer))).await.ok()?;
         reply.await.ok()
     }
 }
@@ -87,7 +107,10 @@ impl Default for Sqs {
 #[async_trait]
 impl Service for Sqs {
     async fn call(&self, operation: &str, body: Bytes) -> Option<Reply> {
-        let target = (http::HeaderName::from_static("x-amz-target"), format!("AmazonSQS.{operation}").parse().ok()?);
+        let target = (
+            http::HeaderName::from_static("x-amz-target"),
+            format!("AmazonSQS.{operation}").parse().ok()?,
+        );
         let outcome = match resolve_operation(&http::HeaderMap::from_iter([target])) {
             Ok(operation) => self.0.handle_operation(operation, body).await,
             Err(error) => Err(error),
@@ -95,6 +118,9 @@ impl Service for Sqs {
         let response = outcome.unwrap_or_else(|error| error_to_response(&error, "local"));
         let status = response.status().as_u16();
         let body = response.into_body().collect().await.ok()?.to_bytes();
-        Some(Reply { status, body: String::from_utf8_lossy(&body).into_owned() })
+        Some(Reply {
+            status,
+            body: String::from_utf8_lossy(&body).into_owned(),
+        })
     }
 }

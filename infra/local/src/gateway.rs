@@ -2,15 +2,19 @@
 
 use std::{collections::BTreeMap, convert::Infallible, sync::Arc, time::Duration};
 
-use async_trait::async_trait;
-use berth_web::{Event, Function, Problem, Response, Route};
-use bytes::Bytes;
-use http_body_util::{BodyExt, Full};
+use axum::{
+    Router,
+    response::{IntoResponse, Response},
+};
+use berth_domain::{Invalid, Refusal};
+use berth_runtime::Function;
+use berth_web::{Problem, Route};
+use http_body_util::BodyExt;
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
-use tokio::{net::TcpListener, sync::Semaphore, time::timeout};
+use tokio::{net::TcpListener, sync::Semaphore, task::JoinSet, time::timeout};
 
-use crate::{Call, Throttle, Tokens, pages::Pages};
+use crate::{Call, Instance, Throttle, Tokens, Wiring, pages::Pages, pretend};
 
 /// One byte more than any route takes, so that the function is the one to say "too large".
 const MAX_KEPT_BYTES: usize = (1 << 20) + 1;
@@ -21,26 +25,44 @@ const BODY_TIME: Duration = Duration::from_secs(30);
 /// call at a time, so more at once would only lose more races and time out.
 const INVOCATIONS_AT_ONCE: usize = 32;
 
-pub(crate) type Answer = http::Response<Full<Bytes>>;
+/// What is behind the gateway: a router for each function, and room for some invocations of it.
+pub struct Backend(BTreeMap<Function, (Router, Semaphore)>);
 
-/// What is behind the gateway.
-#[async_trait]
-pub trait Backend: Send + Sync {
-    async fn invoke(&self, route: Route, event: Event) -> Response;
+impl Backend {
+    /// One instance of each of Berth's functions.
+    pub fn berth(wiring: &Wiring) -> Self {
+        Self::of(Function::ALL.map(|function| (function, Instance::new(function, wiring).router)))
+    }
+
+    pub fn of(routers: impl IntoIterator<Item = (Function, Router)>) -> Self {
+        let lane = |(function, router)| (function, (router, Semaphore::new(INVOCATIONS_AT_ONCE)));
+        Self(routers.into_iter().map(lane).collect())
+    }
+
+    async fn invoke(&self, route: &Route, call: Call) -> Response {
+        let Some((router, room)) = self.0.get(&route.function) else {
+            return Problem::no_route().into_response();
+        };
+        let _turn = room.acquire().await;
+        call.send(router).await
+    }
 }
 
 pub struct Gateway {
-    backend: Arc<dyn Backend>,
+    backend: Backend,
     tokens: Tokens,
     pub(crate) throttle: Option<Throttle>,
     pub(crate) pages: Option<Pages>,
-    lanes: BTreeMap<Function, Semaphore>,
 }
 
 impl Gateway {
-    pub fn new(backend: Arc<dyn Backend>, tokens: Tokens) -> Self {
-        let lanes = Route::ALL.iter().map(|route| (route.function(), Semaphore::new(INVOCATIONS_AT_ONCE))).collect();
-        Self { backend, tokens, throttle: None, pages: None, lanes }
+    pub fn new(backend: Backend, tokens: Tokens) -> Self {
+        Self {
+            backend,
+            tokens,
+            throttle: None,
+            pages: None,
+        }
     }
 
     /// A port on 127.0.0.1, with room for a crowd that connects all at once.
@@ -54,9 +76,11 @@ impl Gateway {
     /// Runs until it is dropped.
     pub async fn serve(self, listener: TcpListener) {
         let gateway = Arc::new(self);
+        let mut connections = JoinSet::new();
         loop {
+            while connections.try_join_next().is_some() {}
             match listener.accept().await {
-                Ok((stream, _)) => drop(tokio::spawn(gateway.clone().connection(stream))),
+                Ok((stream, _)) => drop(connections.spawn(gateway.clone().connection(stream))),
                 Err(error) => {
                     tracing::warn!(%error, "cannot accept a connection");
                     tokio::time::sleep(Duration::from_millis(100)).await;
@@ -68,16 +92,19 @@ impl Gateway {
     async fn connection(self: Arc<Self>, stream: tokio::net::TcpStream) {
         // Without it, answers are only slower.
         let _ = stream.set_nodelay(true);
-        let service = service_fn(|request| async { Ok::<_, Infallible>(self.answer(request).await) });
+        let service = service_fn(|request| async { Ok::<_, Infallible>(self.answer(request).await.into_response()) });
         // With `half_close`, a client that hangs up does not cut its invocation short, as on Lambda.
         let mut server = http1::Builder::new();
-        let served = server.timer(TokioTimer::new()).half_close(true).serve_connection(TokioIo::new(stream), service);
+        let served = server
+            .timer(TokioTimer::new())
+            .half_close(true)
+            .serve_connection(TokioIo::new(stream), service);
         if let Err(error) = served.await {
             tracing::debug!(%error, "a connection ended badly");
         }
     }
 
-    async fn answer(&self, request: http::Request<Incoming>) -> Answer {
+    async fn answer(&self, request: http::Request<Incoming>) -> Result<Response, Problem> {
         let (parts, body) = request.into_parts();
         let mut headers = BTreeMap::<String, String>::new();
         for (name, value) in &parts.headers {
@@ -88,40 +115,42 @@ impl Gateway {
                 .or_insert_with(|| value.to_string());
         }
         let body = timeout(BODY_TIME, read(body)).await.ok().flatten();
-        let Some(host) = own_host(&headers).map(str::to_owned) else {
-            return to_http(
-                Problem::forbidden("berth dev answers only requests from this machine and its own pages")
-                    .into_response(),
-            );
-        };
-        let Some(body) = body else {
-            return to_http(Problem::from(berth_domain::Invalid::new("body", "did not arrive whole")).into_response());
-        };
+        let host = own_host(&headers).map(str::to_owned);
+        let host = host
+            .ok_or_else(|| Problem::forbidden("berth dev answers only requests from this machine and its own pages"))?;
+        let body = body.ok_or_else(|| Invalid::new("body", "did not arrive whole"))?;
 
         let identity = headers.get("authorization").and_then(|value| self.tokens.verify(value));
-        let target = parts.uri.path_and_query().map_or("/", |target| target.as_str()).to_owned();
-        let call = Call { method: parts.method.to_string(), target, headers, body, identity };
+        let target = parts
+            .uri
+            .path_and_query()
+            .map_or("/", |target| target.as_str())
+            .to_owned();
+        let call = Call {
+            method: parts.method.to_string(),
+            target,
+            headers,
+            body,
+            identity,
+        };
         match (call.route(), &self.pages) {
-            (Some(route), _) => to_http(self.invoke(route, &call, &host).await),
-            _ if (call.method.as_str(), parts.uri.path()) == ("POST", "/dev/tokens") => {
-                to_http(self.tokens.answer(&call.body).unwrap_or_else(Problem::into_response))
-            }
-            (None, Some(pages)) => pages.answer(&call.method, parts.uri.path()).await,
-            (None, None) => to_http(Problem::no_route().into_response()),
+            (Some(route), _) => self.invoke(route, call, &host).await,
+            _ if call.method == "POST" && parts.uri.path() == "/dev/tokens" => self.tokens.answer(&call.body),
+            (None, Some(pages)) => pages.answer(&call.method, &parts.uri).await,
+            (None, None) => Err(Problem::no_route()),
         }
     }
 
-    async fn invoke(&self, route: Route, call: &Call, host: &str) -> Response {
+    async fn invoke(&self, route: &Route, call: Call, host: &str) -> Result<Response, Problem> {
         if self.throttle.as_ref().is_some_and(|throttle| !throttle.admits()) {
-            return Problem::rate_limited(1000).into_response();
+            return Err(Refusal::RateLimited { wait_seconds: 1 }.into());
         }
-        let _turn = self.lanes[&route.function()].acquire().await;
-        let mut response = call.send(&*self.backend).await;
-        if route == Route::Checkout {
-            // The pretend checkout is stored as a path, so that it follows the address in use.
-            response.body = response.body.replace(":\"/dev/", &format!(":\"http://{host}/dev/"));
+        let response = self.backend.invoke(route, call).await;
+        if route.name == "Checkout" {
+            pretend::at_host(response, host).await
+        } else {
+            Ok(response)
         }
-        response
     }
 }
 
@@ -131,12 +160,15 @@ fn own_host(headers: &BTreeMap<String, String>) -> Option<&str> {
     let host = headers.get("host")?;
     let (name, port) = host.split_once(':').unwrap_or((host, "80"));
     let local = (name == "127.0.0.1" || name.eq_ignore_ascii_case("localhost")) && port.parse::<u16>().is_ok();
-    let same_origin = headers.get("origin").is_none_or(|origin| origin.strip_prefix("http://") == Some(host));
+    let same_origin = headers
+        .get("origin")
+        .is_none_or(|origin| origin.strip_prefix("http://") == Some(host));
     (local && same_origin).then_some(host)
 }
 
 async fn read(mut body: Incoming) -> Option<Vec<u8>> {
-    let (mut kept, mut read) = (Vec::new(), 0);
+    let mut kept = Vec::new();
+    let mut read = 0;
     while read < MAX_READ_BYTES
         && let Some(frame) = body.frame().await
     {
@@ -145,17 +177,4 @@ async fn read(mut body: Incoming) -> Option<Vec<u8>> {
         kept.extend_from_slice(&data[..data.len().min(MAX_KEPT_BYTES - kept.len())]);
     }
     Some(kept)
-}
-
-pub(crate) fn to_http(response: Response) -> Answer {
-    build(response.status_code, response.headers.iter().map(|(name, value)| (*name, &**value)), response.body.into())
-}
-
-pub(crate) fn build<'a>(status: u16, headers: impl IntoIterator<Item = (&'a str, &'a str)>, body: Bytes) -> Answer {
-    let builder =
-        headers.into_iter().fold(http::Response::builder(), |builder, (name, value)| builder.header(name, value));
-    builder
-        .status(status)
-        .body(Full::new(body))
-        .unwrap_or_else(|error| to_http(Problem::internal(error).into_response()))
 }

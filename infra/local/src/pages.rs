@@ -2,37 +2,36 @@
 
 use std::path::PathBuf;
 
-use berth_money::Cashier;
-use berth_web::{Problem, Response};
+use axum::response::{IntoResponse, Response};
+use berth_engine::Engine;
+use berth_web::{Json, Problem};
 use bytes::Bytes;
+use http::Uri;
 
-use crate::{
-    gateway::{Answer, build, to_http},
-    pretend,
-};
+use crate::pretend;
 
 pub(crate) struct Pages {
     /// `None` when a real provider takes the payments.
-    pub(crate) pretend: Option<Cashier>,
+    pub(crate) pretend: Option<Engine>,
     /// Served in place of the built-in site, for working on it.
     pub(crate) folder: Option<PathBuf>,
 }
 
 impl Pages {
-    pub(crate) async fn answer(&self, method: &str, path: &str) -> Answer {
-        let found = match (method, path.strip_prefix(pretend::PATH), &self.pretend) {
-            ("GET", Some(session), Some(cashier)) => pretend::page(cashier, session).await,
-            ("POST", Some(session), Some(cashier)) => pretend::pay(cashier, session).await,
+    pub(crate) async fn answer(&self, method: &str, uri: &Uri) -> Result<Response, Problem> {
+        let path = uri.path();
+        match (method, path.strip_prefix(pretend::PATH), &self.pretend) {
+            ("GET", Some(session), Some(engine)) => pretend::page(engine, session).await,
+            ("POST", Some(session), Some(engine)) => pretend::pay(engine, session).await,
             ("GET" | "HEAD", ..) if path == "/config.json" => {
-                Ok(to_http(Response::ok(&serde_json::json!({"auth": "dev"}))))
+                Ok(Json(serde_json::json!({"auth": "dev"})).into_response())
             }
             ("GET" | "HEAD", ..) => self.file(path).ok_or_else(Problem::no_route),
             _ => Err(Problem::no_route()),
-        };
-        found.unwrap_or_else(|problem| to_http(problem.into_response()))
+        }
     }
 
-    fn file(&self, path: &str) -> Option<Answer> {
+    fn file(&self, path: &str) -> Option<Response> {
         let (content_type, cache_control, body) = match &self.folder {
             Some(folder) => from_disk(folder, path).map(|(content_type, body)| (content_type, "no-cache", body))?,
             None => {
@@ -46,7 +45,7 @@ impl Pages {
             ("x-content-type-options", "nosniff"),
             ("referrer-policy", "same-origin"),
         ];
-        Some(build(200, headers, body))
+        Some((headers, body).into_response())
     }
 }
 

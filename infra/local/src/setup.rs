@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use aws_sdk_dynamodb::types::{AttributeValue, ReturnValue, TableStatus};
 use aws_sdk_sqs::types::QueueAttributeName;
-use berth_store::Dice;
+use berth_engine::Dice;
 use data_encoding::HEXLOWER;
 use rand::RngExt;
 
@@ -26,15 +26,27 @@ pub struct Resources {
 impl Resources {
     pub async fn create(dynamodb: &aws_sdk_dynamodb::Client, sqs: &aws_sdk_sqs::Client) -> anyhow::Result<Self> {
         let table = "berth-dev".to_owned();
-        Self::create_table(dynamodb, &table).await.context("cannot create the table")?;
-        let orders_url = create_queue(sqs, "berth-dev-orders").await.context("cannot create the orders queue")?;
-        let chores_url = create_queue(sqs, "berth-dev-chores").await.context("cannot create the chores queue")?;
-        Ok(Self { table, orders_url, chores_url })
+        Self::create_table(dynamodb, &table)
+            .await
+            .context("cannot create the table")?;
+        let orders_url = create_queue(sqs, "berth-dev-orders")
+            .await
+            .context("cannot create the orders queue")?;
+        let chores_url = create_queue(sqs, "berth-dev-chores")
+            .await
+            .context("cannot create the chores queue")?;
+        Ok(Self {
+            table,
+            orders_url,
+            chores_url,
+        })
     }
 
     pub async fn create_table(dynamodb: &aws_sdk_dynamodb::Client, table: &str) -> anyhow::Result<()> {
         if let Err(error) = berth_store::table_schema(table)?.send_with(dynamodb).await
-            && !error.as_service_error().is_some_and(|error| error.is_resource_in_use_exception())
+            && !error
+                .as_service_error()
+                .is_some_and(|error| error.is_resource_in_use_exception())
         {
             return Err(berth_store::Error::from(error).into());
         }
@@ -56,20 +68,34 @@ impl Resources {
             .key("sk", AttributeValue::S("keys".to_owned()))
             .update_expression("SET seed = if_not_exists(seed, :fresh), v = if_not_exists(v, :format)")
             .expression_attribute_values(":fresh", AttributeValue::S(fresh))
-            .expression_attribute_values(":format", AttributeValue::N(berth_store::FORMAT.to_string()))
+            .expression_attribute_values(":format", AttributeValue::N("1".to_owned()))
             .return_values(ReturnValue::AllNew)
             .send()
             .await?;
         let seed = output.attributes().and_then(|item| item.get("seed")?.as_s().ok());
-        seed.and_then(|seed| Keys::derive(seed)).context("the keys stored in the table are damaged")
+        seed.and_then(|seed| Keys::derive(seed))
+            .context("the keys stored in the table are damaged")
     }
 }
 
 async fn create_queue(sqs: &aws_sdk_sqs::Client, name: &str) -> anyhow::Result<String> {
-    let dead = sqs.create_queue().queue_name(format!("{name}-dead")).send().await?.queue_url.context("no URL")?;
-    let described =
-        sqs.get_queue_attributes().queue_url(dead).attribute_names(QueueAttributeName::QueueArn).send().await?;
-    let arn = described.attributes().and_then(|all| all.get(&QueueAttributeName::QueueArn)).context("no ARN")?;
+    let dead = sqs
+        .create_queue()
+        .queue_name(format!("{name}-dead"))
+        .send()
+        .await?
+        .queue_url
+        .context("no URL")?;
+    let described = sqs
+        .get_queue_attributes()
+        .queue_url(dead)
+        .attribute_names(QueueAttributeName::QueueArn)
+        .send()
+        .await?;
+    let arn = described
+        .attributes()
+        .and_then(|all| all.get(&QueueAttributeName::QueueArn))
+        .context("no ARN")?;
     let redrive = serde_json::json!({"deadLetterTargetArn": arn, "maxReceiveCount": MAX_RECEIVES});
     let created = (sqs.create_queue().queue_name(name))
         .attributes(QueueAttributeName::VisibilityTimeout, VISIBILITY_SECONDS)

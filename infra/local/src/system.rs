@@ -1,27 +1,27 @@
 //! Starts everything.
 
-use std::{
-    fs::{self, File},
-    net::SocketAddr,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{fs::File, net::SocketAddr, path::PathBuf, sync::Arc};
 
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 use berth_domain::SaleId;
-use berth_store::{Clock, Dice, sdk};
+use berth_engine::{Clock, Dice, Metrics};
+use berth_runtime::Function;
+use berth_store::sdk;
 use dynoxide::Database;
 use tokio::task::JoinSet;
 
 use crate::{
-    Functions, Gateway, Payments, Resources, Throttle, Tokens, Wiring, demo, embedded,
+    Backend, Gateway, Payments, Resources, Throttle, Tokens, Wiring, data_folder, demo,
+    embedded::{Dynamo, Sqs},
     pages::Pages,
-    pump::{self, Consumer},
+    pump,
     wire::Target,
 };
 
 /// Enough to keep up with the sell function's share of the database.
 const ORDER_POLLERS: usize = 3;
+/// So that one long chore does not hold up the release of a hold.
+const CHORE_POLLERS: usize = 3;
 
 pub enum Storage {
     Memory,
@@ -44,17 +44,32 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        let (storage, payments, clock) = (Storage::Memory, Payments::Pretend, Clock::system());
-        Self { port: 0, storage, demo: false, payments, throttle: None, site: None, clock }
+        Self {
+            port: 0,
+            storage: Storage::Memory,
+            demo: false,
+            payments: Payments::Pretend,
+            throttle: None,
+            site: None,
+            clock: Clock::system(),
+        }
     }
 }
 
-/// Runs until it is dropped.
+/// Runs until it is stopped or dropped.
 pub struct System {
     pub address: SocketAddr,
     pub demo_sales: Vec<SaleId>,
     pub wiring: Wiring,
-    _tasks: JoinSet<()>,
+    tasks: JoinSet<()>,
+    services: Services,
+}
+
+/// DynamoDB and SQS, or what stands in for them.
+struct Services {
+    dynamodb: Target,
+    sqs: Target,
+    embedded: Option<Arc<Dynamo>>,
     _lock: Option<File>,
 }
 
@@ -64,56 +79,104 @@ impl System {
         let listener =
             Gateway::listen(port).with_context(|| format!("cannot listen on 127.0.0.1:{port}; try another --port"))?;
         let address = listener.local_addr()?;
-        let (wiring, lock) = connect(&options).await?;
-        let demo_sales = if options.demo { demo::define(&wiring.store()).await? } else { Vec::new() };
+        let services = Services::open(&options.storage)?;
+        let wiring = services.wire(&options).await.with_context(|| match &options.storage {
+            Storage::Folder(folder) => format!("cannot use {}", folder.join("berth.db").display()),
+            Storage::Memory | Storage::Endpoint(_) => "cannot set up the table and the queues".to_owned(),
+        })?;
+        let demo_sales = if options.demo {
+            demo::define(&wiring.engine()).await?
+        } else {
+            Vec::new()
+        };
 
-        let functions = Arc::new(Functions::new(&wiring));
-        let mut gateway = Gateway::new(functions.clone(), Tokens::new(&wiring.keys, wiring.clock.clone())?);
-        let pretend = matches!(wiring.payments, Payments::Pretend).then(|| wiring.cashier());
-        (gateway.throttle, gateway.pages) = (options.throttle, Some(Pages { pretend, folder: options.site }));
+        let mut gateway = Gateway::new(
+            Backend::berth(&wiring),
+            Tokens::new(&wiring.keys, wiring.clock.clone())?,
+        );
+        let pretend = matches!(wiring.payments, Payments::Pretend).then(|| wiring.engine());
+        gateway.throttle = options.throttle;
+        gateway.pages = Some(Pages {
+            pretend,
+            folder: options.site,
+        });
 
         let mut tasks = JoinSet::new();
-        let Resources { orders_url, chores_url, .. } = &wiring.resources;
-        let orders = std::iter::repeat_n((Consumer::OrderWriter, orders_url), ORDER_POLLERS);
-        for (consumer, url) in orders.chain([(Consumer::Sweeper, chores_url)]) {
-            tasks.spawn(pump::poll_for_ever(functions.clone(), consumer, wiring.sqs.clone(), url.clone()));
+        let Resources {
+            orders_url, chores_url, ..
+        } = &wiring.resources;
+        let pollers = [
+            (Function::OrderWriter, orders_url, ORDER_POLLERS),
+            (Function::Sweeper, chores_url, CHORE_POLLERS),
+        ];
+        for (function, url, count) in pollers {
+            for engine in std::iter::repeat_n(wiring.engine(), count) {
+                tasks.spawn(pump::poll_for_ever(function, engine, wiring.sqs.clone(), url.clone()));
+            }
         }
-        tasks.spawn(pump::tick_for_ever(functions));
+        tasks.spawn(pump::tick_for_ever(wiring.engine()));
         tasks.spawn(gateway.serve(listener));
-        Ok(Self { address, demo_sales, wiring, _tasks: tasks, _lock: lock })
+        Ok(Self {
+            address,
+            demo_sales,
+            wiring,
+            tasks,
+            services,
+        })
+    }
+
+    /// Afterwards a data folder's `berth.db` holds everything by itself.
+    pub async fn stop(mut self) {
+        self.tasks.shutdown().await;
+        if let Some(database) = &self.services.embedded {
+            database.close().await;
+        }
     }
 }
 
-async fn connect(options: &Options) -> anyhow::Result<(Wiring, Option<File>)> {
-    let embed = |database| {
-        (
-            Target::InProcess(Arc::new(embedded::Dynamo::start(database))),
-            Target::InProcess(Arc::new(embedded::Sqs::default())),
-        )
-    };
-    let ((dynamodb, sqs), lock) = match &options.storage {
-        Storage::Memory => (embed(Database::memory()?), None),
-        Storage::Folder(folder) => {
-            let (database, lock) = open(folder).with_context(|| format!("cannot use {} for data", folder.display()))?;
-            (embed(database), Some(lock))
+impl Services {
+    fn open(storage: &Storage) -> anyhow::Result<Self> {
+        match storage {
+            Storage::Memory => Ok(Self::embed(Database::memory()?, None)),
+            Storage::Folder(folder) => {
+                let (database, lock) =
+                    data_folder::open(folder).with_context(|| format!("cannot use {} for data", folder.display()))?;
+                Ok(Self::embed(database, Some(lock)))
+            }
+            Storage::Endpoint(url) => Ok(Self {
+                dynamodb: Target::Url(url.clone()),
+                sqs: Target::Url(url.clone()),
+                embedded: None,
+                _lock: None,
+            }),
         }
-        Storage::Endpoint(url) => ((Target::Url(url.clone()), Target::Url(url.clone())), None),
-    };
-    let (dynamodb, sqs, dice) = (sdk::dynamodb(dynamodb.dynamodb()), sdk::sqs(sqs.sqs()), Dice::system());
-    let resources = Resources::create(&dynamodb, &sqs).await?;
-    let keys = resources.keys(&dynamodb, &dice).await?;
-    let (payments, clock) = (options.payments.clone(), options.clock.clone());
-    Ok((Wiring { dynamodb, sqs, resources, keys, payments, clock, dice }, lock))
-}
+    }
 
-/// The folder is its owner's alone, since it holds passengers' names and the keys.
-fn open(folder: &Path) -> anyhow::Result<(Database, File)> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)?;
-    let lock = File::create(folder.join("berth.lock"))?;
-    lock.try_lock().map_err(|error| anyhow!("another `berth dev` may be using it: {error}"))?;
-    let path = std::path::absolute(folder.join("berth.db"))?;
-    Ok((Database::new(path.to_str().context("its path is not UTF-8")?)?, lock))
+    fn embed(database: Database, lock: Option<File>) -> Self {
+        let dynamo = Arc::new(Dynamo::start(database));
+        Self {
+            dynamodb: Target::InProcess(dynamo.clone()),
+            sqs: Target::InProcess(Arc::new(Sqs::default())),
+            embedded: Some(dynamo),
+            _lock: lock,
+        }
+    }
+
+    async fn wire(&self, options: &Options) -> anyhow::Result<Wiring> {
+        let dynamodb = sdk::dynamodb(self.dynamodb.dynamodb());
+        let sqs = sdk::sqs(self.sqs.sqs());
+        let dice = Dice::system();
+        let resources = Resources::create(&dynamodb, &sqs).await?;
+        let keys = resources.keys(&dynamodb, &dice).await?;
+        Ok(Wiring {
+            dynamodb,
+            sqs,
+            resources,
+            keys,
+            payments: options.payments.clone(),
+            clock: options.clock.clone(),
+            dice,
+            metrics: Metrics::default(),
+        })
+    }
 }

@@ -14,7 +14,11 @@ pub struct Throttle {
 
 impl Throttle {
     pub fn new(per_second: u32, burst: u32) -> Self {
-        Self { per_second: per_second.into(), burst: burst.into(), bucket: Mutex::new((burst.into(), Instant::now())) }
+        Self {
+            per_second: per_second.into(),
+            burst: burst.into(),
+            bucket: Mutex::new((burst.into(), Instant::now())),
+        }
     }
 
     pub fn admits(&self) -> bool {

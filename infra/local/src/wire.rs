@@ -22,7 +22,10 @@ pub struct Reply {
 
 impl Reply {
     pub fn error(status: u16, code: &str, message: impl ToString) -> Self {
-        Self { status, body: serde_json::json!({"__type": code, "message": message.to_string()}).to_string() }
+        Self {
+            status,
+            body: serde_json::json!({"__type": code, "message": message.to_string()}).to_string(),
+        }
     }
 }
 
@@ -46,11 +49,13 @@ macro_rules! configure {
         let builder = $builder.region(Region::new("us-east-1"));
         let builder = builder.credentials_provider(Credentials::new("test", "test", None, None, "berth dev"));
         match $target {
-            Target::InProcess(service) => builder.endpoint_url("http://127.0.0.1").http_client(Wire(service.clone())),
+            Target::InProcess(service) => builder
+                .endpoint_url("http://127.0.0.1")
+                .http_client(Wire(service.clone())),
             Target::Url(url) if url.starts_with("https://") => builder.endpoint_url(url),
-            Target::Url(url) => {
-                builder.endpoint_url(url).http_client(aws_smithy_http_client::Builder::new().build_http())
-            }
+            Target::Url(url) => builder
+                .endpoint_url(url)
+                .http_client(aws_smithy_http_client::Builder::new().build_http()),
         }
     }};
 }
@@ -88,7 +93,10 @@ impl HttpConnector for Wire {
             let body = Bytes::copy_from_slice(request.body().bytes().unwrap_or_default());
             let reply = service.call(target.rsplit('.').next().unwrap_or_default(), body).await;
             let reply = reply.ok_or_else(|| ConnectorError::io("the connection was reset".into()))?;
-            let status = reply.status.try_into().map_err(|error| ConnectorError::other(Box::new(error), None))?;
+            let status = reply
+                .status
+                .try_into()
+                .map_err(|error| ConnectorError::other(Box::new(error), None))?;
             Ok(HttpResponse::new(status, reply.body.into()))
         })
     }

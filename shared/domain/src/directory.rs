@@ -8,12 +8,10 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use crate::{Block, Mask, Span};
 
 /// For each boarding stop, the farthest stop that any one seat of a block is free to.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Reach(pub Vec<u8>);
 
 impl Reach {
@@ -27,7 +25,9 @@ impl Reach {
     }
 
     pub fn may_fit(&self, span: Span) -> bool {
-        self.0.get(span.start()).is_none_or(|&farthest| usize::from(farthest) >= span.end())
+        self.0
+            .get(span.start())
+            .is_none_or(|&farthest| usize::from(farthest) >= span.end())
     }
 }
 

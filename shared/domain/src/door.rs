@@ -35,7 +35,10 @@ pub fn admit(sale: &Sale, buyer: &BuyerId, lottery: &Secret, now: Timestamp) -> 
 fn turn(sale: &Sale, buyer: &BuyerId, lottery: &Secret) -> Timestamp {
     let [a, b, c, d, ..] = lottery.hash("turn", &[buyer.as_str().as_bytes(), sale.id().as_str().as_bytes()]);
     let spread_millis = i64::from(sale.settings.spread_seconds) * 1000;
-    sale.settings.opens_at.instant().plus_millis((spread_millis * i64::from(u32::from_be_bytes([a, b, c, d]))) >> 32)
+    sale.settings
+        .opens_at
+        .instant()
+        .plus_millis((spread_millis * i64::from(u32::from_be_bytes([a, b, c, d]))) >> 32)
 }
 
 /// The last part of a sell URL: its expiry, and a signature over that, the buyer and the sale.
@@ -57,7 +60,8 @@ pub fn verify_pass<'a>(
         .split_first_chunk()
         .filter(|(_, tag)| tag.len() == TAG_BYTES)
         .filter(|(expiry, tag)| {
-            keys.into_iter().any(|key| key.verifies("pass", &signed_parts(expiry, buyer, sale), tag))
+            keys.into_iter()
+                .any(|key| key.verifies("pass", &signed_parts(expiry, buyer, sale), tag))
         })
         .map(|(expiry, _)| Timestamp::from_millis(i64::from_be_bytes(*expiry)))
         .ok_or(Refusal::BadUrl("this URL was not issued to this buyer for this sale"))
@@ -76,14 +80,18 @@ mod tests {
 
     #[test]
     fn a_pass_is_good_for_its_buyer_sale_and_key_alone() {
-        let (ann, sale, other_key) =
-            ("ann".parse().unwrap(), "s".parse().unwrap(), Secret::new(&"x".repeat(32)).unwrap());
+        let ann = "ann".parse().unwrap();
+        let sale = "s".parse().unwrap();
+        let other_key = Secret::new(&"x".repeat(32)).unwrap();
         let pass = sign_pass(&secret(), &ann, &sale, NOW);
         assert_eq!(verify_pass([&other_key, &secret()], &pass, &ann, &sale), Ok(NOW));
         assert!(verify_pass([&other_key], &pass, &ann, &sale).is_err());
         assert!(verify_pass([&secret()], &pass, &"bo".parse().unwrap(), &sale).is_err());
         assert!(verify_pass([&secret()], &pass, &ann, &"t".parse().unwrap()).is_err());
-        assert!(verify_pass([&secret()], &pass[..12], &ann, &sale).is_err(), "a shortened signature is no signature");
+        assert!(
+            verify_pass([&secret()], &pass[..12], &ann, &sale).is_err(),
+            "a shortened signature is no signature"
+        );
     }
 
     #[test]
@@ -92,7 +100,9 @@ mod tests {
         let mut tenths = [0; 10];
         for number in 0..5000 {
             let buyer = format!("buyer {number}").parse().unwrap();
-            let Admission::NotOpen(turn) = admit(&sale, &buyer, &secret(), NOW.plus_seconds(-1)) else { panic!() };
+            let Admission::NotOpen(turn) = admit(&sale, &buyer, &secret(), NOW.plus_seconds(-1)) else {
+                panic!()
+            };
             assert_ne!(admit(&sale, &buyer, &secret(), turn.plus_millis(-1)), Admission::Enter);
             assert_eq!(admit(&sale, &buyer, &secret(), turn), Admission::Enter);
             tenths[(turn.millis_since(NOW) / 10_000) as usize] += 1;

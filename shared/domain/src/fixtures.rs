@@ -15,7 +15,11 @@ pub(crate) const NOW: Timestamp = Timestamp::from_millis(1_900_000_000_000);
 pub(crate) const DEPARTURE: Timestamp = NOW.plus_millis(86_400_000);
 
 pub(crate) fn seeded() -> ProptestConfig {
-    ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
 pub(crate) fn spans(legs: usize) -> impl Strategy<Value = Span> {
@@ -46,16 +50,25 @@ pub(crate) fn train_json() -> Value {
         |index: i32| json!({"name": format!("Stop {index}"), "departs_at": DEPARTURE.plus_seconds(index * 3600)});
     let carriages = ["1", "2"].map(|name| json!({"name": name, "seats": 20, "layout": "ABC_DF"}));
     let classes = json!([{"id": "second", "carriages": carriages, "leg_fares": [999, 1000, 1001]}]);
-    with(goods_json(), json!({"kind": Kind::Train, "stops": (0..4).map(stop).collect::<Vec<_>>(), "classes": classes}))
+    with(
+        goods_json(),
+        json!({"kind": Kind::Train, "stops": (0..4).map(stop).collect::<Vec<_>>(), "classes": classes}),
+    )
 }
 
 fn with(mut base: Value, fields: Value) -> Value {
-    base.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    base.as_object_mut()
+        .unwrap()
+        .extend(fields.as_object().unwrap().clone());
     base
 }
 
 fn sale(definition: &Value) -> Sale {
-    Sale::new("s".parse().unwrap(), Definition::parse(definition.to_string().as_bytes()).unwrap()).unwrap()
+    Sale::new(
+        "s".parse().unwrap(),
+        Definition::parse(definition.to_string().as_bytes()).unwrap(),
+    )
+    .unwrap()
 }
 
 pub(crate) fn goods(fields: Value) -> Sale {
@@ -70,7 +83,11 @@ pub(crate) fn plan(carriages: &[(u32, Option<&str>)], legs: usize) -> Plan {
     let carriage = |(number, (seats, layout)): (u32, &(u32, Option<&str>))| json!({"name": number.to_string(), "seats": seats, "layout": layout});
     let carriages: Vec<_> = (1..).zip(carriages).map(carriage).collect();
     let classes = json!([{"id": "c", "carriages": carriages, "leg_fares": vec![1; legs]}]);
-    train(json!({"stops": vec![json!({"name": "S"}); legs + 1], "classes": classes})).stock(None).unwrap().plan.clone()
+    train(json!({"stops": vec![json!({"name": "S"}); legs + 1], "classes": classes}))
+        .stock(None)
+        .unwrap()
+        .plan
+        .clone()
 }
 
 pub(crate) fn wish(sale: &Sale, body: &Value) -> Result<Wish, Invalid> {
@@ -79,14 +96,25 @@ pub(crate) fn wish(sale: &Sale, body: &Value) -> Result<Wish, Invalid> {
 
 /// A hold on the first seats of the sale.
 pub(crate) fn hold(sale: &Sale, body: Value) -> Reservation {
-    let (wish, buyer) = (wish(sale, &body).unwrap(), "ann".parse().unwrap());
+    let wish = wish(sale, &body).unwrap();
+    let buyer = "ann".parse().unwrap();
     let id = ReservationId::keyed(&buyer, sale.id(), "k");
     let mut reservation = Reservation::draft(id, buyer, sale, &wish, NOW, &mut rng()).unwrap();
-    reservation.seat(sale.stock(None).unwrap().plan, &(0..20).collect::<Vec<_>>());
+    reservation
+        .segments
+        .head
+        .seat(sale.stock(None).unwrap().plan, &(0..20).collect::<Vec<_>>());
     reservation
 }
 
 pub(crate) fn payment(id: &str, amount: u64) -> Payment {
-    let (provider, currency) = ("cash".to_owned(), "EUR".to_owned());
-    Payment { id: id.to_owned(), provider, amount, currency, automatic: false }
+    let provider = "cash".to_owned();
+    let currency = "EUR".to_owned();
+    Payment {
+        id: id.to_owned(),
+        provider,
+        amount,
+        currency,
+        automatic: false,
+    }
 }

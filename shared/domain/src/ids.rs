@@ -32,8 +32,14 @@ stored_as_text!(SaleId, BuyerId, ReservationId, RefundId);
 pub(crate) fn check_name(field: impl fmt::Display, text: &str) -> Result<(), Invalid> {
     let fits = text.len() <= 64
         && text.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-'));
-    Invalid::unless(fits, field, "must be 1 to 64 of A-Z a-z 0-9 . _ - and start with a letter or digit")
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-'));
+    Invalid::unless(
+        fits,
+        field,
+        "must be 1 to 64 of A-Z a-z 0-9 . _ - and start with a letter or digit",
+    )
 }
 
 /// The operator's name for a sale.
@@ -43,6 +49,11 @@ pub(crate) fn check_name(field: impl fmt::Display, text: &str) -> Result<(), Inv
 pub struct SaleId(String);
 
 impl SaleId {
+    /// For an id that was checked before it was stored.
+    pub fn from_stored(text: String) -> Self {
+        Self(text)
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -71,11 +82,19 @@ pub struct BuyerId(String);
 const HALF: usize = 10;
 
 fn half_digest(parts: &[&str]) -> [u8; HALF] {
-    let digest = parts.iter().fold(Sha256::new(), |hash, part| hash.chain_update(part).chain_update([0])).finalize();
+    let digest = parts
+        .iter()
+        .fold(Sha256::new(), |hash, part| hash.chain_update(part).chain_update([0]))
+        .finalize();
     std::array::from_fn(|index| digest[index])
 }
 
 impl BuyerId {
+    /// For an id that was checked before it was stored.
+    pub fn from_stored(text: String) -> Self {
+        Self(text)
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -148,8 +167,13 @@ impl FromStr for ReservationId {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        let bytes = BASE32_DNSSEC.decode(text.as_bytes()).ok().and_then(|bytes| bytes.try_into().ok());
-        bytes.map(Self).ok_or_else(|| Invalid::new("id", "is not a reservation's id"))
+        let bytes = BASE32_DNSSEC
+            .decode(text.as_bytes())
+            .ok()
+            .and_then(|bytes| bytes.try_into().ok());
+        bytes
+            .map(Self)
+            .ok_or_else(|| Invalid::new("id", "is not a reservation's id"))
     }
 }
 
@@ -177,7 +201,9 @@ impl FromStr for RefundId {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        let parts = text.split_once("-r").and_then(|(id, number)| id.parse().ok().zip(number.parse().ok()));
+        let parts = text
+            .split_once("-r")
+            .and_then(|(id, number)| id.parse().ok().zip(number.parse().ok()));
         let (reservation, number) = parts.ok_or_else(|| Invalid::new("id", "is not a refund's id"))?;
         Ok(Self { reservation, number })
     }
@@ -210,7 +236,10 @@ mod tests {
         let id = ReservationId::keyed(&buyer, &"s".parse().unwrap(), "k");
         assert_eq!(id.to_string().parse(), Ok(id));
         assert_eq!(id.buyer_digest(), buyer.digest());
-        let refund = RefundId { reservation: id, number: 12 };
+        let refund = RefundId {
+            reservation: id,
+            number: 12,
+        };
         assert_eq!(refund.to_string().parse(), Ok(refund));
     }
 

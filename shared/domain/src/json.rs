@@ -19,7 +19,9 @@ pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Invalid> {
 
     let mut deserializer = serde_json::Deserializer::from_str(text);
     let value = serde_path_to_error::deserialize(&mut deserializer).map_err(|error| explain(error, text))?;
-    deserializer.end().map_err(|error| Invalid::new("body", format!("is not valid JSON: {error}")))?;
+    deserializer
+        .end()
+        .map_err(|error| Invalid::new("body", format!("is not valid JSON: {error}")))?;
     Ok(value)
 }
 
@@ -27,8 +29,12 @@ fn explain(error: serde_path_to_error::Error<serde_json::Error>, text: &str) -> 
     let path = Some(error.path().to_string()).filter(|path| path != "." && path != "?");
     let cause = error.into_inner();
     let located = cause.to_string();
-    let message = located.rsplit_once(" at line ").map_or(&*located, |(message, _)| message);
-    let missing = message.strip_prefix("missing field `").and_then(|rest| rest.split('`').next());
+    let message = located
+        .rsplit_once(" at line ")
+        .map_or(&*located, |(message, _)| message);
+    let missing = message
+        .strip_prefix("missing field `")
+        .and_then(|rest| rest.split('`').next());
 
     let field = match (path, missing) {
         (Some(path), Some(name)) => format!("{path}.{name}"),
@@ -50,7 +56,9 @@ fn explain(error: serde_path_to_error::Error<serde_json::Error>, text: &str) -> 
 
 /// Serde speaks of Rust's types, and repeats a value of the wrong type, which may be a passenger's document.
 fn in_plain_words(message: &str) -> String {
-    let Some((found, expected)) = message.rsplit_once(", expected ") else { return message.to_owned() };
+    let Some((found, expected)) = message.rsplit_once(", expected ") else {
+        return message.to_owned();
+    };
     if let Some(number) = found.strip_prefix("invalid value: integer ") {
         return format!("is out of range: {}", number.trim_matches('`'));
     }
@@ -71,10 +79,6 @@ fn in_plain_words(message: &str) -> String {
 /// For a field where `null` means "clear it" and absence means "leave it".
 pub(crate) fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(input: D) -> Result<Option<T>, D::Error> {
     T::deserialize(input).map(Some)
-}
-
-pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }
 
 #[cfg(test)]
@@ -98,12 +102,24 @@ mod tests {
     #[test]
     fn a_byte_order_mark_and_crlf_change_nothing() {
         let shape = parse(b"\xEF\xBB\xBF{\r\n\"size\": 1\r\n}\r\n");
-        assert_eq!(shape, Ok(Shape { size: 1, parts: vec![], colour: None }));
+        assert_eq!(
+            shape,
+            Ok(Shape {
+                size: 1,
+                parts: vec![],
+                colour: None
+            })
+        );
     }
 
     #[test]
     fn a_value_of_the_wrong_type_is_not_repeated() {
-        assert!(!parse::<Shape>(br#"{"size": "E1234567"}"#).unwrap_err().detail.contains("E123"));
+        assert!(
+            !parse::<Shape>(br#"{"size": "E1234567"}"#)
+                .unwrap_err()
+                .detail
+                .contains("E123")
+        );
     }
 
     #[test]
@@ -115,7 +131,10 @@ mod tests {
             (r#"{"parts": [1]}"#, "must be an object"),
             (r#"{"colour": false}"#, "must be a string"),
             (r#"{"colour": "Blue"}"#, "unknown variant `Blue`, expected `Red`"),
-            ("{\n\"colour\": Red}", "is not valid JSON: expected value at line 2 column 11"),
+            (
+                "{\n\"colour\": Red}",
+                "is not valid JSON: expected value at line 2 column 11",
+            ),
         ] {
             assert_eq!(parse::<Shape>(body.as_bytes()).unwrap_err().detail, detail, "{body}");
         }

@@ -18,7 +18,8 @@ impl Span {
     pub const UNIT: Self = Self { from: 0, to: 1 };
 
     pub fn new(from: usize, to: usize) -> Option<Self> {
-        let (from, to) = (u8::try_from(from).ok()?, u8::try_from(to).ok()?);
+        let from = u8::try_from(from).ok()?;
+        let to = u8::try_from(to).ok()?;
         (from < to && to <= MAX_LEGS).then_some(Self { from, to })
     }
 

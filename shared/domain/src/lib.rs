@@ -23,7 +23,7 @@ pub use legs::{MAX_LEGS, Mask, Span};
 pub use refusal::{Invalid, Refusal};
 pub use reservation::Reservation;
 pub use sale::{Definition, Sale};
-pub use seat::{Block, Owner, Seat, Slot};
+pub use seat::{Block, Owner, Seat, SeatId, Slot};
 pub use secret::Secret;
 pub use time::{LocalTime, Timestamp};
 

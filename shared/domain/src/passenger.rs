@@ -1,24 +1,20 @@
 //! Passengers, and the rule that one document cannot be on two journeys at once.
 
 use data_encoding::BASE64URL_NOPAD;
-use serde::{Deserialize, Serialize};
 
-use crate::{ReservationId, Secret, Timestamp, text};
+use crate::{Refusal, ReservationId, Secret, Timestamp, text};
 
-/// Keeps the stored item far below DynamoDB's limit, at nearly three journeys a day for a year.
-const MAX_JOURNEYS: usize = 1000;
-/// A journey that ended this long ago can overlap nothing that is still on sale.
-const FORGET_AFTER_SECONDS: i32 = 60 * 86_400;
+/// The most journeys that one document may have ahead of it, which keeps its stored item near 130 KB.
+pub(crate) const MAX_JOURNEYS_AHEAD: usize = 1000;
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Passenger {
     pub name: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub document: Option<Document>,
 }
 
 /// All that is kept of an identity document.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Document {
     /// Keyed, because document numbers are few enough to try them all.
     pub hash: String,
@@ -29,51 +25,62 @@ pub struct Document {
 impl Document {
     /// Letter case and spaces do not make another document.
     pub(crate) fn new(number: &str, key: &Secret) -> Self {
-        let plain: Vec<char> = text::fold_case(number).to_uppercase().chars().filter(|c| *c != ' ').collect();
+        let plain: Vec<char> = text::fold_case(number)
+            .to_uppercase()
+            .chars()
+            .filter(|c| *c != ' ')
+            .collect();
         let hash = key.hash("document", &[String::from_iter(&plain).as_bytes()]);
         let tail = plain[plain.len() - (plain.len() / 2).min(4)..].iter().collect();
-        Self { hash: BASE64URL_NOPAD.encode(&hash[..18]), tail }
+        Self {
+            hash: BASE64URL_NOPAD.encode(&hash[..18]),
+            tail,
+        }
     }
 }
 
 /// From leaving until arriving. One may begin at the moment another ends.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Travel {
     pub departs_at: Timestamp,
     pub arrives_at: Timestamp,
 }
 
+impl Travel {
+    fn overlaps(self, other: Self) -> bool {
+        self.departs_at < other.arrives_at && other.departs_at < self.arrives_at
+    }
+}
+
 /// The journeys that one document holds, over all sales and buyers.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Itinerary {
-    #[serde(skip)]
     pub version: u64,
-    journeys: Vec<(ReservationId, Travel)>,
+    pub journeys: Vec<(ReservationId, Travel)>,
 }
 
 impl Itinerary {
-    pub fn allows(&self, travel: Travel) -> bool {
-        let overlaps = |held: &Travel| held.departs_at < travel.arrives_at && travel.departs_at < held.arrives_at;
-        self.journeys.len() < MAX_JOURNEYS && !self.journeys.iter().any(|(_, held)| overlaps(held))
-    }
-
-    #[must_use]
-    pub fn take(&mut self, reservation: ReservationId, travel: Travel) -> bool {
-        let allowed = self.allows(travel);
-        if allowed {
-            self.journeys.push((reservation, travel));
-            self.version += 1;
+    /// Passes if there is time and room for this journey. `passenger` is whom to name in a refusal.
+    pub(crate) fn check(&self, passenger: usize, travel: Travel, now: Timestamp) -> Result<(), Refusal> {
+        if self.journeys.iter().any(|(_, held)| held.overlaps(travel)) {
+            return Err(Refusal::PassengerConflict(passenger));
         }
-        allowed
+        if self.journeys.iter().filter(|(_, held)| held.arrives_at > now).count() >= MAX_JOURNEYS_AHEAD {
+            return Err(Refusal::TooManyJourneys(passenger));
+        }
+        Ok(())
     }
 
-    pub fn release(&mut self, reservation: ReservationId) {
-        self.journeys.retain(|(holder, _)| *holder != reservation);
+    /// Also forgets the journeys that have ended, since they can overlap nothing that is still on sale.
+    pub(crate) fn add(&mut self, reservation: ReservationId, travel: Travel, now: Timestamp) {
+        self.journeys.retain(|(_, held)| held.arrives_at > now);
+        self.journeys.push((reservation, travel));
         self.version += 1;
     }
 
-    pub fn forget_the_past(&mut self, now: Timestamp) {
-        self.journeys.retain(|(_, travel)| travel.arrives_at.plus_seconds(FORGET_AFTER_SECONDS) > now);
+    pub(crate) fn release(&mut self, reservation: ReservationId, travel: Travel) {
+        self.journeys.retain(|journey| *journey != (reservation, travel));
+        self.version += 1;
     }
 }
 
@@ -87,20 +94,46 @@ mod tests {
         let document = Document::new("e 123 4567", &secret());
         assert_eq!(document, Document::new("E1234567", &secret()));
         assert_ne!(document.hash, Document::new("F1234567", &secret()).hash);
-        assert_eq!((document.tail.as_str(), Document::new("X1", &secret()).tail.as_str()), ("4567", "1"));
+        assert_eq!(
+            (document.tail.as_str(), Document::new("X1", &secret()).tail.as_str()),
+            ("4567", "1")
+        );
+    }
+
+    fn hours(from: i32, to: i32) -> Travel {
+        Travel {
+            departs_at: NOW.plus_seconds(from * 3600),
+            arrives_at: NOW.plus_seconds(to * 3600),
+        }
     }
 
     #[test]
     fn journeys_may_touch_but_not_overlap_until_one_is_released() {
-        let hours = |from: i32, to: i32| Travel {
-            departs_at: NOW.plus_seconds(from * 3600),
-            arrives_at: NOW.plus_seconds(to * 3600),
-        };
         let [first, second] = [1, 2].map(|id| ReservationId::from_bytes([id; 20]));
+        let allows = |itinerary: &Itinerary, travel| itinerary.check(0, travel, NOW).is_ok();
         let mut itinerary = Itinerary::default();
-        assert!(itinerary.take(first, hours(1, 3)) && itinerary.take(second, hours(3, 4)));
-        assert!(!itinerary.allows(hours(0, 2)));
-        itinerary.release(first);
-        assert!(itinerary.allows(hours(0, 2)) && !itinerary.allows(hours(0, 9)));
+        itinerary.add(first, hours(1, 3), NOW);
+        assert!(allows(&itinerary, hours(3, 4)));
+        itinerary.add(second, hours(3, 4), NOW);
+        assert!(!allows(&itinerary, hours(0, 2)));
+        itinerary.release(first, hours(1, 3));
+        assert!(allows(&itinerary, hours(0, 2)) && !allows(&itinerary, hours(0, 9)));
+    }
+
+    #[test]
+    fn only_the_journeys_ahead_count_towards_the_stated_limit() {
+        let holder = ReservationId::from_bytes([1; 20]);
+        let mut itinerary = Itinerary::default();
+        for hour in 1..=1000 {
+            itinerary.add(holder, hours(hour, hour + 1), NOW);
+        }
+        let refusal = itinerary.check(2, hours(2000, 2001), NOW).unwrap_err();
+        assert_eq!(refusal.code(), "limit_reached");
+        assert!(refusal.to_string().starts_with("passengers[2] has 1000 journeys ahead"));
+
+        let first_has_ended = hours(1, 2).arrives_at;
+        assert_eq!(itinerary.check(2, hours(2000, 2001), first_has_ended), Ok(()));
+        itinerary.add(holder, hours(2000, 2001), first_has_ended);
+        assert_eq!(itinerary.journeys.len(), 1000);
     }
 }

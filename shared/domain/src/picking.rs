@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    Block, Span,
+    Block,
     sale::{Plan, Position},
+    wish::Wish,
 };
 
 /// A wish, not a condition: another seat is sold if none of this kind is at hand.
@@ -18,13 +19,6 @@ use crate::{
 pub enum Preference {
     Window,
     Aisle,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-pub struct Want {
-    pub span: Span,
-    pub quantity: usize,
-    pub preference: Option<Preference>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -51,21 +45,34 @@ struct Candidate {
 }
 
 /// `None` if fewer seats fit than are wanted.
-pub fn pick(plan: &Plan, blocks: &[Block], want: Want, rng: &mut impl Rng) -> Option<Pick> {
+pub fn pick(plan: &Plan, blocks: &[Block], wish: &Wish, rng: &mut impl Rng) -> Option<Pick> {
     let mut candidates: Vec<Candidate> = blocks
         .iter()
         .flat_map(Block::indexed)
         .filter_map(|(seat, state)| {
-            Some(Candidate { seat, slack: state.mask.slack(want.span, plan.legs())?, position: plan.position(seat) })
+            Some(Candidate {
+                seat,
+                slack: state.mask.slack(wish.span, plan.legs())?,
+                position: plan.position(seat),
+            })
         })
         .collect();
     candidates.sort_unstable_by_key(|candidate| candidate.seat);
 
     // The closest group is always a run of neighbours among the free seats.
     let (group, (closeness, unmet, ..)) = candidates
-        .windows(want.quantity.max(1))
+        .windows(wish.quantity.max(1))
         .map(|group| {
-            (group, (closeness(group), misses(group, want.preference), spread(group), slack(group), rng.next_u32()))
+            (
+                group,
+                (
+                    closeness(group),
+                    misses(group, wish.preference),
+                    spread(group),
+                    slack(group),
+                    rng.next_u32(),
+                ),
+            )
         })
         .min_by_key(|(_, rank)| *rank)?;
 
@@ -75,9 +82,15 @@ pub fn pick(plan: &Plan, blocks: &[Block], want: Want, rng: &mut impl Rng) -> Op
         (widest.row, Closeness::OneRow),
         (widest.carriage, Closeness::OneCarriage),
     ];
-    let best = room.iter().find(|(seats, _)| want.quantity <= *seats).map_or(Closeness::Anywhere, |(_, best)| *best);
+    let best = room
+        .iter()
+        .find(|(seats, _)| wish.quantity <= *seats)
+        .map_or(Closeness::Anywhere, |(_, best)| *best);
     let ideal = closeness <= best && (!unmet || widest.row == 0);
-    Some(Pick { seats: group.iter().map(|candidate| candidate.seat).collect(), ideal })
+    Some(Pick {
+        seats: group.iter().map(|candidate| candidate.seat).collect(),
+        ideal,
+    })
 }
 
 fn ends(group: &[Candidate]) -> Option<(Position, Position)> {
@@ -85,7 +98,9 @@ fn ends(group: &[Candidate]) -> Option<(Position, Position)> {
 }
 
 fn closeness(group: &[Candidate]) -> Closeness {
-    let Some((first, last)) = ends(group) else { return Closeness::Anywhere };
+    let Some((first, last)) = ends(group) else {
+        return Closeness::Anywhere;
+    };
     if first.carriage != last.carriage {
         Closeness::Anywhere
     } else if (first.row, first.bench) == (last.row, last.bench) && spread(group) + 1 == group.len() as u32 {
@@ -123,23 +138,51 @@ mod tests {
     use proptest::{collection::vec, prelude::*};
     use rand::{SeedableRng, rngs::StdRng};
 
-    use super::{Block, Plan, Preference, Span, Want, pick};
+    use super::{Block, Plan, Preference, Wish, pick};
     use crate::{
-        Mask, Seat,
+        Mask, Seat, Span,
         fixtures::{masks, plan, seeded, spans},
     };
 
     fn block(masks: impl IntoIterator<Item = Mask>) -> Block {
-        Block { number: 0, first: 0, seats: masks.into_iter().map(|mask| Seat { mask, ..Seat::default() }).collect() }
+        let seats = masks
+            .into_iter()
+            .map(|mask| Seat {
+                mask,
+                ..Seat::default()
+            })
+            .collect();
+        Block {
+            number: 0,
+            first: 0,
+            seats,
+            damage: Default::default(),
+        }
     }
 
     /// The labels picked when only the seats named in `free` are free.
     fn seated(plan: &Plan, free: &str, quantity: usize, preference: Option<Preference>) -> (String, bool) {
-        let label = |seat| plan.label(seat).map(|(carriage, name)| format!("{carriage}/{name}")).unwrap();
+        let label = |seat| {
+            plan.label(seat)
+                .map(|(carriage, name)| format!("{carriage}/{name}"))
+                .unwrap()
+        };
         let taken = |seat| Mask(u128::from(!free.split(' ').any(|name| name == label(seat))));
-        let want = Want { span: Span::UNIT, quantity, preference };
-        let pick = pick(plan, &[block((0..plan.seats()).map(taken))], want, &mut StdRng::seed_from_u64(1)).unwrap();
-        (pick.seats.into_iter().map(label).collect::<Vec<_>>().join(" "), pick.ideal)
+        let wish = Wish {
+            preference,
+            ..Wish::any("c", Span::UNIT, quantity)
+        };
+        let pick = pick(
+            plan,
+            &[block((0..plan.seats()).map(taken))],
+            &wish,
+            &mut StdRng::seed_from_u64(1),
+        )
+        .unwrap();
+        (
+            pick.seats.into_iter().map(label).collect::<Vec<_>>().join(" "),
+            pick.ideal,
+        )
     }
 
     #[test]
@@ -158,9 +201,18 @@ mod tests {
     #[test]
     fn a_preference_is_met_where_it_can_be() {
         let plan = plan(&[(5, Some("ABC_DF"))], 1);
-        assert_eq!(seated(&plan, "1/1B 1/1C 1/1F", 1, Some(Preference::Window)), ("1/1F".to_owned(), true));
-        assert_eq!(seated(&plan, "1/1B 1/1C 1/1F", 1, Some(Preference::Aisle)), ("1/1C".to_owned(), true));
-        assert_eq!(seated(&plan, "1/1B", 1, Some(Preference::Window)), ("1/1B".to_owned(), false));
+        assert_eq!(
+            seated(&plan, "1/1B 1/1C 1/1F", 1, Some(Preference::Window)),
+            ("1/1F".to_owned(), true)
+        );
+        assert_eq!(
+            seated(&plan, "1/1B 1/1C 1/1F", 1, Some(Preference::Aisle)),
+            ("1/1C".to_owned(), true)
+        );
+        assert_eq!(
+            seated(&plan, "1/1B", 1, Some(Preference::Window)),
+            ("1/1B".to_owned(), false)
+        );
     }
 
     proptest! {
@@ -170,9 +222,9 @@ mod tests {
         fn a_pick_fits_and_fails_only_when_too_few_do(
             seats in vec(masks(8), 30), span in spans(8), quantity in 1..8_usize, seed: u64,
         ) {
-            let want = Want { span, quantity, preference: None };
+            let wish = Wish::any("c", span, quantity);
             let plan = plan(&[(30, Some("AB_CD"))], 8);
-            let picked = pick(&plan, &[block(seats.clone())], want, &mut StdRng::seed_from_u64(seed));
+            let picked = pick(&plan, &[block(seats.clone())], &wish, &mut StdRng::seed_from_u64(seed));
             prop_assert_eq!(picked.is_some(), seats.iter().filter(|mask| mask.fits(span)).count() >= quantity);
             if let Some(picked) = picked {
                 prop_assert!(picked.seats.len() == quantity && picked.seats.is_sorted_by(|a, b| a < b));

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use crate::passenger::MAX_JOURNEYS_AHEAD;
+
 /// Input that breaks a rule, with the field that holds it.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{field}: {detail}")]
@@ -13,7 +15,10 @@ pub struct Invalid {
 
 impl Invalid {
     pub fn new(field: impl Display, detail: impl Display) -> Self {
-        Self { field: field.to_string(), detail: detail.to_string() }
+        Self {
+            field: field.to_string(),
+            detail: detail.to_string(),
+        }
     }
 
     /// Passes if `holds`, and otherwise blames `field`.
@@ -23,7 +28,11 @@ impl Invalid {
 
     /// Passes if `value` is within `least..=most`.
     pub fn range<T: PartialOrd + Display>(field: impl Display, value: T, least: T, most: T) -> Result<(), Self> {
-        Self::unless(least <= value && value <= most, field, format_args!("must be {least} to {most}, not {value}"))
+        Self::unless(
+            least <= value && value <= most,
+            field,
+            format_args!("must be {least} to {most}, not {value}"),
+        )
     }
 
     /// Passes if a list's length is within `least..=most`.
@@ -33,7 +42,7 @@ impl Invalid {
     }
 }
 
-/// A final "no". Nothing was changed, and the same request would get the same answer at this moment.
+/// A "no". Nothing was changed, and the same request would get the same answer at this moment.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
     #[error(transparent)]
@@ -56,6 +65,10 @@ pub enum Refusal {
     LimitReached(u32),
     #[error("passengers[{0}] already has a journey at that time")]
     PassengerConflict(usize),
+    #[error("passengers[{0}] has {MAX_JOURNEYS_AHEAD} journeys ahead, which is the most for one document")]
+    TooManyJourneys(usize),
+    #[error("too many requests; try again in {wait_seconds} s")]
+    RateLimited { wait_seconds: u32 },
     #[error("{0}")]
     WrongState(String),
     #[error("{0}")]
@@ -78,7 +91,8 @@ impl Refusal {
             Self::Paused => "paused",
             Self::SoldOut => "sold_out",
             Self::SeatTaken { .. } => "seat_taken",
-            Self::LimitReached(_) => "limit_reached",
+            Self::LimitReached(_) | Self::TooManyJourneys(_) => "limit_reached",
+            Self::RateLimited { .. } => "rate_limited",
             Self::PassengerConflict(_) => "passenger_conflict",
             Self::WrongState(_) => "wrong_state",
             Self::NotRefundable(_) => "not_refundable",

@@ -1,12 +1,12 @@
 //! A seat's stored state, on which every race is decided.
 
-use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
-use crate::{Mask, ReservationId, Span};
+use crate::{Mask, ReservationId, SaleId, Span};
 
 /// Where a seat is stored within its class. A reservation keeps this, so that it can be released
 /// without the sale's definition.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Slot {
     /// The directory page that describes the block.
     pub page: u32,
@@ -15,7 +15,15 @@ pub struct Slot {
     pub seat: u32,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// One seat or unit among those of all sales.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SeatId {
+    pub sale: SaleId,
+    pub class: String,
+    pub slot: Slot,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Owner {
     pub reservation: ReservationId,
     pub span: Span,
@@ -31,6 +39,28 @@ pub struct Seat {
 }
 
 impl Seat {
+    /// Stands in for a seat that must not be sold.
+    pub const FULL: Self = Self {
+        version: 0,
+        mask: Mask(u128::MAX),
+        owners: Vec::new(),
+    };
+
+    /// What is wrong with a stored seat, if no run of sales and releases could have left it so.
+    pub fn flaw(&self) -> Option<&'static str> {
+        let owned = self
+            .owners
+            .iter()
+            .fold(Mask::default(), |mask, owner| mask.with(owner.span));
+        if self.version == 0 || self.version < self.owners.len() as u64 {
+            Some("its version is too low for a seat that was sold")
+        } else if owned != self.mask {
+            Some("its mask is not the legs of its owners")
+        } else {
+            None
+        }
+    }
+
     /// Sells the legs, unless one of them is sold already.
     #[must_use]
     pub fn take(&mut self, owner: Owner) -> bool {
@@ -63,6 +93,8 @@ pub struct Block {
     /// The class-wide index of `seats[0]`.
     pub first: u32,
     pub seats: Vec<Seat>,
+    /// What is wrong with the items that cannot be trusted, by their name. Their seats are [`Seat::FULL`].
+    pub damage: BTreeMap<String, String>,
 }
 
 impl Block {
@@ -78,7 +110,10 @@ impl Block {
     /// How many releases its seats have had: every change that no present owner accounts for is half of a
     /// sale and its release.
     pub fn releases(&self) -> u64 {
-        self.seats.iter().map(|seat| seat.version.saturating_sub(seat.owners.len() as u64) / 2).sum()
+        self.seats
+            .iter()
+            .map(|seat| seat.version.saturating_sub(seat.owners.len() as u64) / 2)
+            .sum()
     }
 
     pub fn count_free(&self, span: Span) -> usize {
@@ -91,7 +126,10 @@ mod tests {
     use super::*;
 
     fn owner(id: u8, from: usize, to: usize) -> Owner {
-        Owner { reservation: ReservationId::from_bytes([id; 20]), span: Span::new(from, to).unwrap() }
+        Owner {
+            reservation: ReservationId::from_bytes([id; 20]),
+            span: Span::new(from, to).unwrap(),
+        }
     }
 
     #[test]
@@ -100,7 +138,10 @@ mod tests {
         assert!(seat.take(owner(1, 0, 2)) && seat.take(owner(2, 2, 4)));
         assert!(!seat.take(owner(3, 1, 3)));
         assert!(seat.release(owner(1, 0, 2)) && seat.take(owner(3, 0, 2)));
-        assert!(!seat.release(owner(1, 0, 2)), "a second release finds nothing of its own");
+        assert!(
+            !seat.release(owner(1, 0, 2)),
+            "a second release finds nothing of its own"
+        );
         assert_eq!((seat.mask, seat.version), (Mask(0b1111), 4));
     }
 }

@@ -11,7 +11,11 @@ use crate::Invalid;
 /// tab or a line break.
 pub fn check(field: impl Display, text: &str, most: usize) -> Result<(), Invalid> {
     Invalid::unless(!text.trim().is_empty(), &field, "must not be blank")?;
-    Invalid::unless(text.chars().count() <= most, &field, format_args!("must be at most {most} characters"))?;
+    Invalid::unless(
+        text.chars().count() <= most,
+        &field,
+        format_args!("must be at most {most} characters"),
+    )?;
     let printable = text.chars().all(|c| !c.is_control() || matches!(c, '\t' | '\n' | '\r'));
     Invalid::unless(printable, &field, "must not hold control characters")
 }
@@ -19,7 +23,11 @@ pub fn check(field: impl Display, text: &str, most: usize) -> Result<(), Invalid
 /// Passes 1 to `most` visible ASCII characters, which is what keys and providers' ids are made of.
 pub fn check_token(field: impl Display, text: &str, most: usize) -> Result<(), Invalid> {
     let fits = (1..=most).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_graphic());
-    Invalid::unless(fits, field, format_args!("must be 1 to {most} visible ASCII characters"))
+    Invalid::unless(
+        fits,
+        field,
+        format_args!("must be 1 to {most} visible ASCII characters"),
+    )
 }
 
 /// The form in which texts that differ only in letter case, width or spacing are equal.
@@ -50,8 +58,11 @@ pub fn fold(text: &str) -> String {
 
 /// Minor units as people write the sum, such as `12.50 EUR`.
 pub fn money(amount: u64, currency: &str) -> String {
-    let digits = iso_currency::Currency::from_code(currency).and_then(iso_currency::Currency::exponent).unwrap_or(0);
-    let (unit, width) = (10_u64.pow(digits.into()), usize::from(digits));
+    let digits = iso_currency::Currency::from_code(currency)
+        .and_then(iso_currency::Currency::exponent)
+        .unwrap_or(0);
+    let unit = 10_u64.pow(digits.into());
+    let width = usize::from(digits);
     match digits {
         0 => format!("{amount} {currency}"),
         _ => format!("{}.{:0width$} {currency}", amount / unit, amount % unit),
@@ -64,14 +75,20 @@ mod tests {
 
     #[test]
     fn money_has_its_currencys_decimals() {
-        assert_eq!(["EUR", "JPY", "KWD"].map(|code| money(1005, code)), ["10.05 EUR", "1005 JPY", "1.005 KWD"]);
+        assert_eq!(
+            ["EUR", "JPY", "KWD"].map(|code| money(1005, code)),
+            ["10.05 EUR", "1005 JPY", "1.005 KWD"]
+        );
     }
 
     #[test]
     fn case_accents_and_spacing_fold_away() {
-        for (one, other) in
-            [(" Montréal  Est", "MONTREAL EST"), ("Gießen", "GIESSEN"), ("Łódź", "lodz"), ("İzmir", "izmir")]
-        {
+        for (one, other) in [
+            (" Montréal  Est", "MONTREAL EST"),
+            ("Gießen", "GIESSEN"),
+            ("Łódź", "lodz"),
+            ("İzmir", "izmir"),
+        ] {
             assert_eq!(fold(one), fold(other));
         }
     }

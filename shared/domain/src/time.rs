@@ -94,10 +94,16 @@ impl TryFrom<String> for LocalTime {
     fn try_from(text: String) -> Result<Self, Self::Error> {
         let time = DateTime::parse_from_rfc3339(&text)
             .map_err(|_| "must be an RFC 3339 time with an offset, such as 2030-06-05T09:55:00-04:00")?;
-        if [time.year(), time.to_utc().year()].iter().any(|year| !(1970..9000).contains(year)) {
+        if [time.year(), time.to_utc().year()]
+            .iter()
+            .any(|year| !(1970..9000).contains(year))
+        {
             return Err("must be in the years 1970 to 8999");
         }
-        Ok(Self(Spelling { time, zulu: text.ends_with(['Z', 'z']) }))
+        Ok(Self(Spelling {
+            time,
+            zulu: text.ends_with(['Z', 'z']),
+        }))
     }
 }
 
@@ -113,7 +119,11 @@ mod tests {
 
     #[test]
     fn a_local_time_is_shown_as_it_was_given() {
-        for text in ["2030-06-06T21:30:00-05:00", "2030-06-06T21:30:00+00:00", "2030-06-06T21:30:00.250Z"] {
+        for text in [
+            "2030-06-06T21:30:00-05:00",
+            "2030-06-06T21:30:00+00:00",
+            "2030-06-06T21:30:00.250Z",
+        ] {
             let time = LocalTime::try_from(text.to_owned()).unwrap();
             assert_eq!(String::from(time), text);
             assert_eq!(time.date().to_string(), "2030-06-06");

@@ -3,19 +3,20 @@
 use std::collections::BTreeSet;
 
 use data_encoding::BASE64URL_NOPAD;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
 use crate::{
     Invalid, Refusal, Sale, Secret, Span,
     passenger::{Document, Passenger},
-    picking::{Preference, Want},
+    picking::Preference,
     sale::{Kind, Stock, StopRef},
     text,
 };
 
-/// With a passenger and a directory page for each, this many still fit one transaction.
+/// A transaction takes 100 writes. The most that one step needs is 83: the reservation, a payment and a refund, and
+/// for each item its old seat, its new seat, the old one's directory page and its passenger or its sale's count.
 pub const MAX_ITEMS: usize = 20;
 
 /// What to buy. Every field is optional.
@@ -58,10 +59,12 @@ struct SeatRequest {
 }
 
 /// A checked request, with names resolved and defaults filled in.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone)]
 pub struct Wish {
     pub class: String,
-    pub want: Want,
+    pub span: Span,
+    pub quantity: usize,
+    pub preference: Option<Preference>,
     /// Empty, or one for each item.
     pub passengers: Vec<Passenger>,
     /// Empty, or one seat index for each item.
@@ -69,7 +72,7 @@ pub struct Wish {
 }
 
 impl SellRequest {
-    pub fn resolve(self, sale: &Sale, document_key: &Secret) -> Result<Wish, Invalid> {
+    pub fn resolve(&self, sale: &Sale, document_key: &Secret) -> Result<Wish, Invalid> {
         let stock = sale.stock(self.class.as_deref())?;
         let span: Span = sale.journey(self.from.as_ref(), self.to.as_ref())?;
         if sale.definition().kind == Kind::Goods {
@@ -78,18 +81,26 @@ impl SellRequest {
         }
         let quantity = self.quantity()?;
         let real_name = sale.definition().real_name;
-        Invalid::unless(!real_name || self.passengers.is_some(), "passengers", "is required in a real-name sale")?;
+        Invalid::unless(
+            !real_name || self.passengers.is_some(),
+            "passengers",
+            "is required in a real-name sale",
+        )?;
         Ok(Wish {
             class: stock.class.id.clone(),
-            want: Want { span, quantity, preference: self.preference },
-            passengers: passengers(self.passengers.unwrap_or_default(), real_name, document_key)?,
-            seats: seats(&self.seats.unwrap_or_default(), stock)?,
+            span,
+            quantity,
+            preference: self.preference,
+            passengers: passengers(self.passengers.as_deref().unwrap_or_default(), real_name, document_key)?,
+            seats: seats(self.seats.as_deref().unwrap_or_default(), stock)?,
         })
     }
 
     fn quantity(&self) -> Result<usize, Invalid> {
-        let lists =
-            [("passengers", self.passengers.as_ref().map(Vec::len)), ("seats", self.seats.as_ref().map(Vec::len))];
+        let lists = [
+            ("passengers", self.passengers.as_ref().map(Vec::len)),
+            ("seats", self.seats.as_ref().map(Vec::len)),
+        ];
         let quantity = self.quantity.or(lists[0].1).or(lists[1].1).unwrap_or(1);
         for (field, length) in lists.into_iter().filter_map(|(field, length)| Some((field, length?))) {
             Invalid::count(field, length, 1, MAX_ITEMS)?;
@@ -103,17 +114,20 @@ impl SellRequest {
     }
 }
 
-fn passengers(given: Vec<PassengerRequest>, real_name: bool, key: &Secret) -> Result<Vec<Passenger>, Invalid> {
-    let check = |(index, PassengerRequest { name, document }): (usize, PassengerRequest)| {
-        text::check(format_args!("passengers[{index}].name"), &name, 100)?;
+fn passengers(given: &[PassengerRequest], real_name: bool, key: &Secret) -> Result<Vec<Passenger>, Invalid> {
+    let check = |(index, PassengerRequest { name, document }): (usize, &PassengerRequest)| {
+        text::check(format_args!("passengers[{index}].name"), name, 100)?;
         let field = format_args!("passengers[{index}].document");
-        match &document {
+        match document {
             Some(number) => text::check(field, number, 64)?,
             None => Invalid::unless(!real_name, field, "is required in a real-name sale")?,
         }
-        Ok(Passenger { name, document: document.map(|number| Document::new(&number, key)) })
+        Ok(Passenger {
+            name: name.clone(),
+            document: document.as_ref().map(|number| Document::new(number, key)),
+        })
     };
-    given.into_iter().enumerate().map(check).collect()
+    given.iter().enumerate().map(check).collect()
 }
 
 fn seats(given: &[SeatRequest], stock: Stock<'_>) -> Result<Vec<u32>, Invalid> {
@@ -128,19 +142,42 @@ fn seats(given: &[SeatRequest], stock: Stock<'_>) -> Result<Vec<u32>, Invalid> {
 }
 
 impl Wish {
+    /// For any seats that fit.
+    pub fn any(class: &str, span: Span, quantity: usize) -> Self {
+        Self {
+            class: class.to_owned(),
+            span,
+            quantity,
+            preference: None,
+            passengers: Vec::new(),
+            seats: Vec::new(),
+        }
+    }
+
     /// Equal for two requests that ask for the same thing, however they spell it. Reservations
     /// store it, so it must not change.
     pub fn fingerprint(&self) -> String {
-        let people: Vec<_> = self.passengers.iter().map(|p| (&p.name, p.document.as_ref().map(|d| &d.hash))).collect();
-        let Want { span, quantity, preference } = self.want;
-        let canonical = serde_json::json!([self.class, span, quantity, preference, people, self.seats]).to_string();
+        let people: Vec<_> = self
+            .passengers
+            .iter()
+            .map(|p| (&p.name, p.document.as_ref().map(|d| &d.hash)))
+            .collect();
+        let canonical = serde_json::json!([
+            self.class,
+            self.span,
+            self.quantity,
+            self.preference,
+            people,
+            self.seats
+        ])
+        .to_string();
         BASE64URL_NOPAD.encode(&Sha256::digest(canonical)[..12])
     }
 
     /// The refusals that need no look at the store.
     pub fn check(&self, sale: &Sale) -> Result<(), Refusal> {
         let definition = sale.definition();
-        if let Some(limit) = definition.limit().filter(|limit| self.want.quantity > *limit as usize) {
+        if let Some(limit) = definition.limit().filter(|limit| self.quantity > *limit as usize) {
             return Err(Refusal::LimitReached(limit));
         }
         let mut seen = BTreeSet::new();
@@ -182,7 +219,10 @@ mod tests {
     #[test]
     fn the_fingerprint_follows_meaning_not_spelling() {
         let print = |body| wish(&train(json!({})), &body).unwrap().fingerprint();
-        assert_eq!(print(json!({})), print(json!({"class": "second", "from": "STOP 0", "to": 3, "quantity": 1})));
+        assert_eq!(
+            print(json!({})),
+            print(json!({"class": "second", "from": "STOP 0", "to": 3, "quantity": 1}))
+        );
         assert_ne!(print(json!({})), print(json!({"to": 2})));
         let with = |document| print(json!({"passengers": [{"name": "A", "document": document}]}));
         assert_ne!(with("A1234"), with("B1234"));
@@ -192,6 +232,9 @@ mod tests {
     fn one_document_cannot_take_two_seats_of_a_real_name_train() {
         let sale = train(json!({"real_name": true}));
         let body = json!({"passengers": [{"name": "A", "document": "x 1"}, {"name": "B", "document": "X1"}]});
-        assert_eq!(wish(&sale, &body).unwrap().check(&sale), Err(Refusal::PassengerConflict(1)));
+        assert_eq!(
+            wish(&sale, &body).unwrap().check(&sale),
+            Err(Refusal::PassengerConflict(1))
+        );
     }
 }

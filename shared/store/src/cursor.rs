@@ -12,9 +12,25 @@ const MAX_AFTER_BYTES: usize = 400;
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Cursor {
     /// Which shard, block or seat to go on with.
-    pub(crate) part: u32,
+    pub part: u32,
     /// The last key seen in that part, or empty.
     pub(crate) after: String,
+}
+
+/// Where a page starts, and the most that it may hold.
+#[derive(Debug, Clone)]
+pub struct Paging {
+    pub cursor: Cursor,
+    pub limit: usize,
+}
+
+impl Paging {
+    pub fn first(limit: usize) -> Self {
+        Self {
+            cursor: Cursor::default(),
+            limit,
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -23,12 +39,24 @@ pub struct Paged<T> {
     pub next: Option<Cursor>,
 }
 
+impl<T> Paged<T> {
+    pub fn map<U>(self, each: impl FnMut(T) -> U) -> Paged<U> {
+        Paged {
+            items: self.items.into_iter().map(each).collect(),
+            next: self.next,
+        }
+    }
+}
+
 impl Cursor {
-    pub(crate) fn at(part: u32) -> Self {
-        Self { part, after: String::new() }
+    pub fn at(part: u32) -> Self {
+        Self {
+            part,
+            after: String::new(),
+        }
     }
 
-    pub(crate) fn after(after: String) -> Self {
+    pub fn after(after: String) -> Self {
         Self { part: 0, after }
     }
 
@@ -42,8 +70,12 @@ impl Cursor {
         Invalid::new("cursor", "is not one that this list gave out")
     }
 
-    pub(crate) fn check(&self, parts: u32) -> Result<(), Invalid> {
-        if self.part < parts { Ok(()) } else { Err(Self::foreign()) }
+    pub fn check(&self, parts: u32) -> Result<(), Invalid> {
+        if self.part < parts {
+            Ok(())
+        } else {
+            Err(Self::foreign())
+        }
     }
 }
 
@@ -59,8 +91,13 @@ impl FromStr for Cursor {
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let parse = || {
             let text = String::from_utf8(BASE64URL_NOPAD.decode(text.as_bytes()).ok()?).ok()?;
-            let (part, after) = text.split_once(':').filter(|(_, after)| after.len() <= MAX_AFTER_BYTES)?;
-            Some(Self { part: part.parse().ok()?, after: after.to_owned() })
+            let (part, after) = text
+                .split_once(':')
+                .filter(|(_, after)| after.len() <= MAX_AFTER_BYTES)?;
+            Some(Self {
+                part: part.parse().ok()?,
+                after: after.to_owned(),
+            })
         };
         parse().ok_or_else(Self::foreign)
     }

@@ -3,8 +3,6 @@
 use aws_sdk_dynamodb::error::{DisplayErrorContext, ProvideErrorMetadata, SdkError};
 use berth_domain::{Invalid, Refusal};
 
-use crate::FORMAT;
-
 pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Debug, Clone, thiserror::Error)]
@@ -13,13 +11,15 @@ pub enum Error {
     Refused(#[from] Refusal),
     #[error("the store is over its capacity")]
     Throttled,
-    #[error("too many others are changing the same items")]
-    Contended,
+    #[error("someone else was writing the same item")]
+    WriteInProgress,
+    #[error("others kept changing the same items")]
+    OutOfTries,
     /// A write may have taken effect.
     #[error("no answer: {0}")]
     Unanswered(String),
-    #[error("stored data has format {0}, and this release reads up to format {FORMAT}: deploy a newer release")]
-    NewerFormat(u64),
+    #[error("stored data has format {found}, and this release reads up to format {known}: deploy a newer release")]
+    NewerFormat { found: u64, known: u64 },
     #[error("stored data is damaged: {0}")]
     Damaged(String),
     /// A missing table or permission, say. Repeating will not help.
@@ -29,8 +29,11 @@ pub enum Error {
 
 impl Error {
     /// Whether the same call may well succeed a moment later.
-    pub fn is_passing(&self) -> bool {
-        matches!(self, Self::Throttled | Self::Contended | Self::Unanswered(_))
+    pub fn is_transient(&self) -> bool {
+        matches!(
+            self,
+            Self::Throttled | Self::WriteInProgress | Self::OutOfTries | Self::Unanswered(_)
+        )
     }
 }
 
@@ -45,14 +48,19 @@ impl<E: ProvideErrorMetadata + std::error::Error + 'static> From<SdkError<E>> fo
         let Some(response) = error.as_service_error().and(error.raw_response()) else {
             return Self::Unanswered(DisplayErrorContext(&error).to_string().chars().take(300).collect());
         };
-        let described =
-            || format!("{}: {}", error.code().unwrap_or("no code"), error.message().unwrap_or("no message"));
+        let described = || {
+            format!(
+                "{}: {}",
+                error.code().unwrap_or("no code"),
+                error.message().unwrap_or("no message")
+            )
+        };
         match error.code().unwrap_or_default() {
             "ThrottlingException"
             | "ProvisionedThroughputExceededException"
             | "RequestLimitExceeded"
             | "RequestThrottled" => Self::Throttled,
-            "TransactionConflictException" => Self::Contended,
+            "TransactionConflictException" => Self::WriteInProgress,
             "TransactionInProgressException" => Self::Unanswered(described()),
             _ if response.status().is_server_error() => Self::Unanswered(described()),
             _ => Self::Rejected(described()),

@@ -1,19 +1,21 @@
-//! Pages through everything that is stored for one sale, for the audit and the operator's seat view.
+//! Pages through everything that is stored for one sale, for the audit.
 //!
 //! A reservation is in `due` until it is in the order book, so reading the two in that order reaches
-//! every one of them.
+//! every one of them. An item that cannot be read is evidence too, and hides no other.
 
 use std::collections::BTreeSet;
 
 use berth_domain::{
-    Block, ReservationId, Sale, Seat, Timestamp,
-    audit::{Evidence, SeatFact, SummaryFact},
+    RefundId, Reservation, ReservationId, Sale, Seat, Timestamp,
+    audit::{CountFact, Evidence, OrderFact, RefundFact, ReservationFact, SeatFact, SummaryFact, UnreadableFact},
     sale::Stock,
 };
 
 use crate::{
-    Cursor, FAN_OUT, Paged, Result, Store,
-    keys::{self, DUE_SHARDS, ORDER_SHARDS},
+    Cursor, DUE_SHARDS, Error, FAN_OUT, Paged, Paging, Result, Store,
+    keys::{self, Key, ORDER_SHARDS},
+    records::{OrderRecord, RefundRecord},
+    seats,
 };
 
 /// The parts of the list: the index's shards, then the order book's, then the blocks of every class.
@@ -23,104 +25,238 @@ const FIRST_BLOCK_PART: u32 = FIRST_ORDER_PART + ORDER_SHARDS as u32;
 const MAX_READS: usize = 100;
 
 /// A page in the making.
-#[derive(Default)]
-struct Gathered {
+struct Gathering<'a> {
+    store: &'a Store,
+    sale: &'a Sale,
+    limit: usize,
     facts: Vec<Evidence>,
+    /// Those that the facts name.
     reservations: BTreeSet<ReservationId>,
 }
 
 impl Store {
-    /// About `limit` facts, with the reservations and counts that they lead to.
-    pub async fn evidence(&self, sale: &Sale, cursor: &Cursor, limit: usize) -> Result<Paged<Evidence>> {
+    /// About `limit` facts, with the reservations, counts and owed refunds that they lead to.
+    pub async fn evidence(&self, sale: &Sale, paging: &Paging) -> Result<Paged<Evidence>> {
         let parts = FIRST_BLOCK_PART + sale.stocks().map(|stock| stock.plan.blocks()).sum::<u32>();
-        cursor.check(parts)?;
-        let mut found = Gathered { facts: vec![Evidence::Clock { now: self.clock.now() }], ..Gathered::default() };
-        let mut next = Some(cursor.clone());
+        paging.cursor.check(parts)?;
+        let mut page = Gathering {
+            store: self,
+            sale,
+            limit: paging.limit,
+            facts: Vec::new(),
+            reservations: BTreeSet::new(),
+        };
+
+        let mut next = Some(paging.cursor.clone());
         for _ in 0..MAX_READS {
             let Some(at) = next.take() else { break };
-            next = Some(self.gather_part(sale, at, limit, &mut found).await?).filter(|next| next.part < parts);
-            if found.facts.len() + found.reservations.len() >= limit {
+            next = Some(page.read_part(at).await?).filter(|next| next.part < parts);
+            if page.facts.len() + page.reservations.len() >= paging.limit {
                 break;
             }
         }
 
-        let mut reservations = self.reservations(found.reservations).await?;
-        reservations.retain(|reservation| reservation.sale == *sale.id());
-        let counted = reservations.iter().filter(|reservation| reservation.terms.limit.is_some());
-        let buyers: BTreeSet<_> = counted.map(|reservation| &reservation.buyer).collect();
-        let counts = self.get_many(buyers.iter().map(|buyer| keys::count(buyer, sale.id())).collect()).await?;
-        for buyer in buyers {
-            if let Some(count) = counts.get(&keys::count(buyer, sale.id())) {
-                let (items, version) = (count.number("items")?, count.counter("version")?);
-                found.facts.push(Evidence::Count { buyer: buyer.clone(), items, version });
+        let reservations = page.read_reservations().await?;
+        page.read_counts(&reservations).await?;
+        page.read_owed_refunds(&reservations).await?;
+        Ok(Paged {
+            items: page.facts,
+            next,
+        })
+    }
+}
+
+impl Gathering<'_> {
+    /// What was read, unless its item is damaged, which is noted instead.
+    fn readable<T>(&mut self, key: &Key, reservation: Option<ReservationId>, read: Result<T>) -> Result<Option<T>> {
+        match read {
+            Err(Error::Damaged(detail)) => {
+                self.facts.push(Evidence::Unreadable(UnreadableFact {
+                    item: key.to_string(),
+                    detail,
+                    reservation,
+                }));
+                Ok(None)
             }
+            read => read.map(Some),
         }
-        found.facts.extend(reservations.iter().map(Evidence::from));
-        Ok(Paged { items: found.facts, next })
     }
 
     /// Makes one read, and says where to go on.
-    async fn gather_part(&self, sale: &Sale, at: Cursor, limit: usize, found: &mut Gathered) -> Result<Cursor> {
+    async fn read_part(&mut self, at: Cursor) -> Result<Cursor> {
         if at.part < FIRST_ORDER_PART {
-            let page = self.due_page(&at, Timestamp::from_millis(i64::MAX), Some(sale.id())).await?;
-            found.reservations.extend(page.items.iter().map(|due| due.reservation));
+            let page = self
+                .store
+                .due(&at, Timestamp::from_millis(i64::MAX), Some(self.sale.id()))
+                .await?;
+            self.reservations.extend(page.items.iter().map(|due| due.reservation));
             return Ok(page.next.unwrap_or(Cursor::at(FIRST_ORDER_PART)));
         }
         if at.part < FIRST_BLOCK_PART {
-            let page = self.order_ids(sale.id(), &Cursor { part: at.part - FIRST_ORDER_PART, ..at }, limit).await?;
-            found.facts.extend(page.items.iter().map(|id| Evidence::Order { reservation: *id }));
-            found.reservations.extend(page.items);
-            let shifted = |next: Cursor| Cursor { part: next.part + FIRST_ORDER_PART, ..next };
-            return Ok(page.next.map_or(Cursor::at(FIRST_BLOCK_PART), shifted));
+            let next = self
+                .read_orders(Cursor {
+                    part: at.part - FIRST_ORDER_PART,
+                    ..at
+                })
+                .await?;
+            let shifted = |next: Cursor| Cursor {
+                part: next.part + FIRST_ORDER_PART,
+                ..next
+            };
+            return Ok(next.map_or(Cursor::at(FIRST_BLOCK_PART), shifted));
         }
         let mut block = at.part - FIRST_BLOCK_PART;
-        for stock in sale.stocks() {
+        for stock in self.sale.stocks() {
             if block < stock.plan.blocks() {
-                return Ok(Cursor::at(at.part + self.gather_blocks(stock, block, limit, found).await?));
+                return Ok(Cursor::at(at.part + self.read_blocks(stock, block).await?));
             }
             block -= stock.plan.blocks();
         }
         Err(Cursor::foreign().into())
     }
 
-    /// Reads some blocks of one directory page from `first` on, and says how many.
-    async fn gather_blocks(&self, stock: Stock<'_>, first: u32, limit: usize, found: &mut Gathered) -> Result<u32> {
-        let (class, page) = (&stock.class.id, stock.plan.page_of(first));
-        // A seat has at most one owner a leg, and each of them is loaded.
-        let count = (limit / 64 / usize::from(stock.plan.legs()).min(16)).clamp(1, FAN_OUT);
-        let numbers: Vec<u32> = (first..stock.plan.blocks_of(page).end).take(count).collect();
-        let pages = self.read_pages(stock, &[page]).await?;
-        for block in self.read_blocks(stock, &numbers).await? {
-            for (index, seat) in block.indexed().filter(|(_, seat)| **seat != Seat::default()) {
-                found.facts.push(Evidence::Seat(SeatFact::new(class, index, stock.plan.label(index), seat)));
-                found.reservations.extend(seat.owners.iter().map(|owner| owner.reservation));
-            }
-            let Block { number, first, seats } = block;
-            found.facts.extend(pages.iter().filter_map(|page| {
-                let (reach, releases) = (page.value.blocks.get(&number)?.0.clone(), page.value.releases.get(&number));
-                let (class, seats, releases) = (class.clone(), seats.len() as u32, releases.copied().unwrap_or(0));
-                Some(Evidence::Summary(SummaryFact { class, first, seats, releases, reach }))
+    async fn read_orders(&mut self, cursor: Cursor) -> Result<Option<Cursor>> {
+        let (items, next) = self
+            .store
+            .order_items(
+                self.sale.id(),
+                &Paging {
+                    cursor,
+                    limit: self.limit,
+                },
+            )
+            .await?;
+        for (key, item) in items {
+            let order = item.and_then(|item| Ok((item.parsed("sk")?, item.doc::<OrderRecord>()?)));
+            let Some((reservation, order)) = self.readable(&key, None, order)? else {
+                continue;
+            };
+            self.reservations.insert(reservation);
+            self.facts.push(Evidence::Order(OrderFact {
+                reservation,
+                item: key.to_string(),
+                misplaced: key != keys::order(self.sale.id(), reservation),
+                content: Some(order.content),
             }));
+        }
+        Ok(next)
+    }
+
+    /// Reads some blocks of one directory page from `first` on, and says how many.
+    async fn read_blocks(&mut self, stock: Stock<'_>, first: u32) -> Result<u32> {
+        let class = &stock.class.id;
+        let page_number = stock.plan.page_of(first);
+        // A seat has at most one owner a leg, and each of them is loaded.
+        let count = (self.limit / 64 / usize::from(stock.plan.legs()).min(16)).clamp(1, FAN_OUT);
+        let numbers: Vec<u32> = (first..stock.plan.blocks_of(page_number).end).take(count).collect();
+
+        let pages = self.store.pages(stock, &[page_number]).await;
+        let page = self
+            .readable(&keys::page(stock, page_number), None, pages)?
+            .and_then(|mut pages| pages.pop());
+        let page = page.unwrap_or_default();
+        for block in self.store.blocks_through(stock, &numbers, seats::as_stored).await? {
+            for (index, seat) in block
+                .indexed()
+                .filter(|(_, seat)| ![Seat::default(), Seat::FULL].contains(seat))
+            {
+                self.facts.push(Evidence::Seat(SeatFact::new(
+                    class,
+                    index,
+                    stock.plan.label(index),
+                    seat,
+                )));
+                self.reservations
+                    .extend(seat.owners.iter().map(|owner| owner.reservation));
+            }
+            if let Some(reach) = page.blocks.get(&block.number) {
+                self.facts.push(Evidence::Summary(SummaryFact {
+                    class: class.clone(),
+                    first: block.first,
+                    seats: block.seats.len() as u32,
+                    releases: page.releases.get(&block.number).copied().unwrap_or(0),
+                    reach: reach.0.clone(),
+                }));
+            }
+            for (item, detail) in block.damage {
+                self.facts.push(Evidence::Unreadable(UnreadableFact {
+                    item,
+                    detail,
+                    reservation: None,
+                }));
+            }
         }
         Ok(numbers.len() as u32)
     }
 
-    /// The seats of these classes in order, with their owners, read afresh.
-    pub async fn seats<'a>(
-        &self,
-        stocks: &[Stock<'a>],
-        cursor: &Cursor,
-        limit: usize,
-    ) -> Result<Paged<(Stock<'a>, u32, Seat)>> {
-        let mut page = Paged { items: Vec::new(), next: None };
-        // Seats are cheap, but the caller loads their owners, and a seat can have one for each leg.
-        let legs = stocks.first().map_or(1, |stock| usize::from(stock.plan.legs()));
-        for run in crate::availability::runs(stocks, cursor, limit.min(16_000 / legs), &mut page.next)? {
-            for block in self.read_blocks(run.stock, &run.blocks()).await? {
-                let wanted = block.indexed().filter(|(index, _)| run.seats.contains(index));
-                page.items.extend(wanted.map(|(index, seat)| (run.stock, index, seat.clone())));
-            }
+    async fn read_reservations(&mut self) -> Result<Vec<Reservation>> {
+        let ids: Vec<ReservationId> = self.reservations.iter().copied().collect();
+        let mut reservations = Vec::new();
+        for (id, read) in self.store.each_reservation(&ids).await? {
+            let Some(reservation) = self.readable(&keys::reservation(id), Some(id), read)? else {
+                continue;
+            };
+            let Some(segment) = reservation.segments_in(self.sale.id()).next() else {
+                continue;
+            };
+            self.facts
+                .push(Evidence::Reservation(ReservationFact::new(&reservation, segment)));
+            reservations.push(reservation);
         }
-        Ok(page)
+        Ok(reservations)
+    }
+
+    async fn read_counts(&mut self, reservations: &[Reservation]) -> Result<()> {
+        let sale = self.sale.id();
+        let is_counted = |reservation: &&Reservation| {
+            reservation
+                .segments_in(sale)
+                .any(|segment| segment.terms.limit.is_some())
+        };
+        let buyers: BTreeSet<_> = reservations
+            .iter()
+            .filter(is_counted)
+            .map(|reservation| &reservation.buyer)
+            .collect();
+        let mut items = self
+            .store
+            .get_many(buyers.iter().map(|buyer| keys::count(buyer, sale)).collect())
+            .await?;
+        for buyer in buyers {
+            let Some((key, item)) = items.remove_entry(&keys::count(buyer, sale)) else {
+                continue;
+            };
+            let count = item.and_then(|item| {
+                Ok(CountFact {
+                    buyer: buyer.clone(),
+                    items: item.number("items")?,
+                    version: item.counter("version")?,
+                })
+            });
+            let count = self.readable(&key, None, count)?;
+            self.facts.extend(count.map(Evidence::Count));
+        }
+        Ok(())
+    }
+
+    async fn read_owed_refunds(&mut self, reservations: &[Reservation]) -> Result<()> {
+        let ids: Vec<RefundId> = reservations
+            .iter()
+            .flat_map(Reservation::identified_refunds)
+            .map(|(id, _)| id)
+            .collect();
+        let mut items = self
+            .store
+            .get_many(ids.iter().copied().map(keys::refund).collect())
+            .await?;
+        for id in ids {
+            let Some((key, item)) = items.remove_entry(&keys::refund(id)) else {
+                continue;
+            };
+            let refund = self.readable(&key, None, item.and_then(|item| item.doc::<RefundRecord>()))?;
+            self.facts
+                .extend(refund.map(|refund| Evidence::OwedRefund(RefundFact::new(id, &refund))));
+        }
+        Ok(())
     }
 }

@@ -1,14 +1,12 @@
 //! Every key of the table. Users' own text enters a partition key only as a hash.
 
-use aws_sdk_dynamodb::{
-    error::BuildError,
-    operation::create_table::{CreateTableInput, builders::CreateTableInputBuilder},
-    types::{
-        AttributeDefinition, BillingMode, GlobalSecondaryIndex, KeySchemaElement, KeyType, Projection, ProjectionType,
-        ScalarAttributeType,
-    },
+use std::fmt;
+
+use berth_domain::{
+    BuyerId, LocalTime, RefundId, Reservation, ReservationId, SaleId, SeatId,
+    sale::{Kind, Stock},
+    text::fold,
 };
-use berth_domain::{BuyerId, RefundId, Reservation, ReservationId, SaleId, Slot, reservation::Payment, sale::Kind};
 use chrono::NaiveDate;
 use data_encoding::HEXLOWER;
 use sha2::{Digest, Sha256};
@@ -16,10 +14,11 @@ use sha2::{Digest, Sha256};
 /// A partition takes 1,000 writes a second, so these carry 16,000 orders a second of one sale.
 pub(crate) const ORDER_SHARDS: u8 = 16;
 pub(crate) const REFUND_SHARDS: u8 = 16;
-/// A sale writes the index three times, so these carry about 20,000 sales a second in all.
-pub(crate) const DUE_SHARDS: u8 = 64;
 
-pub(crate) const DUE_INDEX: &str = "due";
+pub(crate) const SHORT_HASH_BYTES: usize = 4;
+/// Folding can make a name many times longer than a sort key may be.
+const MAX_NAME_BYTES: usize = 300;
+
 pub(crate) const STATIONS: &str = "stations";
 pub(crate) const RESERVATION_PREFIX: &str = "reservation#";
 
@@ -29,12 +28,26 @@ pub(crate) struct Key {
     pub(crate) sk: String,
 }
 
-pub(crate) fn key(pk: impl Into<String>, sk: impl Into<String>) -> Key {
-    Key { pk: pk.into(), sk: sk.into() }
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} / {}", self.pk, self.sk)
+    }
 }
 
-pub(crate) fn digest(text: &str) -> [u8; 32] {
+pub(crate) fn key(pk: impl Into<String>, sk: impl Into<String>) -> Key {
+    Key {
+        pk: pk.into(),
+        sk: sk.into(),
+    }
+}
+
+fn digest(text: &str) -> [u8; 32] {
     Sha256::digest(text).into()
+}
+
+pub(crate) fn short_hash(text: &str) -> [u8; SHORT_HASH_BYTES] {
+    let digest = digest(text);
+    std::array::from_fn(|index| digest[index])
 }
 
 fn hashed(text: &str) -> String {
@@ -46,6 +59,18 @@ pub(crate) fn sale_partition(sale: &SaleId) -> String {
     format!("sale#{sale}")
 }
 
+pub(crate) fn definition(sale: &SaleId) -> Key {
+    key(sale_partition(sale), "definition")
+}
+
+pub(crate) fn settings(sale: &SaleId) -> Key {
+    key(sale_partition(sale), "settings")
+}
+
+pub(crate) fn listed(sale: &SaleId) -> Key {
+    key(sale_partition(sale), "listed")
+}
+
 /// Lists all sales, or those of one kind.
 pub(crate) fn sales_partition(kind: Option<Kind>) -> &'static str {
     match kind {
@@ -55,16 +80,36 @@ pub(crate) fn sales_partition(kind: Option<Kind>) -> &'static str {
     }
 }
 
-pub(crate) fn block_partition(sale: &SaleId, class: &str, block: u32) -> String {
-    format!("seats#{sale}#{class}#{block}")
+/// Names one class's stock in the keys of its seats and its directory.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct StockName(String);
+
+impl From<Stock<'_>> for StockName {
+    fn from(stock: Stock<'_>) -> Self {
+        Self::from(&stock.seat_id(0))
+    }
 }
 
-pub(crate) fn seat(sale: &SaleId, class: &str, slot: Slot) -> Key {
-    key(block_partition(sale, class, slot.block), format!("{:07}", slot.seat))
+impl From<&SeatId> for StockName {
+    fn from(seat: &SeatId) -> Self {
+        Self(format!("{}#{}", seat.sale, seat.class))
+    }
 }
 
-pub(crate) fn page(sale: &SaleId, class: &str, page: u32) -> Key {
-    key(format!("directory#{sale}#{class}#{page}"), "page")
+pub(crate) fn block_partition(stock: impl Into<StockName>, block: u32) -> String {
+    format!("seats#{}#{block}", stock.into().0)
+}
+
+pub(crate) fn seat(seat: &SeatId) -> Key {
+    key(block_partition(seat, seat.slot.block), seat_name(seat.slot.seat))
+}
+
+pub(crate) fn seat_name(index: u32) -> String {
+    format!("{index:07}")
+}
+
+pub(crate) fn page(stock: impl Into<StockName>, page: u32) -> Key {
+    key(format!("directory#{}#{page}", stock.into().0), "page")
 }
 
 /// Holds a buyer's reservations and counts.
@@ -90,8 +135,8 @@ pub(crate) fn itinerary(document_hash: &str) -> Key {
 }
 
 /// Ties a payment to the one reservation that it was reported for.
-pub(crate) fn payment(payment: &Payment) -> Key {
-    key(format!("payment#{}", hashed(&payment.id)), "payment")
+pub(crate) fn payment(payment_id: &str) -> Key {
+    key(format!("payment#{}", hashed(payment_id)), "payment")
 }
 
 pub(crate) fn order_partition(sale: &SaleId, shard: u8) -> String {
@@ -116,39 +161,36 @@ pub(crate) fn departure_partition(folded_station: &str, date: NaiveDate) -> Stri
     format!("departures#{}#{date}", hashed(folded_station))
 }
 
+pub(crate) fn departure(folded_station: &str, time: LocalTime, sale: &SaleId, stop: usize) -> Key {
+    key(
+        departure_partition(folded_station, time.date()),
+        format!("{:015}#{sale}#{stop:03}", time.instant().millis()),
+    )
+}
+
+pub(crate) fn sort_name(name: &str) -> String {
+    let mut folded = fold(name);
+    folded.truncate(folded.floor_char_boundary(MAX_NAME_BYTES));
+    folded
+}
+
+/// Two towns can share a name, so the code follows it. The separator sorts before any letter.
+pub(crate) fn station_name(name: &str, code: Option<&str>) -> Key {
+    let code = HEXLOWER.encode(&short_hash(&fold(code.unwrap_or_default())));
+    key(STATIONS, format!("{}\u{1}{code}", sort_name(name)))
+}
+
 pub(crate) fn station_code(folded_code: &str) -> Key {
     key(format!("station#{}", hashed(folded_code)), "code")
 }
 
 /// The `due` index carries this, so that releases can be batched by the directory page that they write.
 pub(crate) fn due_group(reservation: &Reservation) -> String {
-    let page = reservation.items.first().map_or(0, |item| item.slot.page);
-    format!("{}{}#{page}", due_group_prefix(&reservation.sale), reservation.class)
+    let segment = reservation.first();
+    let page = segment.items.first().map_or(0, |item| item.slot.page);
+    format!("{}{}#{page}", due_group_prefix(&segment.sale), segment.class)
 }
 
 pub(crate) fn due_group_prefix(sale: &SaleId) -> String {
     format!("{sale}#")
-}
-
-/// The table as the templates declare it, for creating it where there is no template.
-pub fn table_schema(name: &str) -> Result<CreateTableInputBuilder, BuildError> {
-    let attribute = |name, kind| AttributeDefinition::builder().attribute_name(name).attribute_type(kind).build();
-    let element = |name, kind| KeySchemaElement::builder().attribute_name(name).key_type(kind).build();
-    let index = GlobalSecondaryIndex::builder()
-        .index_name(DUE_INDEX)
-        .key_schema(element("due_shard", KeyType::Hash)?)
-        .key_schema(element("due_at", KeyType::Range)?)
-        .projection(
-            Projection::builder().projection_type(ProjectionType::Include).non_key_attributes("due_group").build(),
-        );
-    Ok(CreateTableInput::builder()
-        .table_name(name)
-        .billing_mode(BillingMode::PayPerRequest)
-        .attribute_definitions(attribute("pk", ScalarAttributeType::S)?)
-        .attribute_definitions(attribute("sk", ScalarAttributeType::S)?)
-        .attribute_definitions(attribute("due_shard", ScalarAttributeType::S)?)
-        .attribute_definitions(attribute("due_at", ScalarAttributeType::N)?)
-        .key_schema(element("pk", KeyType::Hash)?)
-        .key_schema(element("sk", KeyType::Range)?)
-        .global_secondary_indexes(index.build()?))
 }

@@ -1,65 +1,58 @@
-//! Berth's DynamoDB items, transactions and SQS messages. No other crate calls either service.
+//! Berth's keys, stored records, conditional writes and queue messages. No other crate calls DynamoDB or SQS.
 //!
-//! A [`Store`] is one instance's view: a client, a clock, dice, and a bounded memory of what it has
-//! read. Instances share nothing but the table.
+//! There is no policy here: a [`Store`] remembers nothing, reads no clock, and reports a lost race instead of
+//! trying again. What to do next is for the engine to decide.
 
-mod availability;
-mod catalog;
-mod claim;
 mod commit;
 mod cursor;
+mod departures;
 mod directory;
 mod due;
 mod error;
 mod evidence;
-mod items;
+mod formats;
 mod keys;
-mod lists;
-mod memory;
+mod orders;
 mod queue;
 mod rate;
-mod read;
+pub mod records;
+mod refunds;
 mod reservations;
+mod sales;
+mod schema;
 pub mod sdk;
-mod search;
-mod timetable;
-mod world;
-mod write;
+mod seats;
+mod stations;
+mod table;
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
-pub use availability::{Availability, SeatMap};
-pub use claim::{Claim, Demand, Tries};
-pub use cursor::{Cursor, Paged};
-pub use due::Due;
+pub use commit::{Commit, Footprint};
+pub use cursor::{Cursor, Paged, Paging};
+pub use departures::Departure;
+pub use due::{DUE_SHARDS, Due};
 pub use error::{Error, Result};
-pub use keys::table_schema;
+pub use formats::{FORMAT, ItemKind};
 pub use queue::{Message, Queue};
-pub use timetable::{Journey, Station};
-pub use world::{Clock, Dice};
-
-/// The version of what this release writes: items and messages. Newer ones are refused.
-pub const FORMAT: u64 = 1;
-
-/// How long anything that can change is answered from memory, counted from the start of its read.
-/// With a second in a CDN on top, it is within the promised two.
-const FRESH: Duration = Duration::from_millis(900);
+pub use rate::{Counted, Window};
+pub use sales::StoredSale;
+pub use schema::{TTL_ATTRIBUTE, table_schema};
+pub use stations::Station;
 
 /// How many reads or writes one request may have in the air at once.
-const FAN_OUT: usize = 16;
+pub const FAN_OUT: usize = 16;
 
-/// Cheap to clone: copies share their memory.
 #[derive(Clone)]
 pub struct Store {
     client: aws_sdk_dynamodb::Client,
     table: Arc<str>,
-    memory: Arc<memory::Memories>,
-    pub clock: Clock,
-    pub dice: Dice,
 }
 
 impl Store {
-    pub fn new(client: aws_sdk_dynamodb::Client, table: &str, clock: Clock, dice: Dice) -> Self {
-        Self { client, table: table.into(), memory: Arc::default(), clock, dice }
+    pub fn new(client: aws_sdk_dynamodb::Client, table: &str) -> Self {
+        Self {
+            client,
+            table: table.into(),
+        }
     }
 }

@@ -6,10 +6,12 @@ use berth_domain::ReservationId;
 use futures_util::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, FAN_OUT, FORMAT, Result};
+use crate::{Error, FAN_OUT, Result};
 
 /// SQS's limit for one batch.
 const BATCH_MESSAGES: usize = 10;
+/// The newest format of a message that this release reads.
+const NEWEST_FORMAT: u64 = 1;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -28,14 +30,31 @@ struct Envelope<T> {
 }
 
 impl Message {
+    /// The oldest format that has it.
+    fn format(&self) -> u64 {
+        match self {
+            Self::Order { .. } | Self::Chores { .. } => 1,
+        }
+    }
+
     pub fn encode(&self) -> String {
-        serde_json::json!(Envelope { v: FORMAT, message: self }).to_string()
+        serde_json::json!(Envelope {
+            v: self.format(),
+            message: self
+        })
+        .to_string()
     }
 
     pub fn decode(body: &str) -> Result<Self> {
         let unreadable = |error: serde_json::Error| Error::Damaged(format!("the message is unreadable: {error}"));
         let Envelope { v, message } = serde_json::from_str::<Envelope<serde_json::Value>>(body).map_err(unreadable)?;
-        if v > FORMAT { Err(Error::NewerFormat(v)) } else { serde_json::from_value(message).map_err(unreadable) }
+        if v > NEWEST_FORMAT {
+            return Err(Error::NewerFormat {
+                found: v,
+                known: NEWEST_FORMAT,
+            });
+        }
+        serde_json::from_value(message).map_err(unreadable)
     }
 }
 
@@ -47,33 +66,57 @@ pub struct Queue {
 
 impl Queue {
     pub fn new(client: aws_sdk_sqs::Client, url: &str) -> Self {
-        Self { client, url: url.to_owned() }
+        Self {
+            client,
+            url: url.to_owned(),
+        }
     }
 
     pub async fn send(&self, message: &Message) -> Result<()> {
-        self.client.send_message().queue_url(&self.url).message_body(message.encode()).send().await?;
+        self.client
+            .send_message()
+            .queue_url(&self.url)
+            .message_body(message.encode())
+            .send()
+            .await?;
         Ok(())
     }
 
     /// Sends what it can, and says for each message whether it went.
     pub async fn send_all(&self, messages: &[Message]) -> Vec<bool> {
-        let batches: Vec<_> = messages.chunks(BATCH_MESSAGES).map(|batch| self.send_batch(batch)).collect();
+        let batches: Vec<_> = messages
+            .chunks(BATCH_MESSAGES)
+            .map(|batch| self.send_batch(batch))
+            .collect();
         stream::iter(batches).buffered(FAN_OUT).concat().await
     }
 
     /// Entries can fail while the call succeeds, so only those that are named as sent count.
     async fn send_batch(&self, messages: &[Message]) -> Vec<bool> {
         let entry = |(index, message): (usize, &Message)| {
-            SendMessageBatchRequestEntry::builder().id(index.to_string()).message_body(message.encode()).build().ok()
+            SendMessageBatchRequestEntry::builder()
+                .id(index.to_string())
+                .message_body(message.encode())
+                .build()
+                .ok()
         };
         let entries = messages.iter().enumerate().filter_map(entry).collect();
-        let sent = match self.client.send_message_batch().queue_url(&self.url).set_entries(Some(entries)).send().await {
+        let sent = match self
+            .client
+            .send_message_batch()
+            .queue_url(&self.url)
+            .set_entries(Some(entries))
+            .send()
+            .await
+        {
             Ok(output) => output.successful,
             Err(error) => {
                 tracing::warn!(error = %Error::from(error), "a batch of messages was not sent");
                 Vec::new()
             }
         };
-        (0..messages.len()).map(|index| sent.iter().any(|entry| entry.id() == index.to_string())).collect()
+        (0..messages.len())
+            .map(|index| sent.iter().any(|entry| entry.id() == index.to_string()))
+            .collect()
     }
 }

@@ -6,7 +6,14 @@
 use std::time::Duration;
 
 pub use aws_sdk_dynamodb::config::BehaviorVersion;
-use aws_sdk_dynamodb::config::{StalledStreamProtectionConfig, retry::RetryConfig, timeout::TimeoutConfig};
+use aws_sdk_dynamodb::{
+    config::{
+        ConfigBag, Intercept, RuntimeComponents, StalledStreamProtectionConfig,
+        interceptors::BeforeTransmitInterceptorContextRef, retry::RetryConfig, timeout::TimeoutConfig,
+    },
+    error::BoxError,
+};
+use tokio::time::Instant;
 
 /// Pinned, so that a new SDK changes no default unseen.
 pub fn behavior() -> BehaviorVersion {
@@ -29,14 +36,48 @@ fn timeouts(attempt_millis: u64, operation_millis: u64) -> TimeoutConfig {
 }
 
 pub fn dynamodb(config: aws_sdk_dynamodb::config::Builder) -> aws_sdk_dynamodb::Client {
-    let config =
-        config.behavior_version(behavior()).stalled_stream_protection(StalledStreamProtectionConfig::disabled());
-    aws_sdk_dynamodb::Client::from_conf(config.retry_config(retries()).timeout_config(timeouts(2000, 3000)).build())
+    let config = config
+        .behavior_version(behavior())
+        .stalled_stream_protection(StalledStreamProtectionConfig::disabled());
+    aws_sdk_dynamodb::Client::from_conf(
+        config
+            .retry_config(retries())
+            .timeout_config(timeouts(2000, 3000))
+            .build(),
+    )
 }
 
 /// Gives up sooner than DynamoDB's client: a winner is waiting, and the sweeper sends what is lost.
 pub fn sqs(config: aws_sdk_sqs::config::Builder) -> aws_sdk_sqs::Client {
-    let config =
-        config.behavior_version(behavior()).stalled_stream_protection(StalledStreamProtectionConfig::disabled());
-    aws_sdk_sqs::Client::from_conf(config.retry_config(retries()).timeout_config(timeouts(1000, 1500)).build())
+    let config = config
+        .behavior_version(behavior())
+        .stalled_stream_protection(StalledStreamProtectionConfig::disabled());
+    aws_sdk_sqs::Client::from_conf(
+        config
+            .retry_config(retries())
+            .timeout_config(timeouts(1000, 1500))
+            .build(),
+    )
+}
+
+/// Stops the SDK from sending a request, for the first time or again, after this moment.
+#[derive(Debug)]
+pub(crate) struct SendBy(pub(crate) Option<Instant>);
+
+impl Intercept for SendBy {
+    fn name(&self) -> &'static str {
+        "SendBy"
+    }
+
+    fn read_before_transmit(
+        &self,
+        _: &BeforeTransmitInterceptorContextRef<'_>,
+        _: &RuntimeComponents,
+        _: &mut ConfigBag,
+    ) -> Result<(), BoxError> {
+        match self.0 {
+            Some(deadline) if deadline < Instant::now() => Err("it is too late to send this write".into()),
+            _ => Ok(()),
+        }
+    }
 }

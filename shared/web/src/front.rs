@@ -1,14 +1,25 @@
-//! What happens to every HTTP event before and after its handler.
+//! What happens to every HTTP request before and after its handler.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
+use axum::{
+    extract::{Request, State},
+    middleware::Next,
+    response::{IntoResponse, Response},
+};
 use berth_domain::Secret;
-use berth_store::Dice;
+use berth_engine::{Dice, Engine, Metric, Metrics};
+use berth_runtime::{Function, Settings, StartError};
+use http::header::RETRY_AFTER;
+use lambda_http::RequestExt;
 use rand::RngExt;
 use tokio::time::timeout;
 use tracing::{Instrument, field::Empty};
 
-use crate::{Access, Event, Function, Metric, Metrics, Operators, Problem, Request, Response, Route};
+use crate::{
+    Access, Claims, Operators, Problem, Route,
+    extract::{BodyLimit, Caller, RawQuery},
+};
 
 /// `busy` asks clients back after 1 to this many seconds, so that they do not return as one wave.
 const MAX_RETRY_AFTER_SECONDS: u32 = 3;
@@ -16,13 +27,6 @@ const MAX_RETRY_AFTER_SECONDS: u32 = 3;
 /// A handler is stopped this long before Lambda would stop it, so that the client gets `busy` and not
 /// the gateway's bare error.
 const TIME_TO_ANSWER: Duration = Duration::from_secs(1);
-
-pub trait Handler: Send + Sync {
-    const FUNCTION: Function;
-
-    /// Gets only its function's routes, from callers who may use them.
-    fn handle(&self, request: &Request) -> impl Future<Output = Result<Response, Problem>> + Send;
-}
 
 #[derive(Clone)]
 pub struct Front {
@@ -33,74 +37,116 @@ pub struct Front {
     dice: Dice,
 }
 
-impl Front {
-    pub fn new(operators: Operators, metrics: Metrics, dice: Dice) -> Self {
-        Self { operators, origin: None, metrics, dice }
-    }
+/// Logs the route's key and never its path, which may hold a pass.
+pub(crate) async fn guard(State(guarded): State<Arc<(Front, Route)>>, mut request: Request, next: Next) -> Response {
+    let (front, route) = &*guarded;
+    let id = request
+        .request_context_ref()
+        .and_then(|context| crate::lambda::gateway(context)?.request_id.as_deref());
+    let span = tracing::error_span!(
+        "request",
+        request = id,
+        route = route.key(),
+        sale = Empty,
+        reservation = Empty
+    );
 
-    /// Refuses requests that lack this secret in `x-berth-origin`. `None` if it is too short.
-    pub(crate) fn behind_cdn(self, secret: &str) -> Option<Self> {
-        let key = Secret::new(secret)?;
-        let expected = key.hash("origin", &[secret.trim().as_bytes()]);
-        Some(Self { origin: Some((key, expected)), ..self })
-    }
-
-    /// Logs the route's key and never its path, which may hold a pass.
-    pub async fn respond<H: Handler>(&self, handler: &H, event: Event) -> Response {
-        let patience = Duration::from_secs(H::FUNCTION.timeout_seconds()) - TIME_TO_ANSWER;
-        let (request, route) = (&event.request_context.request_id, &event.route_key);
-        let span = tracing::error_span!("request", request, route, sale = Empty, reservation = Empty);
-        let answer = async {
-            let outcome = match self.admit(H::FUNCTION, event) {
-                Ok(request) => {
-                    timeout(patience, handler.handle(&request)).await.unwrap_or_else(|late| Err(Problem::busy(late)))
-                }
-                Err(problem) => Err(problem),
-            };
-            outcome.unwrap_or_else(|problem| self.refuse(H::FUNCTION, problem))
+    let patience = Duration::from_secs(route.function.spec().timeout_seconds) - TIME_TO_ANSWER;
+    let answer = async {
+        let mut response = match front.admit(route, &mut request) {
+            Ok(()) => timeout(patience, next.run(request))
+                .await
+                .unwrap_or_else(|late| Problem::busy(late).into_response()),
+            Err(problem) => problem.into_response(),
         };
-        answer.instrument(span).await
+        if let Some(problem) = response.extensions_mut().remove::<Problem>() {
+            front.note(route, &problem, &mut response);
+        }
+        response
+    };
+    answer.instrument(span).await
+}
+
+impl Front {
+    pub fn new(operators: Operators, engine: &Engine) -> Self {
+        Self {
+            operators,
+            origin: None,
+            metrics: engine.metrics.clone(),
+            dice: engine.dice.clone(),
+        }
     }
 
-    fn admit(&self, function: Function, event: Event) -> Result<Request, Problem> {
+    pub(crate) async fn from_settings(settings: &Settings, needs_operators: bool) -> Result<Self, StartError> {
+        const ORIGIN: &str = "BERTH_ORIGIN_SECRET_ID";
+        let claim = Settings::optional("BERTH_GROUPS_CLAIM").unwrap_or_else(|| "cognito:groups".to_owned());
+        let group = Settings::optional("BERTH_OPERATOR_GROUP").map(|group| (claim, group));
+        let operators = Operators {
+            group,
+            scope: Settings::optional("BERTH_OPERATOR_SCOPE"),
+        };
+        if needs_operators && operators.group.is_none() && operators.scope.is_none() {
+            return Err(StartError::new(
+                "BERTH_OPERATOR_GROUP",
+                "is not set, nor is BERTH_OPERATOR_SCOPE",
+            ));
+        }
+
+        let mut front = Self::new(operators, &settings.engine());
+        if let Some(secret) = settings.optional_secret(ORIGIN).await? {
+            let too_short = format!("its secret must have {} characters or more", Secret::MIN_LENGTH);
+            let key = Secret::new(&secret).ok_or_else(|| StartError::new(ORIGIN, too_short))?;
+            let expected = key.hash("origin", &[secret.trim().as_bytes()]);
+            front.origin = Some((key, expected));
+        }
+        Ok(front)
+    }
+
+    /// Checks who is asking and with which parameters, and leaves both for the handler's extractors.
+    fn admit(&self, route: &Route, request: &mut Request) -> Result<(), Problem> {
         if let Some((key, expected)) = &self.origin {
             // Comparing keyed hashes tells nothing by its timing.
-            let given = event.header("x-berth-origin").unwrap_or_default();
-            if key.hash("origin", &[given.as_bytes()]) != *expected {
+            let given = request
+                .headers()
+                .get("x-berth-origin")
+                .map_or(&[][..], |value| value.as_bytes());
+            if key.hash("origin", &[given]) != *expected {
                 return Err(Problem::forbidden("this API is served through its CDN only"));
             }
         }
-        let route = Route::from_key(&event.route_key).filter(|route| route.function() == function);
-        let route = route.ok_or_else(Problem::no_route)?;
-        let caller = event.claims().and_then(|claims| Some((claims.subject()?, claims)));
-        let buyer = match (route.access(), caller) {
-            (Access::Public, _) => None,
-            (_, None) => return Err(Problem::unauthenticated()),
-            (Access::Operator, Some((_, claims))) if !self.operators.include(claims) => {
+        if route.access != Access::Public {
+            let claims = Claims::verified_for(request).ok_or_else(Problem::unauthenticated)?;
+            let subject = claims.subject().ok_or_else(Problem::unauthenticated)?;
+            if route.access == Access::Operator && !self.operators.include(&claims) {
                 return Err(Problem::forbidden("this route needs an operator's token"));
             }
-            (_, Some((subject, _))) => Some(subject),
-        };
-        Request::new(route, event, buyer)
+            request.extensions_mut().insert(Caller(subject));
+        }
+
+        let query = RawQuery::parse(request.uri().query().unwrap_or_default(), &route.parameters)?;
+        request.extensions_mut().insert(query);
+        request.extensions_mut().insert(BodyLimit(route.max_body_bytes()));
+        Ok(())
     }
 
     /// A problem's detail may quote a passenger's details, so only its code and inner cause are logged.
-    fn refuse(&self, function: Function, mut problem: Problem) -> Response {
-        let (code, cause) = (problem.code, problem.cause.as_deref());
+    fn note(&self, route: &Route, problem: &Problem, response: &mut Response) {
+        let code = problem.code;
+        let cause = problem.cause.as_deref();
         match problem.status {
             500 => {
                 tracing::error!(code, cause, "failed");
                 self.metrics.record(Metric::Fault);
             }
-            503 => {
+            503 if cause.is_some() => {
                 tracing::warn!(code, cause, "busy");
-                problem.retry_after_seconds = Some(self.dice.roll(|rng| rng.random_range(1..=MAX_RETRY_AFTER_SECONDS)));
+                let seconds = self.dice.roll(|rng| rng.random_range(1..=MAX_RETRY_AFTER_SECONDS));
+                response.headers_mut().insert(RETRY_AFTER, seconds.into());
             }
             _ => tracing::debug!(code, "refused"),
         }
-        if matches!(function, Function::Sell | Function::ExposeUrl) {
+        if matches!(route.function, Function::Sell | Function::ExposeUrl) {
             self.metrics.record(Metric::Refusal(code));
         }
-        problem.into_response()
     }
 }

@@ -1,35 +1,34 @@
 //! Who is asking, from the claims that API Gateway has verified.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use berth_domain::BuyerId;
-use serde::Deserialize;
-use serde_json::Value;
+use lambda_http::RequestExt;
 
-#[derive(Default, Deserialize)]
-pub(crate) struct Claims {
-    #[serde(default)]
-    claims: BTreeMap<String, Value>,
-}
+pub(crate) struct Claims<'a>(&'a HashMap<String, String>);
 
-impl Claims {
+impl<'a> Claims<'a> {
+    /// What the gateway's authorizer verified. A function never reads the token itself.
+    pub(crate) fn verified_for<B>(request: &'a http::Request<B>) -> Option<Self> {
+        let context = crate::lambda::gateway(request.request_context_ref()?)?;
+        Some(Self(&context.authorizer.as_ref()?.jwt.as_ref()?.claims))
+    }
+
     pub(crate) fn subject(&self) -> Option<BuyerId> {
-        self.claims.get("sub")?.as_str()?.parse().ok()
+        self.0.get("sub")?.parse().ok()
     }
 
     /// API Gateway flattens a list into one string, `[a b]`; scopes are separated by spaces anyway.
     fn holds(&self, claim: &str, wanted: &str) -> bool {
-        match self.claims.get(claim) {
-            Some(Value::Array(values)) => values.iter().any(|value| value == wanted),
-            Some(Value::String(text)) => match serde_json::from_str::<Vec<String>>(text) {
-                Ok(values) => values.iter().any(|value| value == wanted),
-                Err(_) => {
-                    let list = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text);
-                    list.split(' ').any(|value| value == wanted)
-                }
-            },
-            _ => false,
+        let Some(text) = self.0.get(claim) else { return false };
+        if let Ok(values) = serde_json::from_str::<Vec<String>>(text) {
+            return values.iter().any(|value| value == wanted);
         }
+        let list = text
+            .strip_prefix('[')
+            .and_then(|rest| rest.strip_suffix(']'))
+            .unwrap_or(text);
+        list.split(' ').any(|value| value == wanted)
     }
 }
 
@@ -42,9 +41,14 @@ pub struct Operators {
 }
 
 impl Operators {
-    pub(crate) fn include(&self, claims: &Claims) -> bool {
-        self.group.as_ref().is_some_and(|(claim, group)| claims.holds(claim, group))
-            || self.scope.as_ref().is_some_and(|scope| claims.holds("scope", scope) || claims.holds("scp", scope))
+    pub(crate) fn include(&self, claims: &Claims<'_>) -> bool {
+        self.group
+            .as_ref()
+            .is_some_and(|(claim, group)| claims.holds(claim, group))
+            || self
+                .scope
+                .as_ref()
+                .is_some_and(|scope| claims.holds("scope", scope) || claims.holds("scp", scope))
     }
 }
 
@@ -56,7 +60,10 @@ mod tests {
 
     #[test]
     fn only_the_whole_group_or_scope_makes_an_operator() {
-        let operators = Operators { group: Some(("groups".into(), "ops".into())), scope: Some("berth/admin".into()) };
+        let operators = Operators {
+            group: Some(("groups".into(), "ops".into())),
+            scope: Some("berth/admin".into()),
+        };
         for (claims, expected) in [
             (json!({"groups": "[buyers ops]"}), true),
             (json!({"groups": "ops"}), true),
@@ -67,7 +74,8 @@ mod tests {
             (json!({"groups": ["not ops"]}), false),
             (json!({"scope": "berth/admin2", "sub": "ops"}), false),
         ] {
-            let parsed: Claims = serde_json::from_value(json!({"claims": claims})).unwrap();
+            let parsed = crate::lambda::claims_as_text(&claims);
+            let parsed = Claims(&parsed);
             assert_eq!(operators.include(&parsed), expected, "{claims}");
             assert!(!Operators::default().include(&parsed));
         }

@@ -1,70 +1,96 @@
-//! Runs a function under the Lambda runtime.
+//! Serves a function's routes under the Lambda runtime, behind API Gateway's HTTP API.
 
-use std::{convert::Infallible, fmt::Display, process::ExitCode};
+use std::{collections::HashMap, process::ExitCode};
 
-use lambda_runtime::{LambdaEvent, service_fn};
-use serde::{Serialize, de::DeserializeOwned};
-use tracing::{Level, Subscriber};
-use tracing_subscriber::{filter::Targets, fmt::MakeWriter, layer::SubscriberExt, util::SubscriberInitExt};
+use berth_runtime::{Settings, StartError, lambda::start_and_run};
+use lambda_http::{
+    Adapter, LambdaEvent,
+    aws_lambda_events::apigw::{ApiGatewayV2httpRequest, ApiGatewayV2httpRequestContext},
+    lambda_runtime,
+    request::{LambdaRequest, RequestContext},
+    service_fn,
+};
+use serde_json::Value;
+use tower::ServiceExt;
 
-use crate::{Access, Handler, Route, Settings, StartError};
+use crate::{Front, Routes};
 
-/// Writes JSON logs. Libraries log only their warnings, since at finer levels the SDK and the runtime
-/// write out requests, with tokens and passengers in them.
-pub fn logger(
-    writer: impl for<'a> MakeWriter<'a> + Send + Sync + 'static,
-    level: Level,
-) -> impl Subscriber + Send + Sync {
-    let filter = Targets::new().with_default(level.min(Level::WARN)).with_target("berth", level);
-    let format = tracing_subscriber::fmt::layer().json().flatten_event(true).with_span_list(false).with_writer(writer);
-    tracing_subscriber::registry().with(format).with(filter)
-}
+const CLAIMS: &str = "/requestContext/authorizer/jwt/claims";
 
-async fn start() -> Result<Settings, StartError> {
-    let level = Settings::optional("BERTH_LOG").map_or(Ok(Level::INFO), |level| level.parse());
-    logger(std::io::stdout, *level.as_ref().unwrap_or(&Level::INFO)).init();
-    level.map_err(|_| StartError::new("BERTH_LOG", "must be error, warn, info or debug"))?;
-    Settings::load().await
-}
-
-fn refuse_to_start(error: StartError) -> ExitCode {
-    tracing::error!(%error, "refusing to start");
-    ExitCode::FAILURE
-}
-
-async fn run<E: DeserializeOwned, R: Serialize, X: Display>(handle: impl AsyncFn(E) -> Result<R, X>) -> ExitCode {
-    let handle = &handle;
-    let invoke = |event: LambdaEvent<E>| async move { handle(event.payload).await.map_err(|error| error.to_string()) };
-    match lambda_runtime::run(service_fn(invoke)).await {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            tracing::error!(error, "the runtime stopped");
-            ExitCode::FAILURE
-        }
-    }
-}
-
-/// Builds a handler once, and gives it API Gateway's events.
-pub async fn serve_http<H: Handler>(build: impl AsyncFnOnce(&Settings) -> Result<H, StartError>) -> ExitCode {
-    let for_operators =
-        Route::ALL.iter().any(|route| route.function() == H::FUNCTION && route.access() == Access::Operator);
-    let parts = async {
-        let settings = start().await?;
-        tokio::try_join!(settings.front(for_operators), build(&settings))
-    };
-    match parts.await {
-        Ok((front, handler)) => run(async |event| Ok::<_, Infallible>(front.respond(&handler, event).await)).await,
-        Err(error) => refuse_to_start(error),
-    }
-}
-
-/// Builds a worker once, and gives it any other kind of event.
-pub async fn serve<W, E: DeserializeOwned, R: Serialize, X: Display>(
-    build: impl AsyncFnOnce(&Settings) -> Result<W, StartError>,
-    handle: impl AsyncFn(&W, E) -> Result<R, X>,
+/// Builds what the handlers share once, and gives them API Gateway's events.
+pub async fn serve<S: Clone + Send + Sync + 'static>(
+    routes: Routes<S>,
+    build: impl AsyncFnOnce(&Settings) -> Result<S, StartError>,
 ) -> ExitCode {
-    match async { build(&start().await?).await }.await {
-        Ok(worker) => run(async |event| handle(&worker, event).await).await,
-        Err(error) => refuse_to_start(error),
+    let build = async |settings: &Settings| {
+        let (front, state) = tokio::try_join!(
+            Front::from_settings(settings, routes.need_an_operator()),
+            build(settings)
+        )?;
+        Ok(routes.serve(&front, state))
+    };
+    let run = async |router: axum::Router| {
+        let invoke = async |event: LambdaEvent<Value>| {
+            let event = LambdaEvent::new(readable(event.payload)?, event.context);
+            Ok::<_, lambda_http::Error>(Adapter::from(router.clone()).oneshot(event).await?)
+        };
+        lambda_runtime::run(service_fn(&invoke)).await
+    };
+    start_and_run(build, run).await
+}
+
+/// `lambda_http` builds a URL from the host, a forwarding header and the raw query, and panics if a client has made
+/// one of them odd. Berth needs only the path, so the first two go and the query is encoded again.
+fn readable(mut event: Value) -> Result<LambdaRequest, serde_json::Error> {
+    if let Some(claims) = event.pointer_mut(CLAIMS) {
+        *claims = serde_json::to_value(claims_as_text(claims))?;
+    }
+    let mut request: ApiGatewayV2httpRequest = serde_json::from_value(event)?;
+    request.headers.remove(http::header::HOST);
+    request.request_context.domain_name = None;
+    if let Some(query) = &mut request.raw_query_string {
+        let pairs = form_urlencoded::parse(query.as_bytes());
+        *query = form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(pairs)
+            .finish();
+    }
+    Ok(LambdaRequest::ApiGatewayV2(request))
+}
+
+/// API Gateway gives every claim as text. Its emulators leave lists and numbers as they are.
+pub(crate) fn claims_as_text(claims: &Value) -> HashMap<String, String> {
+    let as_text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    claims
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(name, value)| (name.clone(), as_text(value)))
+        .collect()
+}
+
+pub(crate) fn gateway(context: &RequestContext) -> Option<&ApiGatewayV2httpRequestContext> {
+    match context {
+        RequestContext::ApiGatewayV2(context) => Some(context),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn no_header_path_or_query_of_a_client_can_stop_the_function() {
+        let event = json!({
+            "rawPath": "/v1/sales/a \"b\"|é",
+            "rawQueryString": "q=\"<Köln Hbf>\"&limit=%",
+            "headers": {"host": "a b", "x-forwarded-proto": "no scheme"},
+            "requestContext": {"stage": "$default", "domainName": "[", "http": {"method": "GET"}},
+        });
+        let request = lambda_http::Request::from(readable(event).unwrap());
+        assert_eq!(request.uri().path(), "/v1/sales/a%20%22b%22|%C3%A9");
+        assert_eq!(request.uri().query(), Some("q=%22%3CK%C3%B6ln+Hbf%3E%22&limit=%25"));
     }
 }

@@ -1,26 +1,21 @@
-//! What Berth's Lambda functions share: events, identity, problems, answers, settings and telemetry.
+//! HTTP, and nothing else: declaring routes, who may call them, reading requests, and showing answers and problems.
 
-mod batch;
+mod answer;
+pub mod extract;
 mod front;
 mod identity;
 pub mod lambda;
-mod metrics;
 pub mod openapi;
 mod problem;
-mod request;
-mod response;
 mod routes;
-mod secrets;
-mod settings;
 pub mod views;
 
-pub use batch::{Batch, BatchResult, Record};
-pub use front::{Front, Handler};
+pub use answer::{Cache, Json, List};
+pub use front::Front;
+use identity::Claims;
 pub use identity::Operators;
-pub use metrics::{Metric, Metrics};
 pub use problem::Problem;
-pub use request::{Event, Request};
-pub use response::Response;
-pub use routes::{Access, Function, Route};
-pub use secrets::{KeyRing, UrlKeys};
-pub use settings::{Settings, StartError};
+pub use routes::{Access, BUYER, OPERATOR, PUBLIC, Route, Routes};
+
+/// What a handler gives.
+pub type Answer<T> = Result<T, Problem>;

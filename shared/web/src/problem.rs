@@ -1,11 +1,16 @@
 //! Errors as RFC 9457 problems. Every outcome becomes a status and a code here and nowhere else.
 
+use axum::response::{IntoResponse, Response};
 use berth_domain::{Invalid, Refusal};
-use berth_store::Error;
+use berth_engine::Error;
+use http::{
+    HeaderValue, StatusCode,
+    header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE},
+};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{Response, Route};
+use crate::Json;
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Problem {
@@ -19,7 +24,7 @@ pub struct Problem {
     #[serde(skip_serializing_if = "Option::is_none")]
     field: Option<String>,
     #[serde(skip)]
-    pub(crate) retry_after_seconds: Option<u32>,
+    retry_after_seconds: Option<u32>,
     /// What went wrong inside, for the log alone.
     #[serde(skip)]
     pub(crate) cause: Option<String>,
@@ -40,11 +45,23 @@ impl Problem {
             503 => "Service Unavailable",
             _ => "Internal Server Error",
         };
-        Self { status, title, detail: detail.into(), code, field: None, retry_after_seconds: None, cause: None }
+        Self {
+            status,
+            title,
+            detail: detail.into(),
+            code,
+            field: None,
+            retry_after_seconds: None,
+            cause: None,
+        }
     }
 
     pub fn unauthenticated() -> Self {
-        Self::new(401, "unauthenticated", "this route needs a valid token in `Authorization: Bearer`")
+        Self::new(
+            401,
+            "unauthenticated",
+            "this route needs a valid token in `Authorization: Bearer`",
+        )
     }
 
     pub fn forbidden(detail: &str) -> Self {
@@ -55,45 +72,62 @@ impl Problem {
         Refusal::NotFound("route").into()
     }
 
-    pub(crate) fn body_too_large(route: Route) -> Self {
-        Self::new(413, "too_large", format!("the body may be at most {} KiB", route.max_body_bytes() >> 10))
-    }
-
-    pub fn rate_limited(wait_millis: i64) -> Self {
-        let seconds = wait_millis.max(1).unsigned_abs().div_ceil(1000) as u32;
-        let problem = Self::new(429, "rate_limited", format!("too many requests; try again in {seconds} s"));
-        Self { retry_after_seconds: Some(seconds), ..problem }
+    pub fn too_large(detail: impl Into<String>) -> Self {
+        Self::new(413, "too_large", detail)
     }
 
     pub fn busy(cause: impl ToString) -> Self {
         let detail = "Berth is busy and the outcome may be unknown; repeat the request with the same Idempotency-Key";
-        Self { cause: Some(cause.to_string()), retry_after_seconds: Some(1), ..Self::new(503, "busy", detail) }
+        Self {
+            cause: Some(cause.to_string()),
+            retry_after_seconds: Some(1),
+            ..Self::new(503, "busy", detail)
+        }
     }
 
     pub fn internal(cause: impl ToString) -> Self {
-        Self { cause: Some(cause.to_string()), ..Self::new(500, "internal", "something is broken; the log says what") }
-    }
-
-    pub fn into_response(self) -> Response {
-        let response = Response::json(self.status, &self).with("content-type", "application/problem+json");
-        match (self.retry_after_seconds, self.status) {
-            (Some(seconds), _) => response.with("retry-after", seconds.to_string()),
-            (None, 401) => response.with("www-authenticate", "Bearer"),
-            (None, _) => response,
+        Self {
+            cause: Some(cause.to_string()),
+            ..Self::new(500, "internal", "something is broken; the log says what")
         }
+    }
+}
+
+impl IntoResponse for Problem {
+    /// The problem stays with its response, for the front to log.
+    fn into_response(self) -> Response {
+        let mut response = Json(&self).into_response();
+        *response.status_mut() = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        let headers = response.headers_mut();
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/problem+json"));
+        if let Some(seconds) = self.retry_after_seconds {
+            headers.insert(RETRY_AFTER, seconds.into());
+        }
+        if self.status == 401 {
+            headers.insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
+        response.extensions_mut().insert(self);
+        response
     }
 }
 
 impl From<Refusal> for Problem {
     fn from(refusal: Refusal) -> Self {
-        let (status, field) = match &refusal {
-            Refusal::Invalid(invalid) => (400, Some(invalid.field.clone())),
-            Refusal::BadUrl(_) | Refusal::ChallengeFailed(_) => (403, None),
-            Refusal::NotFound(_) => (404, None),
-            Refusal::KeyReused => (422, None),
-            _ => (409, None),
-        };
-        Self { field, ..Self::new(status, refusal.code(), refusal.to_string()) }
+        let with_status = |status| Self::new(status, refusal.code(), refusal.to_string());
+        match &refusal {
+            Refusal::Invalid(invalid) => Self {
+                field: Some(invalid.field.clone()),
+                ..with_status(400)
+            },
+            Refusal::BadUrl(_) | Refusal::ChallengeFailed(_) => with_status(403),
+            Refusal::NotFound(_) => with_status(404),
+            Refusal::KeyReused => with_status(422),
+            Refusal::RateLimited { wait_seconds } => Self {
+                retry_after_seconds: Some(*wait_seconds),
+                ..with_status(429)
+            },
+            _ => with_status(409),
+        }
     }
 }
 
@@ -107,8 +141,11 @@ impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         match error {
             Error::Refused(refusal) => refusal.into(),
-            Error::Throttled | Error::Contended | Error::Unanswered(_) => Self::busy(error),
-            Error::NewerFormat(_) => Self { detail: error.to_string(), ..Self::internal(error) },
+            Error::Throttled | Error::WriteInProgress | Error::OutOfTries | Error::Unanswered(_) => Self::busy(error),
+            Error::NewerFormat { .. } => Self {
+                detail: error.to_string(),
+                ..Self::internal(error)
+            },
             Error::Damaged(_) | Error::Rejected(_) => Self::internal(error),
         }
     }

@@ -1,43 +1,26 @@
-//! Every route, once. Dispatch, access checks, `berth dev` and the OpenAPI document all come from here.
+//! A route is declared once, in the `#[utoipa::path]` attribute of its handler.
+//!
+//! Its `tag` says who may call it, and its `params` which query parameters it takes. The checks before the handler,
+//! `berth dev`'s gateway, the OpenAPI document, the manifest and SAM's routes all come from that.
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Function {
-    ExposeUrl,
-    Sell,
-    OrderWriter,
-    Query,
-    Payment,
-    Sweeper,
-    Admin,
-}
+use std::sync::Arc;
 
-impl Function {
-    /// As the templates set it.
-    pub fn timeout_seconds(self) -> u64 {
-        match self {
-            Self::ExposeUrl | Self::Sell => 10,
-            Self::Query => 15,
-            Self::Payment => 25,
-            Self::Admin => 29,
-            Self::OrderWriter => 30,
-            Self::Sweeper => 60,
-        }
-    }
+use axum::{Router, middleware::from_fn_with_state, routing::MethodRouter};
+use berth_runtime::Function;
+use serde::Serialize;
+use utoipa::openapi::{
+    OpenApi, RefOr,
+    path::{Operation, ParameterIn, Paths},
+};
+use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouter};
 
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::ExposeUrl => "expose-url",
-            Self::Sell => "sell",
-            Self::OrderWriter => "order-writer",
-            Self::Query => "query",
-            Self::Payment => "payment",
-            Self::Sweeper => "sweeper",
-            Self::Admin => "admin",
-        }
-    }
-}
+use crate::{Front, front};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+pub const PUBLIC: &str = "public";
+pub const BUYER: &str = "buyer";
+pub const OPERATOR: &str = "operator";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Access {
     Public,
@@ -45,79 +28,131 @@ pub enum Access {
     Operator,
 }
 
-macro_rules! routes {
-    ($($name:ident: $key:literal, $function:ident, $access:ident, [$($parameter:ident),*];)*) => {
-        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-        pub enum Route {
-            $($name),*
-        }
-
-        impl Route {
-            pub const ALL: &[Self] = &[$(Self::$name),*];
-
-            /// API Gateway's route key: a method and a path.
-            pub fn key(self) -> &'static str {
-                match self { $(Self::$name => $key),* }
-            }
-
-            pub fn function(self) -> Function {
-                match self { $(Self::$name => Function::$function),* }
-            }
-
-            pub fn access(self) -> Access {
-                match self { $(Self::$name => Access::$access),* }
-            }
-
-            /// The query parameters that it takes. Any other is refused.
-            pub(crate) fn parameters(self) -> &'static [&'static str] {
-                match self { $(Self::$name => &[$(stringify!($parameter)),*]),* }
-            }
-        }
-    };
-}
-
-routes! {
-    ExposeUrl: "POST /v1/sales/{sale}/expose-url", ExposeUrl, Buyer, [];
-    GetChallenge: "GET /v1/sales/{sale}/challenge", ExposeUrl, Buyer, [];
-    Sell: "POST /v1/sales/{sale}/sell/{pass}", Sell, Buyer, [];
-    GetHealth: "GET /v1/health", Query, Public, [];
-    GetOpenApi: "GET /v1/openapi.json", Query, Public, [];
-    ListSales: "GET /v1/sales", Query, Public, [kind, cursor, limit];
-    GetSale: "GET /v1/sales/{sale}", Query, Public, [];
-    GetAvailability: "GET /v1/sales/{sale}/availability", Query, Public, [from, to, class];
-    ListSeats: "GET /v1/sales/{sale}/seats", Query, Public, [from, to, class, cursor, limit];
-    ListJourneys: "GET /v1/journeys", Query, Public, [from, to, date, cursor, limit];
-    ListStations: "GET /v1/stations", Query, Public, [q, cursor, limit];
-    ListReservations: "GET /v1/reservations", Query, Buyer, [cursor, limit];
-    GetReservation: "GET /v1/reservations/{id}", Query, Buyer, [];
-    Checkout: "POST /v1/reservations/{id}/checkout", Payment, Buyer, [];
-    Cancel: "POST /v1/reservations/{id}/cancel", Payment, Buyer, [];
-    Refund: "POST /v1/reservations/{id}/refund", Payment, Buyer, [];
-    StripeWebhook: "POST /v1/webhooks/stripe", Payment, Public, [];
-    ReportPayment: "POST /v1/admin/reservations/{id}/payments", Payment, Operator, [];
-    RefundAsOperator: "POST /v1/admin/reservations/{id}/refund", Payment, Operator, [];
-    ListRefunds: "GET /v1/admin/refunds", Payment, Operator, [cursor, limit];
-    SettleRefund: "POST /v1/admin/refunds/{id}/settle", Payment, Operator, [];
-    DefineSale: "PUT /v1/admin/sales/{sale}", Admin, Operator, [];
-    ChangeSale: "PATCH /v1/admin/sales/{sale}", Admin, Operator, [];
-    ListOrders: "GET /v1/admin/sales/{sale}/orders", Admin, Operator, [cursor, limit];
-    ListSeatOwners: "GET /v1/admin/sales/{sale}/seats", Admin, Operator, [class, cursor, limit];
-    ListEvidence: "GET /v1/admin/sales/{sale}/evidence", Admin, Operator, [cursor, limit];
-    AuditSale: "GET /v1/admin/sales/{sale}/audit", Admin, Operator, [];
-    InspectReservation: "GET /v1/admin/reservations/{id}", Admin, Operator, [];
+#[derive(Debug, Clone)]
+pub struct Route {
+    /// The handler's name in upper camel case, which is the operation's id.
+    pub name: String,
+    pub method: &'static str,
+    pub path: String,
+    pub function: Function,
+    pub access: Access,
+    /// The query parameters that it takes. Any other is refused.
+    pub(crate) parameters: Vec<String>,
 }
 
 impl Route {
-    pub(crate) fn from_key(key: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|route| route.key() == key)
+    fn declared_in(paths: &Paths, function: Function) -> Vec<Self> {
+        let mut routes = Vec::new();
+        for (path, item) in &paths.paths {
+            let methods = [
+                ("GET", &item.get),
+                ("PUT", &item.put),
+                ("POST", &item.post),
+                ("PATCH", &item.patch),
+                ("DELETE", &item.delete),
+            ];
+            for (method, operation) in methods {
+                routes.extend(
+                    operation
+                        .as_ref()
+                        .map(|operation| Self::new(method, path, operation, function)),
+                );
+            }
+        }
+        routes
     }
 
-    pub fn method_and_path(self) -> (&'static str, &'static str) {
-        self.key().split_once(' ').unwrap_or_default()
+    fn new(method: &'static str, path: &str, operation: &Operation, function: Function) -> Self {
+        // A route that names no role is the most closed one.
+        let access = match operation.tags.iter().flatten().next().map(String::as_str) {
+            Some(PUBLIC) => Access::Public,
+            Some(BUYER) => Access::Buyer,
+            _ => Access::Operator,
+        };
+        let in_query = operation
+            .parameters
+            .iter()
+            .flatten()
+            .filter_map(|parameter| match parameter {
+                RefOr::T(parameter) if parameter.parameter_in == ParameterIn::Query => Some(parameter.name.clone()),
+                _ => None,
+            });
+        let words = operation.operation_id.iter().flat_map(|handler| handler.split('_'));
+        let name = words
+            .flat_map(|word| word.split_at_checked(1))
+            .map(|(first, rest)| first.to_uppercase() + rest);
+        Self {
+            name: name.collect(),
+            method,
+            path: path.to_owned(),
+            function,
+            access,
+            parameters: in_query.collect(),
+        }
     }
 
-    /// Stripe's events are not ours to keep small.
-    pub(crate) fn max_body_bytes(self) -> usize {
-        if self.access() == Access::Operator || self == Self::StripeWebhook { 1 << 20 } else { 64 << 10 }
+    /// API Gateway's route key.
+    pub fn key(&self) -> String {
+        format!("{} {}", self.method, self.path)
+    }
+
+    /// A provider's events are not ours to keep small.
+    pub(crate) fn max_body_bytes(&self) -> usize {
+        if self.access == Access::Operator || self.path.starts_with("/v1/webhooks/") {
+            1 << 20
+        } else {
+            64 << 10
+        }
+    }
+}
+
+/// One function's routes. `S` is what its handlers share.
+pub struct Routes<S> {
+    function: Function,
+    handlers: Vec<(Route, MethodRouter<S>)>,
+    described: OpenApiRouter<S>,
+}
+
+impl<S: Clone + Send + Sync + 'static> Routes<S> {
+    pub fn of(function: Function) -> Self {
+        Self {
+            function,
+            handlers: Vec::new(),
+            described: OpenApiRouter::default(),
+        }
+    }
+
+    /// Takes `routes!(handler)`, with one handler: each has its own checks.
+    pub fn with(mut self, declared: UtoipaMethodRouter<S>) -> Self {
+        let (_, paths, handler) = &declared;
+        let [route] = &Route::declared_in(paths, self.function)[..] else {
+            panic!("give one handler at a time")
+        };
+        self.handlers.push((route.clone(), handler.clone()));
+        self.described = self.described.routes(declared);
+        self
+    }
+
+    /// The routes and their part of the OpenAPI document.
+    pub fn describe(self) -> (Vec<Route>, OpenApi) {
+        (
+            self.handlers.into_iter().map(|(route, _)| route).collect(),
+            self.described.into_openapi(),
+        )
+    }
+
+    pub(crate) fn need_an_operator(&self) -> bool {
+        self.handlers.iter().any(|(route, _)| route.access == Access::Operator)
+    }
+
+    /// Puts every handler behind the checks of the `front`.
+    pub fn serve(self, front: &Front, state: S) -> Router {
+        let mut router = Router::new();
+        for (route, handler) in self.handlers {
+            let path = route.path.clone();
+            let guard = from_fn_with_state(Arc::new((front.clone(), route)), front::guard);
+            router = router.route(&path, handler.route_layer(guard));
+        }
+        router.fallback(async || crate::Problem::no_route()).with_state(state)
     }
 }

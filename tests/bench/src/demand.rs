@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use anyhow::ensure;
 use berth_domain::{Definition, Timestamp, audit::Books, door};
+use berth_engine::{Cursor, Paging};
 use berth_local::{Call, Wiring};
 use berth_sim::World;
-use berth_store::Cursor;
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde_json::{Value, json};
 
@@ -28,24 +28,36 @@ pub(crate) fn goods(stock: usize) -> Value {
 }
 
 pub(crate) async fn define(wiring: &Wiring, sale: &str, definition: &Value) -> anyhow::Result<()> {
-    wiring.store().define(&sale.parse()?, Definition::parse(definition.to_string().as_bytes())?).await?;
+    let definition = Definition::parse(definition.to_string().as_bytes())?;
+    berth_engine::define::define(&wiring.engine(), &sale.parse()?, definition).await?;
     Ok(())
 }
 
 /// Journeys between random stops, until they add up to 1.2 times the train's seat-legs.
 pub(crate) fn journeys(sale: &str, seats: usize, seed: u64) -> Vec<Wish> {
-    let (mut rng, mut wishes, mut asked) = (StdRng::seed_from_u64(seed), Vec::new(), 0);
+    let mut rng = StdRng::seed_from_u64(seed);
+    let mut wishes = Vec::new();
+    let mut asked = 0;
     while asked * 10 < seats * LEGS * 12 {
-        let (one, other) = (rng.random_range(0..=LEGS), rng.random_range(0..=LEGS));
+        let one = rng.random_range(0..=LEGS);
+        let other = rng.random_range(0..=LEGS);
         asked += one.abs_diff(other);
-        wishes
-            .extend((one != other).then(|| Wish { sale: sale.to_owned(), legs: Some(one.min(other)..one.max(other)) }));
+        wishes.extend((one != other).then(|| Wish {
+            sale: sale.to_owned(),
+            legs: Some(one.min(other)..one.max(other)),
+        }));
     }
     wishes
 }
 
 pub(crate) fn units(sale: &str, requests: usize) -> Vec<Wish> {
-    vec![Wish { sale: sale.to_owned(), legs: None }; requests]
+    vec![
+        Wish {
+            sale: sale.to_owned(),
+            legs: None
+        };
+        requests
+    ]
 }
 
 /// The seat-legs filled by a seller who may reseat everyone, and so refuses only when a leg is full.
@@ -69,25 +81,35 @@ impl Wish {
         let buyer = format!("{number:036}");
         let expires_at = wiring.clock.now().plus_seconds(3600);
         let pass = door::sign_pass(&wiring.keys.url, &buyer.parse()?, &self.sale.parse()?, expires_at);
-        let body = self.legs.as_ref().map_or(json!({}), |legs| json!({"from": legs.start, "to": legs.end}));
+        let body = self
+            .legs
+            .as_ref()
+            .map_or(json!({}), |legs| json!({"from": legs.start, "to": legs.end}));
         let mut call = World::request(&buyer, &format!("POST /v1/sales/{}/sell/{pass}", self.sale), &body);
-        call.headers.extend(keyed.then(|| ("idempotency-key".to_owned(), number.to_string())));
+        call.headers
+            .extend(keyed.then(|| ("idempotency-key".to_owned(), number.to_string())));
         Ok(call)
     }
 }
 
 /// Fails unless the audit finds no damage and exactly the reservations that buyers were told of.
 pub(crate) async fn audit(wiring: &Wiring, sale: &str, wins: usize) -> anyhow::Result<()> {
-    let store = wiring.store();
-    let (sale, mut books, mut next) = (store.sale(&sale.parse()?).await?, Books::default(), Some(Cursor::default()));
+    let engine = wiring.engine();
+    let sale = berth_engine::catalog::sale(&engine, &sale.parse()?).await?;
+    let mut books = Books::default();
+    let mut next = Some(Cursor::default());
     while let Some(cursor) = next {
-        let page = store.evidence(&sale, &cursor, 1000).await?;
+        let page = berth_engine::audit::evidence(&engine, &sale, &Paging { cursor, limit: 1000 }).await?;
         books.extend(page.items);
         next = page.next;
     }
     // Nothing is running, so one pass can stand for both.
     let report = books.report(sale.id().clone(), Some(&books));
     ensure!(report.ok, "the audit found damage: {:?}", report.damage.first());
-    ensure!(report.reservations == wins, "{wins} were told they won, and {} did", report.reservations);
+    ensure!(
+        report.reservations == wins,
+        "{wins} were told they won, and {} did",
+        report.reservations
+    );
     Ok(())
 }

@@ -60,7 +60,10 @@ fn main() -> anyhow::Result<ExitCode> {
     }
     let mut report = Report::new(!args.json);
     let real_time = || tokio::runtime::Builder::new_multi_thread().enable_all().build();
-    for part in Part::value_variants().iter().filter(|part| args.only.is_empty() || args.only.contains(part)) {
+    for part in Part::value_variants()
+        .iter()
+        .filter(|part| args.only.is_empty() || args.only.contains(part))
+    {
         match part {
             Part::Costs => price::run(&mut report)?,
             Part::Contention => modelled::contention(&mut report)?,
@@ -75,5 +78,9 @@ fn main() -> anyhow::Result<ExitCode> {
     if args.json {
         println!("{}", serde_json::to_string_pretty(&report)?);
     }
-    Ok(if args.check && report.has_miss() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    Ok(if args.check && report.has_miss() {
+        ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
+    })
 }

@@ -4,8 +4,8 @@
 use std::{cell::RefCell, sync::Arc, time::Duration};
 
 use anyhow::ensure;
+use berth_runtime::Function;
 use berth_sim::{Answer, World, cloud::Usage, in_virtual_time};
-use berth_web::Function;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use rand::{SeedableRng, rngs::StdRng, seq::SliceRandom};
 use serde_json::Value;
@@ -51,25 +51,37 @@ impl Run {
 
     /// Weighted units, and seconds.
     fn a_request(&self) -> [f64; 2] {
-        [self.usage.write_units * WRITE_WEIGHT + self.usage.read_units, self.time_in_requests.as_secs_f64()]
-            .map(|all| all / self.requests)
+        [
+            self.usage.write_units * WRITE_WEIGHT + self.usage.read_units,
+            self.time_in_requests.as_secs_f64(),
+        ]
+        .map(|all| all / self.requests)
     }
 }
 
 /// Sends the wishes, so many at once. A buyer who is told `busy` repeats a tenth of a second later.
 async fn rush(world: &World, baseline: Option<&Baseline>, wishes: &[Wish], sellers: usize) -> anyhow::Result<Run> {
-    let (wiring, started) = (world.wiring(Function::Admin), Instant::now());
-    let run = RefCell::new(Run { requests: wishes.len() as f64, ..Run::default() });
+    let wiring = world.wiring(Function::Admin);
+    let started = Instant::now();
+    let run = RefCell::new(Run {
+        requests: wishes.len() as f64,
+        ..Run::default()
+    });
     world.cloud.take_usage();
     let buy = async |(number, wish): (usize, &Wish)| {
-        let (call, arrived) = (wish.call(&wiring, number, true)?, Instant::now());
+        let call = wish.call(&wiring, number, true)?;
+        let arrived = Instant::now();
         for _ in 0..MAX_REPEATS {
             let answer = match baseline {
                 Some(baseline) => Answer::from(call.send(baseline).await),
                 None => world.call(call.clone()).await,
             };
-            if !answer.is_passing() {
-                ensure!(matches!(answer.outcome(), "won" | "sold_out"), "a buyer was told {}", answer.body);
+            if !answer.is_transient() {
+                ensure!(
+                    matches!(answer.outcome(), "won" | "sold_out"),
+                    "a buyer was told {}",
+                    answer.body
+                );
                 let mut run = run.borrow_mut();
                 run.time_in_requests += arrived.elapsed();
                 if answer.status == 202 {
@@ -82,8 +94,15 @@ async fn rush(world: &World, baseline: Option<&Baseline>, wishes: &[Wish], selle
         }
         Ok(())
     };
-    stream::iter(wishes.iter().enumerate()).map(buy).buffer_unordered(sellers).try_collect::<()>().await?;
-    Ok(Run { usage: world.cloud.take_usage().remove(&Function::Sell).unwrap_or_default(), ..run.into_inner() })
+    stream::iter(wishes.iter().enumerate())
+        .map(buy)
+        .buffer_unordered(sellers)
+        .try_collect::<()>()
+        .await?;
+    Ok(Run {
+        usage: world.cloud.take_usage().remove(&Function::Sell).unwrap_or_default(),
+        ..run.into_inner()
+    })
 }
 
 /// Defines every sale that is wished for, sells with the order writer running, and audits.
@@ -111,7 +130,13 @@ fn baseline(design: Design, wishes: &[Wish], sellers: usize) -> anyhow::Result<R
     in_virtual_time(async {
         let world = World::new(0).await?;
         let wiring = world.wiring(Function::Sell);
-        let run = rush(&world, Some(&Baseline::new(design.clone(), wiring.clone())), wishes, sellers).await?;
+        let run = rush(
+            &world,
+            Some(&Baseline::new(design.clone(), wiring.clone())),
+            wishes,
+            sellers,
+        )
+        .await?;
         sleep(Duration::from_secs(10)).await;
         match design {
             Design::ReadAll { .. } => baselines::audit_seats(&wiring, run.legs_sold()).await?,
@@ -124,7 +149,9 @@ fn baseline(design: Design, wishes: &[Wish], sellers: usize) -> anyhow::Result<R
 pub(crate) fn contention(report: &mut Report) -> anyhow::Result<()> {
     let percent = |legs: usize| 100.0 * legs as f64 / (640 * LEGS) as f64;
     for (sellers, most) in [(16, 1.15), (100, 1.5)] {
-        let (mut transactions, mut filled, mut best) = (0.0, 0.0, 0.0);
+        let mut transactions = 0.0;
+        let mut filled = 0.0;
+        let mut best = 0.0;
         for seed in 0..SEEDS {
             let wishes = demand::journeys("s", 640, seed);
             let run = berth(&demand::train(640), &wishes, sellers, seed)?;
@@ -132,8 +159,16 @@ pub(crate) fn contention(report: &mut Report) -> anyhow::Result<()> {
             filled += percent(run.legs_sold()) / SEEDS as f64;
             best += percent(demand::filled_by_head_count(&wishes, 640)) / SEEDS as f64;
         }
-        report.modelled(&format!("640 seats, {sellers} sellers: transactions a sale"), transactions, AtMost(most));
-        report.modelled(&format!("640 seats, {sellers} sellers: seat-legs filled, %"), filled, Target::None);
+        report.modelled(
+            &format!("640 seats, {sellers} sellers: transactions a sale"),
+            transactions,
+            AtMost(most),
+        );
+        report.modelled(
+            &format!("640 seats, {sellers} sellers: seat-legs filled, %"),
+            filled,
+            Target::None,
+        );
         report.modelled(
             &format!("640 seats, {sellers} sellers: points below selling by head count"),
             best - filled,
@@ -146,7 +181,11 @@ pub(crate) fn contention(report: &mut Report) -> anyhow::Result<()> {
         percent(read_all.legs_sold()),
         Target::None,
     );
-    report.modelled("640 seats, 100 sellers, read-all: sales a second", read_all.sales_a_second(), Target::None);
+    report.modelled(
+        "640 seats, 100 sellers, read-all: sales a second",
+        read_all.sales_a_second(),
+        Target::None,
+    );
 
     let drop = berth(&demand::goods(50), &demand::units("s", 2000), 100, 0)?;
     report.modelled(
@@ -154,26 +193,53 @@ pub(crate) fn contention(report: &mut Report) -> anyhow::Result<()> {
         drop.transactions_a_sale(),
         AtMost(6.0),
     );
-    report.modelled("50 units, 2,000 requests, 100 at once: units sold", drop.won.len() as f64, AtLeast(50.0));
+    report.modelled(
+        "50 units, 2,000 requests, 100 at once: units sold",
+        drop.won.len() as f64,
+        AtLeast(50.0),
+    );
 
     let train = berth(&demand::train(1280), &demand::journeys("s", 1280, 0), 100, 0)?;
-    report.modelled("1,280 seats, 100 sellers: sales a second", train.sales_a_second(), AtLeast(2000.0));
+    report.modelled(
+        "1,280 seats, 100 sellers: sales a second",
+        train.sales_a_second(),
+        AtLeast(2000.0),
+    );
     Ok(())
 }
 
 fn compare(report: &mut Report, what: &str, small: &Run, large: &Run) {
-    for ((name, small), large) in ["units", "time"].into_iter().zip(small.a_request()).zip(large.a_request()) {
-        report.modelled(&format!("Ten times the {what}: {name} a request, ratio"), large / small, AtMost(1.3));
+    for ((name, small), large) in ["units", "time"]
+        .into_iter()
+        .zip(small.a_request())
+        .zip(large.a_request())
+    {
+        report.modelled(
+            &format!("Ten times the {what}: {name} a request, ratio"),
+            large / small,
+            AtMost(1.3),
+        );
     }
 }
 
 pub(crate) fn scale(report: &mut Report) -> anyhow::Result<()> {
     let one = berth(&demand::train(640), &demand::journeys("s", 640, 0), 100, 0)?;
-    compare(report, "seats (6,400)", &one, &berth(&demand::train(6400), &demand::journeys("s", 6400, 0), 100, 0)?);
-    let mut wishes: Vec<Wish> =
-        (0..10).flat_map(|number| demand::journeys(&format!("s{number}"), 640, number)).collect();
+    compare(
+        report,
+        "seats (6,400)",
+        &one,
+        &berth(&demand::train(6400), &demand::journeys("s", 6400, 0), 100, 0)?,
+    );
+    let mut wishes: Vec<Wish> = (0..10)
+        .flat_map(|number| demand::journeys(&format!("s{number}"), 640, number))
+        .collect();
     wishes.shuffle(&mut StdRng::seed_from_u64(0));
-    compare(report, "sales (10 trains)", &one, &berth(&demand::train(640), &wishes, 100, 0)?);
+    compare(
+        report,
+        "sales (10 trains)",
+        &one,
+        &berth(&demand::train(640), &wishes, 100, 0)?,
+    );
     Ok(())
 }
 
@@ -183,9 +249,21 @@ pub(crate) fn stock(report: &mut Report) -> anyhow::Result<()> {
     let counter = baseline(Design::OneCounter { stock: 500 }, &demand::units("s", 600), 400)?;
     in_virtual_time(async {
         let (world, large) = sell_out(&demand::goods(100_000), &demand::units("s", 120_000), 400, 0).await?;
-        ensure!(large.won.len() == 100_000, "only {} of 100,000 were sold", large.won.len());
-        report.modelled("100,000 units, 400 sellers: sales a second", large.sales_a_second(), AtLeast(10_000.0));
-        report.modelled("One counter, 400 sellers: sales a second", counter.sales_a_second(), Target::None);
+        ensure!(
+            large.won.len() == 100_000,
+            "only {} of 100,000 were sold",
+            large.won.len()
+        );
+        report.modelled(
+            "100,000 units, 400 sellers: sales a second",
+            large.sales_a_second(),
+            AtLeast(10_000.0),
+        );
+        report.modelled(
+            "One counter, 400 sellers: sales a second",
+            counter.sales_a_second(),
+            Target::None,
+        );
         report.modelled(
             "100,000 units: times one counter's rate",
             large.sales_a_second() / counter.sales_a_second(),
@@ -204,7 +282,8 @@ pub(crate) fn stock(report: &mut Report) -> anyhow::Result<()> {
 /// Lets every hold expire, and ticks once a minute until nothing is due.
 async fn wave(world: &World) -> anyhow::Result<f64> {
     sleep(Duration::from_secs(1800)).await;
-    let (store, started) = (world.wiring(Function::Admin).store(), Instant::now());
+    let store = world.wiring(Function::Admin).store();
+    let started = Instant::now();
     for second in 0..600 {
         if second % 60 == 0 {
             ensure!(world.tick().await, "a sweep failed or timed out");

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use berth_local::Call;
+use berth_runtime::Function;
 use berth_sim::{World, cloud::Usage, in_virtual_time};
-use berth_web::Function;
 use tokio::time::{Instant, sleep};
 
 use crate::{
@@ -38,11 +38,20 @@ struct Cost {
 async fn cost(world: &World, call: Call, expected: &str) -> anyhow::Result<Cost> {
     world.cloud.take_usage();
     let started = Instant::now();
-    let (answer, time) = (world.call(call).await, started.elapsed());
-    ensure!(answer.outcome() == expected, "expected {expected}, and got {}", answer.body);
+    let answer = world.call(call).await;
+    let time = started.elapsed();
+    ensure!(
+        answer.outcome() == expected,
+        "expected {expected}, and got {}",
+        answer.body
+    );
     sleep(Duration::from_millis(60)).await;
     let usage = world.cloud.take_usage();
-    Ok(Cost { sell: usage.get(&Function::Sell).copied().unwrap_or_default(), all: usage.into_values().sum(), time })
+    Ok(Cost {
+        sell: usage.get(&Function::Sell).copied().unwrap_or_default(),
+        all: usage.into_values().sum(),
+        time,
+    })
 }
 
 /// For a million buyers, each of whom calls expose-url and then sell.
@@ -72,19 +81,50 @@ pub(crate) fn run(report: &mut Report) -> anyhow::Result<()> {
         world.recycle();
         cost(&world, request(0, true)?, "won").await?;
         let sale = cost(&world, request(63, true)?, "won").await?;
-        report.modelled("One sale: round trips in a row before the 202", sale.sell.calls as f64, AtMost(3.0));
-        report.modelled("One sale through to its order: write units", sale.all.write_units, AtMost(12.0));
-        report.modelled("One sale through to its order: read units", sale.all.read_units, AtMost(5.0));
+        report.modelled(
+            "One sale: round trips in a row before the 202",
+            sale.sell.calls as f64,
+            AtMost(3.0),
+        );
+        report.modelled(
+            "One sale through to its order: write units",
+            sale.all.write_units,
+            AtMost(12.0),
+        );
+        report.modelled(
+            "One sale through to its order: read units",
+            sale.all.read_units,
+            AtMost(5.0),
+        );
 
         cost(&world, request(64, false)?, "sold_out").await?;
         let keyless = cost(&world, request(65, false)?, "sold_out").await?;
         let keyed = cost(&world, request(66, true)?, "sold_out").await?;
-        let stolen = Call { identity: request(68, true)?.identity, ..request(67, true)? };
-        report.modelled("Warm sold-out refusal: store calls without a key", keyless.all.calls as f64, AtMost(0.0));
-        report.modelled("Warm sold-out refusal: store calls with a key", keyed.all.calls as f64, AtMost(1.0));
-        report.modelled("Bad URL: store calls", cost(&world, stolen, "bad_url").await?.all.calls as f64, AtMost(0.0));
+        let stolen = Call {
+            identity: request(68, true)?.identity,
+            ..request(67, true)?
+        };
+        report.modelled(
+            "Warm sold-out refusal: store calls without a key",
+            keyless.all.calls as f64,
+            AtMost(0.0),
+        );
+        report.modelled(
+            "Warm sold-out refusal: store calls with a key",
+            keyed.all.calls as f64,
+            AtMost(1.0),
+        );
+        report.modelled(
+            "Bad URL: store calls",
+            cost(&world, stolen, "bad_url").await?.all.calls as f64,
+            AtMost(0.0),
+        );
         report.modelled("US dollars for a million sales", dollars(&sale), Target::None);
-        report.modelled("US dollars for a million refusals with a key", dollars(&keyed), Target::None);
+        report.modelled(
+            "US dollars for a million refusals with a key",
+            dollars(&keyed),
+            Target::None,
+        );
         Ok(())
     })
 }

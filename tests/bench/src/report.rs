@@ -30,7 +30,10 @@ pub(crate) struct Report {
 
 impl Report {
     pub(crate) fn new(live: bool) -> Self {
-        Self { figures: Vec::new(), live }
+        Self {
+            figures: Vec::new(),
+            live,
+        }
     }
 
     pub(crate) fn modelled(&mut self, name: &str, value: f64, target: Target) {
@@ -49,10 +52,19 @@ impl Report {
         };
         if self.live {
             let decimals = if value.abs() >= 100.0 { 0 } else { 2 };
-            let row = format!("{how}  {name:<72} {value:>9.decimals$}  {goal:<9} {}", if met { "" } else { "MISSED" });
+            let row = format!(
+                "{how}  {name:<72} {value:>9.decimals$}  {goal:<9} {}",
+                if met { "" } else { "MISSED" }
+            );
             println!("{}", row.trim_end());
         }
-        self.figures.push(Figure { name: name.to_owned(), how, value, target, met });
+        self.figures.push(Figure {
+            name: name.to_owned(),
+            how,
+            value,
+            target,
+            met,
+        });
     }
 
     pub(crate) fn has_miss(&self) -> bool {
@@ -63,5 +75,8 @@ impl Report {
 /// The value below which this share of them lies.
 pub(crate) fn percentile(values: &mut [f64], share: f64) -> f64 {
     values.sort_by(f64::total_cmp);
-    values.get(((values.len() as f64 * share).ceil() as usize).saturating_sub(1)).copied().unwrap_or(f64::NAN)
+    values
+        .get(((values.len() as f64 * share).ceil() as usize).saturating_sub(1))
+        .copied()
+        .unwrap_or(f64::NAN)
 }

@@ -2,24 +2,46 @@
 //! on the next line, what the cursor encodes.
 
 use berth_domain::{Refusal, Span};
-use berth_store::{Cursor, Error, Result, Store};
+use berth_engine::{Cursor, Engine, Error, Paging, Result, browse, seat_map};
 use data_encoding::BASE64URL_NOPAD;
 
 use crate::{dump, table::Table, two_parts};
 
-const LISTS: [&str; 9] =
-    ["sales", "stations", "journeys", "reservations", "orders", "refunds", "evidence", "owners", "seats"];
+const LISTS: [&str; 9] = [
+    "sales",
+    "stations",
+    "journeys",
+    "reservations",
+    "orders",
+    "refunds",
+    "evidence",
+    "owners",
+    "seats",
+];
 
 pub(crate) fn seeds() -> Vec<String> {
-    let more = ["sales\n0:drop", "stations\n0:stop 1", "seats\n40:", "owners\n71:", "orders\n15:3", "evidence\n2:"];
-    LISTS.iter().map(|list| format!("{list}\n0:")).chain(more.map(String::from)).collect()
+    let more = [
+        "sales\n0:drop",
+        "stations\n0:stop 1",
+        "seats\n40:",
+        "owners\n71:",
+        "orders\n15:3",
+        "evidence\n2:",
+    ];
+    LISTS
+        .iter()
+        .map(|list| format!("{list}\n0:"))
+        .chain(more.map(String::from))
+        .collect()
 }
 
 pub(crate) fn run(input: &[u8]) -> bool {
     let (list, content) = two_parts(input);
     parse(&String::from_utf8_lossy(content));
-    let Some(cursor) = parse(&BASE64URL_NOPAD.encode(content)) else { return false };
-    match Table::default().serve(async |store| page(store, &String::from_utf8_lossy(list), &cursor).await) {
+    let Some(cursor) = parse(&BASE64URL_NOPAD.encode(content)) else {
+        return false;
+    };
+    match Table::default().serve(async |engine| page(engine, &String::from_utf8_lossy(list), &cursor).await) {
         Ok(next) => {
             assert_ne!(next.as_ref(), Some(&cursor), "a list must move on");
             assert_eq!(next.as_ref().and_then(|next| parse(&next.to_string())), next);
@@ -37,26 +59,30 @@ fn parse(text: &str) -> Option<Cursor> {
 }
 
 /// Reads a page of one of the dump's lists, and returns where the next one starts.
-pub(crate) async fn page(store: &Store, list: &str, cursor: &Cursor) -> Result<Option<Cursor>> {
-    const LIMIT: usize = 50;
+pub(crate) async fn page(engine: &Engine, list: &str, cursor: &Cursor) -> Result<Option<Cursor>> {
+    let store = &engine.store;
+    let paging = &Paging {
+        cursor: cursor.clone(),
+        limit: 50,
+    };
     let train = dump::train();
     let stocks = train.stocks_of(None)?;
     Ok(match list {
-        "sales" => store.sales(None, cursor, LIMIT).await?.next,
+        "sales" => browse::sales(engine, None, paging).await?.next,
         "stations" => {
-            store.stations("zro", &Cursor::default(), LIMIT).await?;
-            store.stations("st", cursor, LIMIT).await?.next
+            store.stations("zro", &Paging::first(50)).await?;
+            store.stations("st", paging).await?.next
         }
         "journeys" => {
             let date = train.departure(0).expect("the train has times").date();
-            store.journeys("zro", "Stop 3", date, cursor, LIMIT).await?.next
+            browse::journeys(engine, "zro", "Stop 3", date, paging).await?.next
         }
-        "reservations" => store.reservations_of(&"party".parse()?, cursor, LIMIT).await?.next,
-        "orders" => store.orders(train.id(), cursor, LIMIT).await?.next,
-        "refunds" => store.owed_refunds(cursor, LIMIT).await?.next,
-        "evidence" => store.evidence(&train, cursor, LIMIT).await?.next,
-        "owners" => store.seats(&stocks, cursor, LIMIT).await?.next,
-        "seats" => store.seat_map(&stocks, Span::UNIT, cursor, LIMIT).await?.seats.next,
+        "reservations" => store.reservations_of(&"party".parse()?, paging).await?.next,
+        "orders" => store.orders(train.id(), paging).await?.next,
+        "refunds" => store.owed_refunds(paging).await?.next,
+        "evidence" => store.evidence(&train, paging).await?.next,
+        "owners" => seat_map::owners(engine, &stocks, paging).await?.next,
+        "seats" => seat_map::free_seats(engine, &stocks, Span::UNIT, paging).await?.0.next,
         _ => return Err(Refusal::NotFound("list").into()),
     })
 }

@@ -8,7 +8,9 @@ use serde_json::Value;
 pub(crate) static LINES: LazyLock<Vec<Value>> = LazyLock::new(|| {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../integration/data/format-1.jsonl");
     let dump = std::fs::read_to_string(path).unwrap_or_else(|error| panic!("{path}: {error}"));
-    dump.lines().map(|line| serde_json::from_str(line).expect("each line is JSON")).collect()
+    dump.lines()
+        .map(|line| serde_json::from_str(line).expect("each line is JSON"))
+        .collect()
 });
 
 pub(crate) fn items() -> impl Iterator<Item = &'static Value> {
@@ -22,7 +24,12 @@ pub(crate) fn key(item: &Value) -> [&str; 2] {
 
 /// The dump's train, `s`.
 pub(crate) fn train() -> Sale {
-    let docs = items().filter(|item| key(item)[0] == "sale#s").filter_map(|item| item["doc"]["S"].as_str());
-    let definition = docs.filter_map(|doc| Definition::parse(doc.as_bytes()).ok()).next().expect("it has a train");
+    let docs = items()
+        .filter(|item| key(item)[0] == "sale#s")
+        .filter_map(|item| item["doc"]["S"].as_str());
+    let definition = docs
+        .filter_map(|doc| Definition::parse(doc.as_bytes()).ok())
+        .next()
+        .expect("it has a train");
     Sale::new("s".parse().expect("a sale's id"), definition).expect("its train is sound")
 }

@@ -8,13 +8,24 @@ use serde_json::json;
 use crate::{NOW, sale};
 
 pub(crate) fn seeds() -> Vec<String> {
-    ["ABC_DF\n65\n13f", "A\n1\n1A", "a_Bc_D\n130\n33A", "ABCDEFGHIJKLM_NOPQRSTUVWXYZ\n27\n2B"].map(String::from).into()
+    [
+        "ABC_DF\n65\n13f",
+        "A\n1\n1A",
+        "a_Bc_D\n130\n33A",
+        "ABCDEFGHIJKLM_NOPQRSTUVWXYZ\n27\n2B",
+    ]
+    .map(String::from)
+    .into()
 }
 
 pub(crate) fn run(input: &[u8]) -> bool {
     let text = String::from_utf8_lossy(input);
-    let [layout, seats, name] = text.splitn(3, '\n').collect::<Vec<_>>()[..] else { return false };
-    let Ok(seats @ 1..=1000) = seats.parse::<u32>() else { return false };
+    let [layout, seats, name] = text.splitn(3, '\n').collect::<Vec<_>>()[..] else {
+        return false;
+    };
+    let Ok(seats @ 1..=1000) = seats.parse::<u32>() else {
+        return false;
+    };
     let carriages = json!([{"name": "plain", "seats": 3}, {"name": "rows", "seats": seats, "layout": layout}]);
     let definition = json!({
         "kind": "train", "name": "Train", "currency": "EUR", "opens_at": NOW, "stops": [{"name": "A"}, {"name": "B"}],
@@ -29,7 +40,10 @@ pub(crate) fn run(input: &[u8]) -> bool {
     for carriage in ["plain", "rows"] {
         if let Some(seat) = plan.find(carriage, name) {
             let label = plan.label(seat).expect("a seat that is found has a label");
-            assert!(label.0 == carriage && label.1.eq_ignore_ascii_case(name), "{name} finds {label:?}");
+            assert!(
+                label.0 == carriage && label.1.eq_ignore_ascii_case(name),
+                "{name} finds {label:?}"
+            );
         }
     }
     true
@@ -47,7 +61,10 @@ pub(crate) fn check_plan(plan: &Plan) {
     let mut covered = 0;
     for block in 0..plan.blocks() {
         let seats = plan.seats_of(block);
-        assert!(seats.start == covered && !seats.is_empty(), "block {block} is {seats:?}");
+        assert!(
+            seats.start == covered && !seats.is_empty(),
+            "block {block} is {seats:?}"
+        );
         covered = seats.end;
         for seat in [seats.start, seats.end - 1] {
             let slot = plan.slot(seat);

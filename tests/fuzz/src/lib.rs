@@ -27,15 +27,51 @@ pub struct Target {
 }
 
 pub const TARGETS: [Target; 9] = [
-    Target { name: "pass", run: pass::run, seeds: pass::seeds },
-    Target { name: "cursor", run: cursor::run, seeds: cursor::seeds },
-    Target { name: "layout", run: layout::run, seeds: layout::seeds },
-    Target { name: "sale", run: sale::run, seeds: sale::seeds },
-    Target { name: "signature", run: stripe::signature, seeds: stripe::signature_seeds },
-    Target { name: "event", run: stripe::event, seeds: stripe::event_seeds },
-    Target { name: "message", run: message::run, seeds: message::seeds },
-    Target { name: "reservation", run: reservation::run, seeds: reservation::seeds },
-    Target { name: "item", run: items::run, seeds: items::seeds },
+    Target {
+        name: "pass",
+        run: pass::run,
+        seeds: pass::seeds,
+    },
+    Target {
+        name: "cursor",
+        run: cursor::run,
+        seeds: cursor::seeds,
+    },
+    Target {
+        name: "layout",
+        run: layout::run,
+        seeds: layout::seeds,
+    },
+    Target {
+        name: "sale",
+        run: sale::run,
+        seeds: sale::seeds,
+    },
+    Target {
+        name: "signature",
+        run: stripe::signature,
+        seeds: stripe::signature_seeds,
+    },
+    Target {
+        name: "event",
+        run: stripe::event,
+        seeds: stripe::event_seeds,
+    },
+    Target {
+        name: "message",
+        run: message::run,
+        seeds: message::seeds,
+    },
+    Target {
+        name: "reservation",
+        run: reservation::run,
+        seeds: reservation::seeds,
+    },
+    Target {
+        name: "item",
+        run: items::run,
+        seeds: items::seeds,
+    },
 ];
 
 impl Target {

@@ -62,7 +62,9 @@ fn digit_runs(bytes: &[u8]) -> Vec<Range<usize>> {
         end += word.len();
         end - word.len()..end
     });
-    words.filter(|word| bytes[word.clone()].iter().all(u8::is_ascii_digit)).collect()
+    words
+        .filter(|word| bytes[word.clone()].iter().all(u8::is_ascii_digit))
+        .collect()
 }
 
 /// What is between quotes, leaving out the names of fields.

@@ -4,7 +4,8 @@ use berth_domain::{
     Refusal, Reservation,
     reservation::{Change, Payment, RefundRequest, Requester, Verdict},
 };
-use berth_store::Dice;
+use berth_engine::Dice;
+use berth_store::records::{Record, ReservationRecord};
 use berth_web::views::{OperatorReservationView, OrderView, ReservationView};
 use serde_json::json;
 
@@ -14,15 +15,21 @@ type Step = fn(&mut Reservation) -> Result<(), Refusal>;
 
 const STEPS: [(&str, Step); 10] = [
     ("cancel", |it| it.cancel(NOW)),
-    ("refund as buyer", |it| it.refund(&RefundRequest::default(), Requester::Buyer, NOW)),
-    ("refund as operator", |it| it.refund(&RefundRequest::default(), Requester::Operator, NOW)),
+    ("refund as buyer", |it| {
+        it.refund(&RefundRequest::default(), Requester::Buyer, NOW)
+    }),
+    ("refund as operator", |it| {
+        it.refund(&RefundRequest::default(), Requester::Operator, NOW)
+    }),
     ("settle", |it| it.settle(0, NOW)),
     ("pay", pay),
     ("expire", |it| always(it, |it| it.expire(NOW.plus_seconds(86_400)))),
     ("write order", |it| always(it, |it| it.order_written(NOW))),
     ("chase later", |it| always(it, |it| it.chase_later(NOW))),
     ("refund done", |it| always(it, |it| it.refund_done(0, NOW))),
-    ("refund failed", |it| always(it, |it| it.refund_failed(0, "declined", NOW))),
+    ("refund failed", |it| {
+        always(it, |it| it.refund_failed(0, "declined", NOW))
+    }),
 ];
 
 fn always(reservation: &mut Reservation, step: fn(&mut Reservation)) -> Result<(), Refusal> {
@@ -31,8 +38,15 @@ fn always(reservation: &mut Reservation, step: fn(&mut Reservation)) -> Result<(
 }
 
 fn pay(reservation: &mut Reservation) -> Result<(), Refusal> {
-    let (amount, currency) = (reservation.amount(), reservation.currency.clone());
-    let payment = Payment { id: "new".to_owned(), provider: "cash".to_owned(), amount, currency, automatic: false };
+    let amount = reservation.amount();
+    let currency = reservation.currency.clone();
+    let payment = Payment {
+        id: "new".to_owned(),
+        provider: "cash".to_owned(),
+        amount,
+        currency,
+        automatic: false,
+    };
     match reservation.judge(&payment, NOW)? {
         Verdict::Seen => {}
         Verdict::Confirm | Verdict::Late => Dice::seeded(0).roll(|rng| reservation.accept(&payment, NOW, rng)),
@@ -43,43 +57,73 @@ fn pay(reservation: &mut Reservation) -> Result<(), Refusal> {
 
 pub(crate) fn seeds() -> Vec<String> {
     let docs = dump::items().filter_map(|item| item["doc"]["S"].as_str());
-    docs.filter(|doc| doc.contains("fingerprint")).map(String::from).collect()
+    docs.filter(|doc| doc.contains("fingerprint"))
+        .map(String::from)
+        .collect()
 }
 
 pub(crate) fn run(input: &[u8]) -> bool {
-    serde_json::from_slice(input).inspect(check).is_ok()
+    read(input).inspect(check).is_some()
+}
+
+pub(crate) fn read(doc: &[u8]) -> Option<Reservation> {
+    serde_json::from_slice(doc).ok().map(ReservationRecord::value)
 }
 
 pub(crate) fn check(before: &Reservation) {
     show_and_store(before);
-    assert!(before.checkout_number(NOW).is_err() || before.due_at().is_some(), "a hold that can be paid also ends");
+    assert!(
+        before.checkout_number(NOW).is_err() || before.due_at().is_some(),
+        "a hold that can be paid also ends"
+    );
     for (name, step) in STEPS {
         let mut after = before.clone();
         let outcome = step(&mut after);
-        assert!(outcome.is_ok() || after == *before, "{name} was refused, and changed something");
+        assert!(
+            outcome.is_ok() || after == *before,
+            "{name} was refused, and changed something"
+        );
         if after == *before {
             continue;
         }
         let mut again = after.clone();
-        assert_eq!((step(&mut again), &again), (Ok(()), &after), "{name} is not safe to repeat");
+        assert_eq!(
+            (step(&mut again), &again),
+            (Ok(()), &after),
+            "{name} is not safe to repeat"
+        );
         show_and_store(&after);
         let change = Change::new(Some(before.clone()), after);
-        assert!(name == "pay" || change.taken().next().is_none(), "{name} takes a seat");
+        assert!(name == "pay" || change.taken().is_empty(), "{name} takes a seat");
     }
 }
 
 fn show_and_store(reservation: &Reservation) {
-    let stored = serde_json::to_string(reservation).expect("it serialises");
-    let mut read: Reservation = serde_json::from_str(&stored).expect("what is stored can be read again");
-    read.revision = reservation.revision;
-    assert_eq!(read, *reservation);
+    let stored = serde_json::to_vec(&ReservationRecord::of(reservation)).expect("it serialises");
+    let again = read(&stored).expect("what is stored can be read again");
+    assert_eq!(
+        Reservation {
+            revision: reservation.revision,
+            ..again
+        },
+        *reservation
+    );
 
     let for_buyer = json!(ReservationView::from(reservation));
-    for view in [json!(OrderView::from(reservation)), json!(OperatorReservationView::from(reservation))] {
-        assert_eq!([&view["items"], &view["amount"]], [&for_buyer["items"], &for_buyer["amount"]]);
+    for view in [
+        json!(OrderView::from(reservation)),
+        json!(OperatorReservationView::from(reservation)),
+    ] {
+        assert_eq!(
+            [&view["items"], &view["amount"]],
+            [&for_buyer["items"], &for_buyer["amount"]]
+        );
     }
     let books = reservation.money();
     assert!(
-        reservation.payments.iter().all(|receipt| books[&receipt.payment.currency].taken >= receipt.payment.amount)
+        reservation
+            .payments
+            .iter()
+            .all(|receipt| books[&receipt.payment.currency].taken >= receipt.payment.amount)
     );
 }

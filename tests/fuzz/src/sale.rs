@@ -7,7 +7,7 @@ use berth_domain::{
     picking::pick,
     wish::{MAX_ITEMS, SellRequest, Wish},
 };
-use berth_store::Dice;
+use berth_engine::Dice;
 use berth_web::views::SaleView;
 use serde_json::json;
 
@@ -33,9 +33,13 @@ pub(crate) fn seeds() -> Vec<String> {
         "spread_seconds": 10, "challenge": "altcha", "rate_limit": {"requests": 5, "seconds": 60}, "limit_per_buyer": 0,
         "classes": [{"id": "a", "stock": 65, "price": 1999}, {"id": "free", "stock": 1, "price": 0}],
     });
-    let (ann, bo) = (json!({"name": "Ann", "document": "E 123-4567"}), json!({"name": "小蒋", "document": "7"}));
+    let ann = json!({"name": "Ann", "document": "E 123-4567"});
+    let bo = json!({"name": "小蒋", "document": "7"});
     [
-        (&train, json!({"from": "vnp", "to": "STRASSE", "passengers": [ann, bo], "preference": "window"})),
+        (
+            &train,
+            json!({"from": "vnp", "to": "STRASSE", "passengers": [ann, bo], "preference": "window"}),
+        ),
         (
             &train,
             json!({"from": "cote bleue", "to": 3, "passengers": [ann], "seats": [{"carriage": "1", "seat": "3b"}]}),
@@ -57,7 +61,10 @@ pub(crate) fn run(input: &[u8]) -> bool {
 /// A definition that parses must make a sound sale, and be the same once it has been stored and read.
 pub(crate) fn define(bytes: &[u8]) -> Option<Sale> {
     let definition = Definition::parse(bytes).ok()?;
-    assert_eq!(Definition::parse(json!(definition).to_string().as_bytes()).as_ref(), Ok(&definition));
+    assert_eq!(
+        Definition::parse(json!(definition).to_string().as_bytes()).as_ref(),
+        Ok(&definition)
+    );
     let sale = Sale::new("s".parse().ok()?, definition).expect("a definition that parses makes a sale");
     sale.stocks().for_each(|stock| check_plan(stock.plan));
     let admission = door::admit(&sale, &"ann".parse().ok()?, &secret("l"), NOW);
@@ -67,25 +74,53 @@ pub(crate) fn define(bytes: &[u8]) -> Option<Sale> {
 
 /// Sells from an empty train.
 fn sell(sale: &Sale, wish: &Wish) {
-    let (plan, want) = (sale.stock(Some(&wish.class)).expect("a wish names a class of its sale").plan, wish.want);
-    assert!((1..=MAX_ITEMS).contains(&want.quantity) && want.span.end() <= plan.legs().into());
+    let plan = sale
+        .stock(Some(&wish.class))
+        .expect("a wish names a class of its sale")
+        .plan;
+    assert!((1..=MAX_ITEMS).contains(&wish.quantity) && wish.span.end() <= plan.legs().into());
     if wish.check(sale).is_err() {
         return;
     }
     let empty = |number| {
         let seats = plan.seats_of(number);
-        Block { number, first: seats.start, seats: vec![Seat::default(); seats.len()] }
+        Block {
+            number,
+            first: seats.start,
+            seats: vec![Seat::default(); seats.len()],
+            damage: Default::default(),
+        }
     };
-    let (blocks, dice): (Vec<_>, _) = ((0..plan.blocks().min(3)).map(empty).collect(), Dice::seeded(0));
-    let picked = dice.roll(|rng| pick(plan, &blocks, want, rng));
-    assert_eq!(picked.is_some(), blocks.iter().map(|block| block.seats.len()).sum::<usize>() >= want.quantity);
+    let blocks: Vec<_> = (0..plan.blocks().min(3)).map(empty).collect();
+    let dice = Dice::seeded(0);
+    let picked = dice.roll(|rng| pick(plan, &blocks, wish, rng));
+    assert_eq!(
+        picked.is_some(),
+        blocks.iter().map(|block| block.seats.len()).sum::<usize>() >= wish.quantity
+    );
     let Some(picked) = picked else { return };
-    let seats = if wish.seats.is_empty() { &picked.seats } else { &wish.seats };
-    assert_eq!(seats.iter().filter(|seat| **seat < plan.seats()).collect::<BTreeSet<_>>().len(), want.quantity);
+    let seats = if wish.seats.is_empty() {
+        &picked.seats
+    } else {
+        &wish.seats
+    };
+    assert_eq!(
+        seats
+            .iter()
+            .filter(|seat| **seat < plan.seats())
+            .collect::<BTreeSet<_>>()
+            .len(),
+        wish.quantity
+    );
 
-    let (id, buyer) = (ReservationId::from_bytes([1; ReservationId::BYTES]), "ann".parse().expect("a buyer"));
-    let mut won = dice.roll(|rng| Reservation::draft(id, buyer, sale, wish, NOW, rng)).expect("a wish has a draft");
-    won.seat(plan, seats);
+    let (id, buyer) = (
+        ReservationId::from_bytes([1; ReservationId::BYTES]),
+        "ann".parse().expect("a buyer"),
+    );
+    let mut won = dice
+        .roll(|rng| Reservation::draft(id, buyer, sale, wish, NOW, rng))
+        .expect("a wish has a draft");
+    won.segments.head.seat(plan, seats);
     assert!(won.amount() < 1 << 53, "every client can read the amount");
     reservation::check(&won);
 }

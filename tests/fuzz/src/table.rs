@@ -6,8 +6,9 @@ use std::sync::{
 };
 
 use async_trait::async_trait;
+use berth_engine::{Clock, Dice, Engine};
 use berth_local::wire::{Reply, Service, Target};
-use berth_store::{Clock, Dice, Store, sdk};
+use berth_store::{Store, sdk};
 use bytes::Bytes;
 use serde_json::{Value, json};
 
@@ -23,16 +24,22 @@ pub(crate) struct Table {
 
 impl Table {
     pub(crate) fn with(replacement: Value) -> Self {
-        Self { replacement, ..Self::default() }
+        Self {
+            replacement,
+            ..Self::default()
+        }
     }
 
-    /// Runs `work` in virtual time, on a store that remembers nothing.
-    pub(crate) fn serve<T>(&self, work: impl AsyncFnOnce(&Store) -> T) -> T {
+    /// Runs `work` in virtual time, on an engine that remembers nothing.
+    pub(crate) fn serve<T>(&self, work: impl AsyncFnOnce(&Engine) -> T) -> T {
         self.served.store(false, Ordering::Relaxed);
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build();
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_time()
+            .start_paused(true)
+            .build();
         let client = sdk::dynamodb(Target::InProcess(Arc::new(self.clone())).dynamodb());
-        let store = Store::new(client, NAME, Clock::new(|| NOW), Dice::seeded(0));
-        runtime.expect("a runtime starts").block_on(work(&store))
+        let engine = Engine::new(Store::new(client, NAME), Clock::new(|| NOW), Dice::seeded(0));
+        runtime.expect("a runtime starts").block_on(work(&engine))
     }
 
     /// Whether the last `work` read the replacement.
@@ -46,7 +53,10 @@ impl Table {
             self.served.fetch_or(replaced, Ordering::Relaxed);
             if replaced { &self.replacement } else { item }
         };
-        dump::items().filter(|item| wanted(dump::key(item))).map(replace).collect()
+        dump::items()
+            .filter(|item| wanted(dump::key(item)))
+            .map(replace)
+            .collect()
     }
 
     fn get(&self, request: &Value) -> Option<&Value> {
@@ -54,7 +64,11 @@ impl Table {
     }
 
     fn query(&self, request: &Value) -> Vec<&Value> {
-        let value = |name: &str| request["ExpressionAttributeValues"][name]["S"].as_str().unwrap_or_default();
+        let value = |name: &str| {
+            request["ExpressionAttributeValues"][name]["S"]
+                .as_str()
+                .unwrap_or_default()
+        };
         let [_, after] = dump::key(&request["ExclusiveStartKey"]);
         self.select(|[pk, sk]| pk == value(":pk") && sk.starts_with(value(":prefix")) && sk > after)
     }
@@ -67,7 +81,11 @@ impl Service for Table {
         let answer = match operation {
             "GetItem" => json!({"Item": self.get(&request)}),
             "BatchGetItem" => {
-                let keys: Vec<_> = request["RequestItems"][NAME]["Keys"].as_array()?.iter().map(dump::key).collect();
+                let keys: Vec<_> = request["RequestItems"][NAME]["Keys"]
+                    .as_array()?
+                    .iter()
+                    .map(dump::key)
+                    .collect();
                 json!({"Responses": {NAME: self.select(|key| keys.contains(&key))}})
             }
             // A rate limit's window is only ever read from the answer to a write.
@@ -77,6 +95,9 @@ impl Service for Table {
             "Query" => json!({"Items": self.query(&request)}),
             _ => json!({}),
         };
-        Some(Reply { status: 200, body: answer.to_string() })
+        Some(Reply {
+            status: 200,
+            body: answer.to_string(),
+        })
     }
 }

@@ -10,13 +10,21 @@ fn survives(name: &str, mutations: usize) {
     let run = |input: &[u8]| {
         catch_unwind(|| (target.run)(input)).unwrap_or_else(|_| panic!("{name} fails on b\"{}\"", input.escape_ascii()))
     };
-    let (seeds, mut rng) = ((target.seeds)(), fastrand::Rng::with_seed(1));
+    let seeds = (target.seeds)();
+    let mut rng = fastrand::Rng::with_seed(1);
     for seed in &seeds {
         assert!(run(seed.as_bytes()), "this seed is not valid: {seed}");
     }
-    let mutants = seeds.iter().cycle().take(mutations).map(|seed| mutate(seed.as_bytes(), &mut rng));
+    let mutants = seeds
+        .iter()
+        .cycle()
+        .take(mutations)
+        .map(|seed| mutate(seed.as_bytes(), &mut rng));
     let accepted = mutants.filter(|mutant| run(mutant)).count();
-    assert!((1..mutations).contains(&accepted), "{accepted} of {mutations} were accepted, so one side is untried");
+    assert!(
+        (1..mutations).contains(&accepted),
+        "{accepted} of {mutations} were accepted, so one side is untried"
+    );
 }
 
 macro_rules! mutations {

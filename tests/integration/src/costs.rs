@@ -1,7 +1,7 @@
 //! The counted calls and units of one sale and one refusal. If these grow, so does every operator's bill.
 
+use berth_runtime::Function;
 use berth_sim::cloud::Usage;
-use berth_web::Function;
 
 use crate::shop::*;
 
@@ -20,12 +20,35 @@ async fn cost(shop: &Shop, who: &str, url: &str, key: Option<&str>, expected: &s
 #[tokio::test(start_paused = true)]
 async fn a_plain_sale_is_one_block_one_transaction_and_one_message_at_any_size() {
     let buyer = "4f0c2d1e-7a53-4b8e-9c36-2f6d8a1b5e70";
-    for definition in [goods(50, NONE), goods(1_000_000, NONE), train(10, 64, 23, NONE), train(100, 100, 128, NONE)] {
+    for definition in [
+        goods(50, NONE),
+        goods(1_000_000, NONE),
+        train(10, 64, 23, NONE),
+        train(100, 100, 128, NONE),
+    ] {
         let shop = Shop::selling(definition).await;
         shop.win("warms the instance", json!({})).await;
         let (sell, order) = cost(&shop, buyer, &shop.url("s", buyer).await, Some("k"), "won").await;
-        assert_eq!(sell, Usage { calls: 3, queue_calls: 1, transactions: 1, write_units: 7.0, read_units: 1.0 });
-        assert_eq!(order, Usage { calls: 3, queue_calls: 0, transactions: 0, write_units: 4.0, read_units: 1.0 });
+        assert_eq!(
+            sell,
+            Usage {
+                calls: 3,
+                queue_calls: 1,
+                transactions: 1,
+                write_units: 7.0,
+                read_units: 1.0
+            }
+        );
+        assert_eq!(
+            order,
+            Usage {
+                calls: 3,
+                queue_calls: 0,
+                transactions: 0,
+                write_units: 4.0,
+                read_units: 1.0
+            }
+        );
     }
 }
 
@@ -38,12 +61,24 @@ async fn a_warm_refusal_costs_nothing_or_with_a_key_one_read() {
     assert_eq!(cost(&shop, "bo", &url, None, "sold_out").await.0, Usage::default());
     assert_eq!(
         cost(&shop, "bo", &url, Some("k"), "sold_out").await.0,
-        Usage { calls: 1, read_units: 1.0, ..Usage::default() }
+        Usage {
+            calls: 1,
+            read_units: 1.0,
+            ..Usage::default()
+        }
     );
 
     wait(1).await;
     let renewed = cost(&shop, "bo", &url, None, "sold_out").await.0;
-    assert_eq!(renewed, Usage { calls: 2, read_units: 2.0, ..Usage::default() }, "the settings and the directory page");
+    assert_eq!(
+        renewed,
+        Usage {
+            calls: 2,
+            read_units: 2.0,
+            ..Usage::default()
+        },
+        "the settings and the directory page"
+    );
     shop.recycle();
     assert_eq!(cost(&shop, "cy", &url, Some("k"), "bad_url").await.0, Usage::default());
 }
@@ -71,7 +106,12 @@ async fn a_search_costs_the_same_however_many_trains_run_elsewhere() {
             shop.define(&format!("t{number}"), elsewhere).await;
         }
         assert_eq!(
-            each(&shop.list("", "/v1/journeys?from=stop+0&to=stop+1&date=2030-03-18").await, "sale"),
+            each(
+                &shop
+                    .list("", "/v1/journeys?from=stop+0&to=stop+1&date=2030-03-18")
+                    .await,
+                "sale"
+            ),
             json!(["s"])
         );
         costs.push(shop.cloud.take_usage()[&Function::Query].calls);

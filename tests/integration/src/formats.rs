@@ -26,27 +26,47 @@ pub(crate) async fn tell_the_story() -> Shop {
     let mut definition = train(2, 36, 3, &fields);
     definition["stops"][0]["code"] = "ZRO".into();
     let shop = Shop::selling(definition).await;
-    shop.define("drop", goods(1, &json!({"classes": [{"id": "free", "stock": 1, "price": 0}]}))).await;
+    shop.define(
+        "drop",
+        goods(1, &json!({"classes": [{"id": "free", "stock": 1, "price": 0}]})),
+    )
+    .await;
     let win = async |who: &str| shop.win(who, json!({"passengers": [rider(who, who)]})).await;
     let checkout = async |who: &str, won: &Value| {
         text(&ok(shop.act(who, won, "checkout", json!({})).await)["checkout_url"]).to_owned()
     };
 
-    let (_expired, late, asked) = (win("expired").await, win("late").await, win("asked").await);
+    let _expired = win("expired").await;
+    let late = win("late").await;
+    let asked = win("asked").await;
     shop.stripe.complete(&checkout("asked", &asked).await, true);
     shop.sweep_after(1800).await;
     shop.pay(&late, "late").await;
-    ok(shop.act("cancelled", &win("cancelled").await, "cancel", json!({})).await);
+    ok(shop
+        .act("cancelled", &win("cancelled").await, "cancel", json!({}))
+        .await);
 
-    let party =
-        shop.win("party", json!({"to": 2, "passengers": [rider("小蒋", "E1234567"), rider("Bo", "F7654321")]})).await;
+    let party = shop
+        .win(
+            "party",
+            json!({"to": 2, "passengers": [rider("小蒋", "E1234567"), rider("Bo", "F7654321")]}),
+        )
+        .await;
     shop.pay(&party, "party").await;
     shop.pay(&party, "twice").await;
     ok(shop.act("party", &party, "refund", json!({"items": [1]})).await);
-    ok(shop.ask(OPERATOR, &format!("POST /v1/admin/refunds/{}-r0/settle", text(&party["id"])), NONE).await);
+    ok(shop
+        .ask(
+            OPERATOR,
+            &format!("POST /v1/admin/refunds/{}-r0/settle", text(&party["id"])),
+            NONE,
+        )
+        .await);
     for (who, fault) in [("refused", Fault::RefundRefused), ("waiting", Fault::ProviderDown)] {
         let won = win(who).await;
-        ok(shop.webhook(&shop.stripe.complete(&checkout(who, &won).await, false).unwrap()).await);
+        ok(shop
+            .webhook(&shop.stripe.complete(&checkout(who, &won).await, false).unwrap())
+            .await);
         shop.weather.set(fault, 1.0);
         ok(shop.act(who, &won, "refund", json!({})).await);
         shop.weather.calm();
@@ -59,28 +79,41 @@ pub(crate) async fn tell_the_story() -> Shop {
     wait(2).await;
     shop.tick().await;
     ok(shop
-        .sell("queued", &shop.url("s", "queued").await, &json!({"passengers": [rider("Q", "Q1")]}), Some("key"))
+        .sell(
+            "queued",
+            &shop.url("s", "queued").await,
+            &json!({"passengers": [rider("Q", "Q1")]}),
+            Some("key"),
+        )
         .await);
     shop.weather.calm();
     shop
 }
 
 fn dump(shop: &Shop) -> Vec<Value> {
-    let messages = shop.cloud.queued().into_iter().map(|(queue, body)| json!({"queue": queue, "body": body}));
+    let messages = shop
+        .cloud
+        .queued()
+        .into_iter()
+        .map(|(queue, body)| json!({"queue": queue, "body": body}));
     shop.cloud.scan().into_iter().chain(messages).collect()
 }
 
 fn read(format: u64) -> Vec<Value> {
-    std::fs::read_to_string(path(format)).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    std::fs::read_to_string(path(format))
+        .unwrap()
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 /// Every attribute and JSON field in use, by kind of item.
 fn shapes(lines: &[Value]) -> BTreeSet<String> {
     fn walk(path: &str, value: &Value, found: &mut BTreeSet<String>) {
         match value {
-            Value::Object(fields) => {
-                fields.iter().for_each(|(name, value)| walk(&format!("{path}.{name}"), value, found))
-            }
+            Value::Object(fields) => fields
+                .iter()
+                .for_each(|(name, value)| walk(&format!("{path}.{name}"), value, found)),
             Value::Array(entries) => entries.iter().for_each(|entry| walk(path, entry, found)),
             Value::String(json) if json.starts_with('{') => walk(path, &serde_json::from_str(json).unwrap(), found),
             _ => drop(found.insert(path.to_owned())),
@@ -88,7 +121,13 @@ fn shapes(lines: &[Value]) -> BTreeSet<String> {
     }
     let mut found = BTreeSet::new();
     for line in lines {
-        let kind = line["pk"]["S"].as_str().or(line["queue"].as_str()).unwrap().split('#').next().unwrap();
+        let kind = line["pk"]["S"]
+            .as_str()
+            .or(line["queue"].as_str())
+            .unwrap()
+            .split('#')
+            .next()
+            .unwrap();
         // A directory page's attributes are named after blocks, which depend on chance.
         walk(kind, if kind == "directory" { NONE } else { line }, &mut found);
     }
@@ -99,10 +138,37 @@ fn shapes(lines: &[Value]) -> BTreeSet<String> {
 async fn what_this_release_writes_is_in_the_dump_of_its_format() {
     let written = dump(&tell_the_story().await);
     if std::env::var_os("BERTH_BLESS").is_some() && !path(berth_store::FORMAT).exists() {
-        std::fs::write(path(berth_store::FORMAT), written.iter().map(|line| format!("{line}\n")).collect::<String>())
-            .unwrap();
+        std::fs::write(
+            path(berth_store::FORMAT),
+            written.iter().map(|line| format!("{line}\n")).collect::<String>(),
+        )
+        .unwrap();
     }
-    assert_eq!(shapes(&written), shapes(&read(berth_store::FORMAT)), "a change of shape needs a new format");
+    for format in 1..=berth_store::FORMAT {
+        let written: Vec<Value> = written
+            .iter()
+            .filter(|line| format_of(line) == format)
+            .cloned()
+            .collect();
+        let frozen = shapes(&read(format));
+        let new: Vec<String> = shapes(&written).difference(&frozen).cloned().collect();
+        assert_eq!(
+            new, [""; 0],
+            "format {format} has no such fields: a change of shape needs a new format"
+        );
+    }
+    assert_eq!(
+        shapes(&written),
+        shapes(&read(berth_store::FORMAT)),
+        "the story no longer tells what the dump has"
+    );
+}
+
+fn format_of(line: &Value) -> u64 {
+    match line["body"].as_str() {
+        Some(message) => serde_json::from_str::<Value>(message).unwrap()["v"].as_u64().unwrap(),
+        None => text(&line["v"]["N"]).parse().unwrap(),
+    }
 }
 
 async fn open(format: u64) -> Shop {
@@ -126,26 +192,82 @@ async fn format_1_opens_audits_and_goes_on_selling() {
     shop.assert_sound().await;
 
     let orders = shop.list(OPERATOR, "/v1/admin/sales/s/orders").await;
-    let of = |buyer: &str| orders.as_array().unwrap().iter().find(|order| order["buyer"] == buyer).unwrap();
-    let states = ["expired", "late", "asked", "cancelled", "party", "refused", "waiting", "queued"]
-        .map(|buyer| text(&of(buyer)["state"]));
-    assert_eq!(states, ["expired", "confirmed", "expired", "cancelled", "confirmed", "refunded", "refunded", "held"]);
+    let of = |buyer: &str| {
+        orders
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|order| order["buyer"] == buyer)
+            .unwrap()
+    };
+    let states = [
+        "expired",
+        "late",
+        "asked",
+        "cancelled",
+        "party",
+        "refused",
+        "waiting",
+        "queued",
+    ]
+    .map(|buyer| text(&of(buyer)["state"]));
+    assert_eq!(
+        states,
+        [
+            "expired",
+            "confirmed",
+            "expired",
+            "cancelled",
+            "confirmed",
+            "refunded",
+            "refunded",
+            "held"
+        ]
+    );
     let refunds = ["party", "refused", "waiting"].map(|buyer| each(&of(buyer)["refunds"], "state"));
     assert_eq!(json!(refunds), json!([["done", "due"], ["failed"], ["done"]]));
-    assert_eq!(of("party")["items"][0]["passenger"], json!({"name": "小蒋", "document": "…4567"}));
+    assert_eq!(
+        of("party")["items"][0]["passenger"],
+        json!({"name": "小蒋", "document": "…4567"})
+    );
 
     // Keys, hashes, fingerprints and lists still mean what they meant.
     let repeat = shop
-        .sell("queued", &shop.url("s", "queued").await, &json!({"passengers": [rider("Q", "Q1")]}), Some("key"))
+        .sell(
+            "queued",
+            &shop.url("s", "queued").await,
+            &json!({"passengers": [rider("Q", "Q1")]}),
+            Some("key"),
+        )
         .await;
     assert_eq!(ok(repeat)["id"], of("queued")["reservation"]);
-    assert_eq!(shop.buy("new", json!({"passengers": [rider("N", "e1234567")]})).await.outcome(), "passenger_conflict");
+    assert_eq!(
+        shop.buy("new", json!({"passengers": [rider("N", "e1234567")]}))
+            .await
+            .outcome(),
+        "passenger_conflict"
+    );
     assert_eq!(shop.buy_from("drop", "new", &json!({})).await.outcome(), "sold_out");
-    assert_eq!(each(&shop.list("", "/v1/journeys?from=zro&to=stop+3&date=2030-03-18").await, "sale"), json!(["s"]));
-    assert_eq!(ok(shop.ask("", "GET /v1/sales/s", NONE).await)["challenge_difficulty"], 5);
+    assert_eq!(
+        each(
+            &shop.list("", "/v1/journeys?from=zro&to=stop+3&date=2030-03-18").await,
+            "sale"
+        ),
+        json!(["s"])
+    );
+    assert_eq!(
+        ok(shop.ask("", "GET /v1/sales/s", NONE).await)["challenge_difficulty"],
+        5
+    );
     let won = shop.win("new", json!({"passengers": [rider("N", "F7654321")]})).await;
-    let reused =
-        shop.act(OPERATOR, &won, "payments", json!({"payment_id": "late", "amount": 1, "currency": "EUR"})).await;
+    let reused = shop
+        .act(
+            OPERATOR,
+            &won,
+            "payments",
+            json!({"payment_id": "late", "amount": 1, "currency": "EUR"}),
+        )
+        .await;
     assert_eq!(reused.outcome(), "invalid");
 
     shop.sweep_after(1800).await;
@@ -163,9 +285,70 @@ async fn a_newer_format_is_refused_clearly_and_left_as_it_is() {
         shop.put(&item);
     }
     let stored = shop.cloud.scan();
-    for answer in [shop.buy("bo", json!({})).await, shop.act("ann", &won, "cancel", json!({})).await] {
+    for answer in [
+        shop.buy("bo", json!({})).await,
+        shop.act("ann", &won, "cancel", json!({})).await,
+    ] {
         assert_eq!(answer.status, 500);
-        assert!(text(&answer.body["detail"]).ends_with("deploy a newer release"), "{}", answer.body);
+        assert!(
+            text(&answer.body["detail"]).ends_with("deploy a newer release"),
+            "{}",
+            answer.body
+        );
     }
     assert_eq!(shop.cloud.scan(), stored);
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_kind_of_write_touches_an_item_of_a_newer_format() {
+    let limited = json!({"limit_per_buyer": 3, "rate_limit": {"requests": 100, "seconds": 60}});
+    for (pk, sk) in [
+        ("buyer#", "count#"),
+        ("directory#", ""),
+        ("rate#", ""),
+        ("refunds#", ""),
+        ("sales", ""),
+    ] {
+        let shop = Shop::selling(train(1, 4, 1, &limited)).await;
+        let [refunded, held] = [shop.win("ann", json!({})).await, shop.win("ann", json!({})).await];
+        shop.pay(&refunded, "p").await;
+        ok(shop.act("ann", &refunded, "refund", json!({})).await);
+        wait(1).await;
+        shop.change(pk, sk, |item| item["v"]["N"] = "99".into());
+        let newer = shop.items(pk, sk);
+
+        let answer = match pk {
+            "rate#" => shop.buy("ann", json!({})).await,
+            "refunds#" => {
+                shop.ask(
+                    OPERATOR,
+                    &format!("POST /v1/admin/refunds/{}-r0/settle", text(&refunded["id"])),
+                    NONE,
+                )
+                .await
+            }
+            "sales" => {
+                shop.delete("sale#", "listed");
+                shop.ask(OPERATOR, "PUT /v1/admin/sales/s", &train(1, 4, 1, &limited))
+                    .await
+            }
+            _ => shop.act("ann", &held, "cancel", json!({})).await,
+        };
+        assert!(
+            text(&answer.body["detail"]).ends_with("deploy a newer release"),
+            "{pk}: {}",
+            answer.body
+        );
+        assert_eq!(shop.items(pk, sk), newer, "{pk}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_stored_definition_that_todays_rules_would_refuse_still_sells_and_pauses() {
+    let shop = Shop::selling(goods(2, NONE)).await;
+    shop.rewrite("sale#", "definition", "\"EUR\"", "\"XEU\"");
+    shop.rewrite("sale#", "definition", "\"Drop\"", &format!("\"{}\"", "n".repeat(201)));
+    shop.recycle();
+    assert_eq!(shop.win("ann", json!({})).await["currency"], "XEU");
+    shop.patch(json!({"paused": true})).await;
 }

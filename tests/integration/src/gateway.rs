@@ -1,16 +1,11 @@
 //! The stand-in for API Gateway, over a real socket.
 
-use std::{
-    io::Write,
-    sync::{Arc, Mutex},
-};
-
+use berth_engine::Clock;
 use berth_local::{Options, Storage, System, Throttle};
 use berth_sim::START;
-use berth_store::Clock;
 use reqwest::RequestBuilder;
 
-use crate::shop::*;
+use crate::{log::Log, shop::*};
 
 pub(crate) struct Client {
     http: reqwest::Client,
@@ -19,17 +14,27 @@ pub(crate) struct Client {
 
 impl Client {
     pub(crate) fn new(system: &System) -> Self {
-        let http = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
-        Self { http, origin: format!("http://{}", system.address) }
+        let http = reqwest::Client::builder()
+            .no_proxy()
+            .redirect(reqwest::redirect::Policy::none())
+            .build()
+            .unwrap();
+        Self {
+            http,
+            origin: format!("http://{}", system.address),
+        }
     }
 
     pub(crate) fn request(&self, line: &str) -> RequestBuilder {
         let (method, target) = line.split_once(' ').unwrap();
-        self.http.request(method.parse().unwrap(), format!("{}{target}", self.origin))
+        self.http
+            .request(method.parse().unwrap(), format!("{}{target}", self.origin))
     }
 
     async fn token(&self, who: &str) -> String {
-        let request = self.request("POST /dev/tokens").json(&json!({"sub": who, "admin": who == OPERATOR}));
+        let request = self
+            .request("POST /dev/tokens")
+            .json(&json!({"sub": who, "admin": who == OPERATOR}));
         text(&request.send().await.unwrap().json::<Value>().await.unwrap()["token"]).to_owned()
     }
 
@@ -48,7 +53,12 @@ impl Client {
 
 /// A system whose clock stands still.
 async fn start(options: Options) -> (System, Client) {
-    let system = System::start(Options { clock: Clock::new(|| START), ..options }).await.unwrap();
+    let system = System::start(Options {
+        clock: Clock::new(|| START),
+        ..options
+    })
+    .await
+    .unwrap();
     let client = Client::new(&system);
     (system, client)
 }
@@ -77,26 +87,35 @@ async fn a_foreign_host_or_origin_is_refused() {
 
 #[tokio::test]
 async fn only_this_systems_tokens_pass_and_only_an_operators_operate() {
-    let ((_ours, api), (_theirs, other)) = (start(Options::default()).await, start(Options::default()).await);
-    for (token, expected) in
-        [(api.token(OPERATOR).await, 200), (api.token("ann").await, 403), (other.token(OPERATOR).await, 401)]
-    {
-        assert_eq!(status(api.request("GET /v1/admin/refunds").bearer_auth(token)).await, expected);
+    let (_ours, api) = start(Options::default()).await;
+    let (_theirs, other) = start(Options::default()).await;
+    for (token, expected) in [
+        (api.token(OPERATOR).await, 200),
+        (api.token("ann").await, 403),
+        (other.token(OPERATOR).await, 401),
+    ] {
+        assert_eq!(
+            status(api.request("GET /v1/admin/refunds").bearer_auth(token)).await,
+            expected
+        );
     }
 }
 
 #[tokio::test]
 async fn bodies_are_limited_and_need_not_be_text() {
     let (_system, api) = start(Options::default()).await;
-    let (buyer, operator) = (api.token("ann").await, api.token(OPERATOR).await);
+    let buyer = api.token("ann").await;
+    let operator = api.token(OPERATOR).await;
     let define = |body: Vec<u8>| api.request("PUT /v1/admin/sales/s").bearer_auth(&operator).body(body);
     let padded = |json: String, length: usize| format!("{json}{}", " ".repeat(length - json.len())).into_bytes();
     assert_eq!(status(define(padded(goods(1, NONE).to_string(), 1 << 20))).await, 201);
     assert_eq!(status(define(vec![b' '; 5 << 20])).await, 413);
     assert_eq!(status(define(vec![0xff, 0xfe])).await, 400);
     for (length, expected) in [(64 << 10, 200), ((64 << 10) + 1, 413)] {
-        let expose =
-            api.request("POST /v1/sales/s/expose-url").bearer_auth(&buyer).body(padded("{}".to_owned(), length));
+        let expose = api
+            .request("POST /v1/sales/s/expose-url")
+            .bearer_auth(&buyer)
+            .body(padded("{}".to_owned(), length));
         assert_eq!(status(expose).await, expected);
     }
 }
@@ -104,10 +123,22 @@ async fn bodies_are_limited_and_need_not_be_text() {
 #[tokio::test]
 async fn the_pretend_checkout_goes_through_the_real_rules() {
     let (_system, api) = start(Options::default()).await;
-    let path = format!("/v1/reservations/{}", text(&api.define_and_win(goods(1, NONE)).await["id"]));
+    let path = format!(
+        "/v1/reservations/{}",
+        text(&api.define_and_win(goods(1, NONE)).await["id"])
+    );
     let checkout = api.json("ann", &format!("POST {path}/checkout"), NONE).await;
     let page = text(&checkout["checkout_url"]).strip_prefix(&api.origin).unwrap();
-    assert!(api.request(&format!("GET {page}")).send().await.unwrap().text().await.unwrap().contains("10.00 EUR"));
+    assert!(
+        api.request(&format!("GET {page}"))
+            .send()
+            .await
+            .unwrap()
+            .text()
+            .await
+            .unwrap()
+            .contains("10.00 EUR")
+    );
     for _ in 0..2 {
         assert_eq!(status(api.request(&format!("POST {page}"))).await, 303);
     }
@@ -118,9 +149,19 @@ async fn the_pretend_checkout_goes_through_the_real_rules() {
 #[tokio::test]
 async fn demo_sales_are_dated_from_today_and_one_folder_serves_one_process() {
     let folder = tempfile::tempdir().unwrap();
-    let options = || Options { storage: Storage::Folder(folder.path().to_owned()), demo: true, ..Options::default() };
+    let options = || Options {
+        storage: Storage::Folder(folder.path().to_owned()),
+        demo: true,
+        ..Options::default()
+    };
     let (_system, api) = start(options()).await;
-    let journeys = api.json("ann", "GET /v1/journeys?from=northgate&to=cote%20bleue&date=2030-03-18", NONE).await;
+    let journeys = api
+        .json(
+            "ann",
+            "GET /v1/journeys?from=northgate&to=cote%20bleue&date=2030-03-18",
+            NONE,
+        )
+        .await;
     assert_eq!(each(&journeys["items"], "sale"), json!(["coast-2030-03-18"]));
     assert!(format!("{:#}", System::start(options()).await.err().unwrap()).contains("another `berth dev`"));
 }
@@ -134,31 +175,6 @@ async fn the_token_bucket_allows_a_burst_and_then_its_rate() {
     assert_eq!(admitted(), 2);
     wait(60).await;
     assert_eq!(admitted(), 5);
-}
-
-#[derive(Clone, Default)]
-struct Log(Arc<Mutex<Vec<u8>>>);
-
-impl Log {
-    fn start() -> (Self, tracing::subscriber::DefaultGuard) {
-        let log = Self::default();
-        let writer = log.clone();
-        (log, berth_sim::listen(berth_web::lambda::logger(move || writer.clone(), tracing::Level::TRACE)))
-    }
-
-    fn text(&self) -> String {
-        String::from_utf8(self.0.lock().unwrap().clone()).unwrap()
-    }
-}
-
-impl Write for Log {
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        self.0.lock().unwrap().write(bytes)
-    }
-
-    fn flush(&mut self) -> std::io::Result<()> {
-        Ok(())
-    }
 }
 
 #[test]
@@ -177,14 +193,25 @@ async fn logs_name_the_request_and_reservation_and_never_a_token_or_a_passenger(
     api.json(OPERATOR, "PUT /v1/admin/sales/s", &train(1, 4, 1, NONE)).await;
     let url = text(&api.json("ann", "POST /v1/sales/s/expose-url", NONE).await["url"]).to_owned();
     let passenger = json!({"name": "Private Name", "document": "PRIVATE123"});
-    let won = api.json("ann", &format!("POST {url}"), &json!({"passengers": [passenger]})).await;
-    api.json("ann", &format!("POST {url}"), &json!({"passengers": "Private Name"})).await;
+    let won = api
+        .json("ann", &format!("POST {url}"), &json!({"passengers": [passenger]}))
+        .await;
+    api.json("ann", &format!("POST {url}"), &json!({"passengers": "Private Name"}))
+        .await;
 
     let log = log.text();
     let mut lines = log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     let span = lines.find(|line| line["message"] == "won").unwrap()["span"].clone();
-    assert!(span["request"].is_string() && span["reservation"] == won["id"], "{span}");
-    for secret in ["Private", "PRIVATE", &api.token("ann").await, url.rsplit('/').next().unwrap()] {
+    assert!(
+        span["request"].is_string() && span["reservation"] == won["id"],
+        "{span}"
+    );
+    for secret in [
+        "Private",
+        "PRIVATE",
+        &api.token("ann").await,
+        url.rsplit('/').next().unwrap(),
+    ] {
         assert!(!log.contains(secret), "{secret} is in the log");
     }
 }

@@ -36,10 +36,18 @@ async fn every_list_gives_the_same_items_at_any_limit() {
         shop.weather.set(Fault::ShortPage, 1.0);
         shop.weather.set(Fault::UnprocessedKeys, 1.0);
         let sorted = |list: &Value| {
-            list.as_array().unwrap().iter().map(Value::to_string).collect::<std::collections::BTreeSet<_>>()
+            list.as_array()
+                .unwrap()
+                .iter()
+                .map(Value::to_string)
+                .collect::<std::collections::BTreeSet<_>>()
         };
         let paged = shop.list(who, &format!("{target}&limit=7")).await;
-        assert_eq!((paged.as_array().unwrap().len(), sorted(&paged)), (count, sorted(&whole)), "{target}");
+        assert_eq!(
+            (paged.as_array().unwrap().len(), sorted(&paged)),
+            (count, sorted(&whole)),
+            "{target}"
+        );
     }
     shop.assert_sound().await;
 }
@@ -61,6 +69,10 @@ async fn bad_parameters_are_named() {
         ("/v1/journeys?from=a&to=b", "date"),
         ("/v1/journeys?from=a&to=b&date=2030-02-30", "date"),
     ] {
-        assert_eq!(shop.ask(OPERATOR, &format!("GET {target}"), NONE).await.body["field"], field, "{target}");
+        assert_eq!(
+            shop.ask(OPERATOR, &format!("GET {target}"), NONE).await.body["field"],
+            field,
+            "{target}"
+        );
     }
 }

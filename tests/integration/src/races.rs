@@ -1,8 +1,8 @@
 //! Both orders of each race. The loser has read and decided, and its write is held back until the
 //! winner's is done.
 
+use berth_runtime::Function;
 use berth_sim::Bug;
-use berth_web::Function;
 
 use crate::shop::*;
 
@@ -44,7 +44,10 @@ async fn paying_beats_expiring() {
     let (shop, won) = held(goods(1, NONE), json!({})).await;
     wait(1800).await;
     race(&shop, Function::Sweeper, sweep(&shop), shop.pay(&won, "p")).await;
-    assert_eq!((events(&shop, &won).await, shop.available("").await), (json!(["confirmed"]), json!(0)));
+    assert_eq!(
+        (events(&shop, &won).await, shop.available("").await),
+        (json!(["confirmed"]), json!(0))
+    );
 }
 
 #[tokio::test(start_paused = true)]
@@ -52,23 +55,42 @@ async fn expiring_beats_paying() {
     let (shop, won) = held(goods(1, NONE), json!({})).await;
     wait(1800).await;
     race(&shop, Function::Payment, shop.pay(&won, "p"), sweep(&shop)).await;
-    assert_eq!((events(&shop, &won).await, shop.available("").await), (json!(["expired", "confirmed_late"]), json!(0)));
+    assert_eq!(
+        (events(&shop, &won).await, shop.available("").await),
+        (json!(["expired", "confirmed_late"]), json!(0))
+    );
 }
 
 #[tokio::test(start_paused = true)]
 async fn paying_beats_cancelling() {
     let (shop, won) = held(goods(1, NONE), json!({})).await;
-    let (cancel, _) =
-        race(&shop, Function::Payment, shop.act("ann", &won, "cancel", json!({})), shop.pay(&won, "p")).await;
-    assert_eq!((cancel.outcome(), events(&shop, &won).await), ("wrong_state", json!(["confirmed"])));
+    let (cancel, _) = race(
+        &shop,
+        Function::Payment,
+        shop.act("ann", &won, "cancel", json!({})),
+        shop.pay(&won, "p"),
+    )
+    .await;
+    assert_eq!(
+        (cancel.outcome(), events(&shop, &won).await),
+        ("wrong_state", json!(["confirmed"]))
+    );
 }
 
 #[tokio::test(start_paused = true)]
 async fn cancelling_beats_paying() {
     let (shop, won) = held(goods(1, NONE), json!({})).await;
-    let (paid, _) =
-        race(&shop, Function::Payment, shop.pay(&won, "p"), shop.act("ann", &won, "cancel", json!({}))).await;
-    assert_eq!((&paid["state"], each(&paid["refunds"], "amount")), (&json!("cancelled"), json!([1000])));
+    let (paid, _) = race(
+        &shop,
+        Function::Payment,
+        shop.pay(&won, "p"),
+        shop.act("ann", &won, "cancel", json!({})),
+    )
+    .await;
+    assert_eq!(
+        (&paid["state"], each(&paid["refunds"], "amount")),
+        (&json!("cancelled"), json!([1000]))
+    );
     assert_eq!(
         (events(&shop, &won).await, shop.available("").await),
         (json!(["cancelled", "payment_rejected"]), json!(1))
@@ -86,7 +108,10 @@ async fn of_two_refunds_only_the_first_pays_and_releases() {
             shop.win("bo", json!({})).await
         };
         let (late, _) = race(&shop, Function::Payment, refund(loser), resold).await;
-        assert_eq!((each(&ok(late)["refunds"], "amount"), shop.available("").await), (json!([amount]), json!(0)));
+        assert_eq!(
+            (each(&ok(late)["refunds"], "amount"), shop.available("").await),
+            (json!([amount]), json!(0))
+        );
         shop.assert_sound().await;
     }
 }
@@ -95,7 +120,8 @@ async fn of_two_refunds_only_the_first_pays_and_releases() {
 async fn a_release_and_a_sale_on_the_same_seat_both_stand_in_either_order() {
     for release_loses in [true, false] {
         let (shop, won) = held(train(1, 1, 2, NONE), json!({"to": 1})).await;
-        let (release, sale) = (shop.act("ann", &won, "cancel", json!({})), shop.buy("bo", json!({"from": 1})));
+        let release = shop.act("ann", &won, "cancel", json!({}));
+        let sale = shop.buy("bo", json!({"from": 1}));
         let (released, sold) = match release_loses {
             true => race(&shop, Function::Payment, release, sale).await,
             false => {
@@ -104,7 +130,10 @@ async fn a_release_and_a_sale_on_the_same_seat_both_stand_in_either_order() {
             }
         };
         assert_eq!((released.outcome(), sold.outcome()), ("ok", "won"));
-        assert_eq!((shop.available("?to=1").await, shop.available("?from=1").await), (json!(1), json!(0)));
+        assert_eq!(
+            (shop.available("?to=1").await, shop.available("?from=1").await),
+            (json!(1), json!(0))
+        );
         shop.assert_sound().await;
     }
 }
@@ -147,7 +176,11 @@ async fn a_summary_made_from_half_of_a_release_does_not_strand_the_seat() {
         shop.sell("bo", &url, NONE, None).await
     };
     let (_, refused) = tokio::join!(shop.act("ann", &won, "cancel", json!({})), meanwhile);
-    assert_eq!(refused.outcome(), "sold_out", "the page was written and the seat not yet");
+    assert_eq!(
+        refused.outcome(),
+        "sold_out",
+        "the page was written and the seat not yet"
+    );
     wait(2).await;
     shop.win("bo", json!({})).await;
 }
@@ -157,7 +190,12 @@ async fn two_trains_cannot_both_take_one_document() {
     let shop = Shop::selling(train(1, 4, 2, &json!({"real_name": true}))).await;
     shop.define("t", train(1, 4, 2, &json!({"real_name": true}))).await;
     let body = json!({"passengers": [{"name": "Ann", "document": "X1"}]});
-    let (first, second) =
-        race(&shop, Function::Sell, shop.buy_from("s", "ann", &body), shop.buy_from("t", "bo", &body)).await;
+    let (first, second) = race(
+        &shop,
+        Function::Sell,
+        shop.buy_from("s", "ann", &body),
+        shop.buy_from("t", "bo", &body),
+    )
+    .await;
     assert_eq!((first.outcome(), second.outcome()), ("passenger_conflict", "won"));
 }

@@ -26,7 +26,9 @@ pub(crate) async fn wait(seconds: u64) {
 
 pub(crate) fn outcomes(answers: &[Answer]) -> Value {
     let mut counts = BTreeMap::<&str, usize>::new();
-    answers.iter().for_each(|answer| *counts.entry(answer.outcome()).or_default() += 1);
+    answers
+        .iter()
+        .for_each(|answer| *counts.entry(answer.outcome()).or_default() += 1);
     json!(counts)
 }
 
@@ -36,7 +38,11 @@ pub(crate) fn text(value: &Value) -> &str {
 
 /// One field of each entry of a list.
 pub(crate) fn each(list: &Value, field: &str) -> Value {
-    list.as_array().unwrap().iter().map(|entry| entry[field].clone()).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|entry| entry[field].clone())
+        .collect()
 }
 
 pub(crate) fn ok(answer: Answer) -> Value {
@@ -60,7 +66,9 @@ impl Shop {
     }
 
     pub(crate) async fn define(&self, sale: &str, definition: Value) {
-        ok(self.ask(OPERATOR, &format!("PUT /v1/admin/sales/{sale}"), &definition).await);
+        ok(self
+            .ask(OPERATOR, &format!("PUT /v1/admin/sales/{sale}"), &definition)
+            .await);
     }
 
     /// Changes `s`, and waits until every instance must know.
@@ -70,12 +78,19 @@ impl Shop {
     }
 
     pub(crate) async fn url(&self, sale: &str, who: &str) -> String {
-        text(&self.ask(who, &format!("POST /v1/sales/{sale}/expose-url"), NONE).await.body["url"]).to_owned()
+        text(
+            &self
+                .ask(who, &format!("POST /v1/sales/{sale}/expose-url"), NONE)
+                .await
+                .body["url"],
+        )
+        .to_owned()
     }
 
     /// Repeats on `busy` with the same key, as a client should.
     pub(crate) async fn buy_from(&self, sale: &str, who: &str, body: &Value) -> Answer {
-        let (url, key) = (self.url(sale, who).await, self.weather.between(0..=usize::MAX - 1).to_string());
+        let url = self.url(sale, who).await;
+        let key = self.weather.between(0..=usize::MAX - 1).to_string();
         for _ in 0..30 {
             match self.sell(who, &url, body, Some(&key)).await {
                 answer if answer.status == 503 => wait(1).await,
@@ -100,12 +115,23 @@ impl Shop {
 
     /// The reservation as an operator sees it now.
     pub(crate) async fn read(&self, won: &Value) -> Value {
-        ok(self.ask(OPERATOR, &format!("GET /v1/admin/reservations/{}", text(&won["id"])), NONE).await)
+        ok(self
+            .ask(
+                OPERATOR,
+                &format!("GET /v1/admin/reservations/{}", text(&won["id"])),
+                NONE,
+            )
+            .await)
     }
 
     pub(crate) async fn act(&self, who: &str, won: &Value, action: &str, body: Value) -> Answer {
         let root = if who == OPERATOR { "/v1/admin" } else { "/v1" };
-        self.insist(who, &format!("POST {root}/reservations/{}/{action}", text(&won["id"])), &body).await
+        self.insist(
+            who,
+            &format!("POST {root}/reservations/{}/{action}", text(&won["id"])),
+            &body,
+        )
+        .await
     }
 
     pub(crate) async fn pay(&self, won: &Value, payment_id: &str) -> Value {
@@ -122,10 +148,13 @@ impl Shop {
 
     /// Every page of a list.
     pub(crate) async fn list(&self, who: &str, target: &str) -> Value {
-        let (mut items, mut cursor) = (Vec::new(), String::new());
+        let mut items = Vec::new();
+        let mut cursor = String::new();
         let joint = if target.contains('?') { '&' } else { '?' };
         for _ in 0..1000 {
-            let page = ok(self.ask(who, &format!("GET {target}{joint}cursor={cursor}"), NONE).await);
+            let page = ok(self
+                .ask(who, &format!("GET {target}{joint}cursor={cursor}"), NONE)
+                .await);
             items.extend(page["items"].as_array().unwrap().clone());
             match page["next"].as_str() {
                 Some(next) => next.clone_into(&mut cursor),
@@ -136,7 +165,10 @@ impl Shop {
     }
 
     pub(crate) async fn available(&self, query: &str) -> Value {
-        ok(self.ask("", &format!("GET /v1/sales/s/availability{query}"), NONE).await)["classes"][0]["available"].clone()
+        ok(self
+            .ask("", &format!("GET /v1/sales/s/availability{query}"), NONE)
+            .await)["classes"][0]["available"]
+            .clone()
     }
 
     pub(crate) async fn audit(&self) -> Value {
@@ -155,6 +187,28 @@ impl Shop {
     pub(crate) fn items(&self, pk: &str, sk: &str) -> Vec<Value> {
         let matches = |item: &Value| text(&item["pk"]["S"]).starts_with(pk) && text(&item["sk"]["S"]).starts_with(sk);
         self.cloud.scan().into_iter().filter(matches).collect()
+    }
+
+    /// Edits the stored items whose keys start like this.
+    pub(crate) fn change(&self, pk: &str, sk: &str, edit: impl Fn(&mut Value)) {
+        for mut item in self.items(pk, sk) {
+            edit(&mut item);
+            self.put(&item);
+        }
+    }
+
+    /// Replaces text in their `doc`.
+    pub(crate) fn rewrite(&self, pk: &str, sk: &str, from: &str, to: &str) {
+        self.change(pk, sk, |item| {
+            item["doc"]["S"] = text(&item["doc"]["S"]).replace(from, to).into()
+        });
+    }
+
+    pub(crate) fn delete(&self, pk: &str, sk: &str) {
+        for item in self.items(pk, sk) {
+            self.cloud
+                .directly("DeleteItem", json!({"Key": {"pk": item["pk"], "sk": item["sk"]}}));
+        }
     }
 
     pub(crate) fn put(&self, item: &Value) {

@@ -21,7 +21,12 @@ fn a_seed_replays_exactly() {
 
 /// Most bugs show in the first few seeds, and the search ends at the first that does.
 fn assert_caught(bug: Bug, promise: &str) {
-    let caught = |seed| run_seed(seed, Some(bug)).broken.iter().any(|broken| broken.starts_with(promise));
+    let caught = |seed| {
+        run_seed(seed, Some(bug))
+            .broken
+            .iter()
+            .any(|broken| broken.starts_with(promise))
+    };
     assert!((0..100).any(caught), "{bug:?} did not break {promise}");
 }
 

@@ -36,8 +36,14 @@ async fn refund_states(shop: &Shop, won: &Value) -> Value {
 async fn only_one_checkout_is_ever_handed_out() {
     let shop = Shop::selling(goods(1, NONE)).await;
     let won = shop.win("ann", json!({})).await;
-    let checkout =
-        async || shop.ask("ann", &format!("POST /v1/reservations/{}/checkout", text(&won["id"])), NONE).await;
+    let checkout = async || {
+        shop.ask(
+            "ann",
+            &format!("POST /v1/reservations/{}/checkout", text(&won["id"])),
+            NONE,
+        )
+        .await
+    };
     shop.weather.set(Fault::ProviderReplyLost, 1.0);
     assert_eq!(checkout().await.outcome(), "busy");
     shop.weather.calm();
@@ -51,7 +57,10 @@ async fn a_payment_whose_event_is_lost_is_found_before_the_hold_is_released() {
     shop.stripe.complete(&url, false);
     shop.sweep_after(1800).await;
     let found = shop.read(&won).await;
-    assert_eq!(each(&found["history"], "event"), json!(["won", "order_written", "checkout_opened", "confirmed"]));
+    assert_eq!(
+        each(&found["history"], "event"),
+        json!(["won", "order_written", "checkout_opened", "confirmed"])
+    );
     assert!(found["items"][0]["ticket"].is_string());
 }
 
@@ -60,10 +69,10 @@ async fn a_hold_that_is_known_to_be_paid_is_kept_while_that_cannot_be_written() 
     let (shop, won, url) = checking_out(goods(1, NONE)).await;
     shop.stripe.complete(&url, false);
     wait(1800).await;
-    let confirming = shop.cloud.gate(berth_web::Function::Sweeper, "TransactWriteItems");
+    let confirming = shop.cloud.gate(berth_runtime::Function::Sweeper, "TransactWriteItems");
     assert!(shop.tick().await);
-    let (_first, _retry) =
-        (confirming.reached().await, shop.cloud.gate(berth_web::Function::Sweeper, "TransactWriteItems"));
+    let _first = confirming.reached().await;
+    let _retry = shop.cloud.gate(berth_runtime::Function::Sweeper, "TransactWriteItems");
     wait(10).await;
     assert_eq!(shop.read(&won).await["state"], "held");
     shop.sweep_after(60).await;
@@ -81,7 +90,10 @@ async fn a_session_is_ended_with_its_hold_however_that_ends() {
         }
         shop.sweep_after(60).await;
         assert_eq!(shop.stripe.complete(&url, false), None, "{ending}");
-        assert!(shop.cloud.scan().iter().all(|item| item["due_at"].is_null()), "{ending}");
+        assert!(
+            shop.cloud.scan().iter().all(|item| item["due_at"].is_null()),
+            "{ending}"
+        );
     }
 }
 
@@ -122,21 +134,37 @@ async fn a_delayed_method_confirms_only_when_the_money_comes() {
 async fn events_repeated_out_of_order_or_about_other_things_leave_it_confirmed() {
     let (shop, won, url) = checking_out(goods(1, NONE)).await;
     let completed = shop.stripe.complete(&url, true).unwrap();
-    let (failed, succeeded) =
-        (shop.stripe.clear(&completed, false).unwrap(), shop.stripe.clear(&completed, true).unwrap());
+    let failed = shop.stripe.clear(&completed, false).unwrap();
+    let succeeded = shop.stripe.clear(&completed, true).unwrap();
     let mut foreign = succeeded.clone();
     foreign["data"]["object"]["metadata"] = json!({});
-    for event in [&succeeded, &failed, &completed, &succeeded, &foreign, &json!({"type": "customer.created"})] {
+    for event in [
+        &succeeded,
+        &failed,
+        &completed,
+        &succeeded,
+        &foreign,
+        &json!({"type": "customer.created"}),
+    ] {
         ok(shop.webhook(event).await);
     }
     let after = shop.read(&won).await;
-    assert_eq!((&after["state"], each(&after["payments"], "applied")), (&json!("confirmed"), json!([true])));
+    assert_eq!(
+        (&after["state"], each(&after["payments"], "applied")),
+        (&json!("confirmed"), json!([true]))
+    );
 }
 
 #[tokio::test(start_paused = true)]
 async fn an_unsigned_event_pays_nothing() {
     let (shop, won, url) = checking_out(goods(1, NONE)).await;
-    let answer = shop.ask("", "POST /v1/webhooks/stripe", &shop.stripe.complete(&url, false).unwrap()).await;
+    let answer = shop
+        .ask(
+            "",
+            "POST /v1/webhooks/stripe",
+            &shop.stripe.complete(&url, false).unwrap(),
+        )
+        .await;
     assert_eq!((answer.status, &shop.read(&won).await["state"]), (400, &json!("held")));
 }
 
@@ -155,8 +183,17 @@ async fn currencies_without_minor_units_are_charged_what_they_cost() {
 async fn a_refund_clicked_twice_is_sent_once_and_is_done_without_any_event() {
     let (shop, won) = paid().await;
     let click = || shop.act("ann", &won, "refund", json!({}));
-    assert_eq!(each(&ok(tokio::join!(click(), click()).0)["refunds"], "state"), json!(["done"]));
-    assert_eq!((shop.stripe.account().refunds.len(), shop.list(OPERATOR, "/v1/admin/refunds").await), (1, json!([])));
+    assert_eq!(
+        each(&ok(tokio::join!(click(), click()).0)["refunds"], "state"),
+        json!(["done"])
+    );
+    assert_eq!(
+        (
+            shop.stripe.account().refunds.len(),
+            shop.list(OPERATOR, "/v1/admin/refunds").await
+        ),
+        (1, json!([]))
+    );
 }
 
 #[tokio::test(start_paused = true)]
@@ -169,7 +206,10 @@ async fn a_refund_is_not_sent_again_after_stripe_has_forgotten_its_key() {
     assert_eq!(refund_states(&shop, &won).await, json!(["due"]));
     shop.stripe.move_refunds("pending", "succeeded");
     shop.sweep_after(60).await;
-    assert_eq!((refund_states(&shop, &won).await, shop.stripe.account().refunds.len()), (json!(["done"]), 1));
+    assert_eq!(
+        (refund_states(&shop, &won).await, shop.stripe.account().refunds.len()),
+        (json!(["done"]), 1)
+    );
 }
 
 #[tokio::test(start_paused = true)]
@@ -179,7 +219,13 @@ async fn a_refund_that_the_bank_sends_back_is_owed_again() {
     ok(shop.webhook(&shop.stripe.move_refunds("succeeded", "failed")[0]).await);
     let owed = shop.list(OPERATOR, "/v1/admin/refunds").await;
     assert_eq!(each(&owed, "state"), json!(["failed"]));
-    ok(shop.ask(OPERATOR, &format!("POST /v1/admin/refunds/{}/settle", text(&owed[0]["id"])), NONE).await);
+    ok(shop
+        .ask(
+            OPERATOR,
+            &format!("POST /v1/admin/refunds/{}/settle", text(&owed[0]["id"])),
+            NONE,
+        )
+        .await);
     assert_eq!(refund_states(&shop, &won).await, json!(["done"]));
 }
 
@@ -193,7 +239,12 @@ async fn serve(mock: Arc<MockStripe>) -> String {
             let (parts, body) = request.into_parts();
             let body = String::from_utf8(body.collect().await.unwrap().to_bytes().into()).unwrap();
             let (status, answer) = mock.answer(&http::Request::from_parts(parts, body));
-            Ok::<_, Infallible>(http::Response::builder().status(status).body(answer.to_string()).unwrap())
+            Ok::<_, Infallible>(
+                http::Response::builder()
+                    .status(status)
+                    .body(answer.to_string())
+                    .unwrap(),
+            )
         }
     });
     tokio::spawn(async move {
@@ -208,16 +259,32 @@ async fn serve(mock: Arc<MockStripe>) -> String {
 async fn paying_and_refunding_work_over_real_sockets() {
     let world = World::new(1).await.unwrap();
     let stripe = client(Arc::new(Https::new(&serve(world.stripe.clone()).await).unwrap()));
-    let options =
-        Options { payments: Payments::Stripe(Arc::new(stripe)), clock: world.clock.clone(), ..Options::default() };
+    let options = Options {
+        payments: Payments::Stripe(Arc::new(stripe)),
+        clock: world.clock.clone(),
+        ..Options::default()
+    };
     let system = System::start(options).await.unwrap();
     let api = Client::new(&system);
-    let path = format!("/v1/reservations/{}", text(&api.define_and_win(train(1, 1, 1, NONE)).await["id"]));
+    let path = format!(
+        "/v1/reservations/{}",
+        text(&api.define_and_win(train(1, 1, 1, NONE)).await["id"])
+    );
 
     let checkout = api.json("ann", &format!("POST {path}/checkout"), NONE).await;
-    let event = format!("{:#}\r\n", world.stripe.complete(text(&checkout["checkout_url"]), false).unwrap());
-    let webhook =
-        api.request("POST /v1/webhooks/stripe").header("Stripe-Signature", sign(event.as_bytes(), world.clock.now()));
+    let event = format!(
+        "{:#}\r\n",
+        world.stripe.complete(text(&checkout["checkout_url"]), false).unwrap()
+    );
+    let webhook = api
+        .request("POST /v1/webhooks/stripe")
+        .header("Stripe-Signature", sign(event.as_bytes(), world.clock.now()));
     assert_eq!(webhook.body(event).send().await.unwrap().status(), 200);
-    assert_eq!(each(&api.json("ann", &format!("POST {path}/refund"), NONE).await["refunds"], "state"), json!(["done"]));
+    assert_eq!(
+        each(
+            &api.json("ann", &format!("POST {path}/refund"), NONE).await["refunds"],
+            "state"
+        ),
+        json!(["done"])
+    );
 }

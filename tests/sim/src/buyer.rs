@@ -49,19 +49,33 @@ impl Buyer {
             paid_at: None,
             cash: Vec::new(),
         };
-        Self { world: world.clone(), story, body, keyed: false }
+        Self {
+            world: world.clone(),
+            story,
+            body,
+            keyed: false,
+        }
     }
 
     pub(crate) fn random(world: &Arc<World>, name: String, offer: &Offer) -> Self {
         let weather = &world.weather;
-        let from = if weather.chance(0.5) { 0 } else { weather.between(0..=offer.legs - 1) };
-        let to = if weather.chance(0.5) { offer.legs } else { weather.between(from + 1..=offer.legs) };
+        let from = if weather.chance(0.5) {
+            0
+        } else {
+            weather.between(0..=offer.legs - 1)
+        };
+        let to = if weather.chance(0.5) {
+            offer.legs
+        } else {
+            weather.between(from + 1..=offer.legs)
+        };
         let most = if offer.seats > 20 { 20 } else { 3 };
         let quantity = [1, most, weather.between(1..=most)][weather.between(0..=2)];
         let mut buyer = Self::plain(world, name, offer, from..to, quantity);
         (buyer.story.buyer, buyer.keyed) = (format!("buyer {}", weather.between(1..=BUYERS)), weather.chance(0.8));
 
-        let (first_document, first_seat) = (weather.between(1..=DOCUMENTS), weather.between(0..=1));
+        let first_document = weather.between(1..=DOCUMENTS);
+        let first_seat = weather.between(0..=1);
         for place in (0..quantity).filter(|_| offer.real_name) {
             buyer.body["passengers"][place]["document"] = format!("D{}", (first_document + place) % DOCUMENTS).into();
         }
@@ -77,12 +91,20 @@ impl Buyer {
     async fn timed(&self, request: impl Future<Output = Answer>) -> Exchange {
         let sent_at = self.world.clock.now();
         let answer = request.await;
-        Exchange { sent_at, answered_at: self.world.clock.now(), answer }
+        Exchange {
+            sent_at,
+            answered_at: self.world.clock.now(),
+            answer,
+        }
     }
 
     /// Sends the request, twice at once if the buyer double-clicks.
     async fn sell(&mut self, url: &str) -> Answer {
-        let clicks = if self.keyed && self.world.weather.chance(0.25) { 2 } else { 1 };
+        let clicks = if self.keyed && self.world.weather.chance(0.25) {
+            2
+        } else {
+            1
+        };
         let key = Some(self.story.name.as_str()).filter(|_| self.keyed);
         let exchanges =
             join_all((0..clicks).map(|_| self.timed(self.world.sell(&self.story.buyer, url, &self.body, key)))).await;
@@ -99,7 +121,7 @@ impl Buyer {
         sleep_until(arrival).await;
         let mut answer = self.sell(&url).await;
         for _ in 0..MAX_REPEATS {
-            if !self.keyed || !answer.is_passing() {
+            if !self.keyed || !answer.is_transient() {
                 break;
             }
             sleep(self.world.weather.millis(50..=1500)).await;
@@ -113,7 +135,9 @@ impl Buyer {
     }
 
     pub(crate) async fn look(&mut self, id: &str) {
-        let news = self.hear(&self.story.buyer, format!("GET /v1/reservations/{id}"), &Value::Null).await;
+        let news = self
+            .hear(&self.story.buyer, format!("GET /v1/reservations/{id}"), &Value::Null)
+            .await;
         self.story.news.push(news);
     }
 
@@ -123,7 +147,9 @@ impl Buyer {
 
     pub(crate) async fn live(mut self, arrival: Duration) -> Self {
         let (url, answer) = self.buy(arrival).await;
-        let Some(id) = answer.body["id"].as_str() else { return self };
+        let Some(id) = answer.body["id"].as_str() else {
+            return self;
+        };
         let amount = answer.body["amount"].as_u64().unwrap_or(0);
         for step in 0..self.world.weather.between(0..=5) {
             self.pause(if step == 0 { 1500 } else { 4000 }).await;
@@ -142,7 +168,11 @@ impl Buyer {
     }
 
     async fn pay_cash(&mut self, id: &str, amount: u64) {
-        let amount = if self.world.weather.chance(0.15) { amount + 1 } else { amount };
+        let amount = if self.world.weather.chance(0.15) {
+            amount + 1
+        } else {
+            amount
+        };
         let payment_id = format!("{}/{}", self.story.name, self.story.cash.len());
         self.story.paid_at.get_or_insert(self.world.clock.now());
         let body = json!({"payment_id": payment_id, "amount": amount, "currency": "EUR"});
@@ -154,12 +184,21 @@ impl Buyer {
 
     async fn pay_by_card(&mut self, id: &str) {
         let world = self.world.clone();
-        let checkout =
-            world.insist(&self.story.buyer, &format!("POST /v1/reservations/{id}/checkout"), &Value::Null).await;
+        let checkout = world
+            .insist(
+                &self.story.buyer,
+                &format!("POST /v1/reservations/{id}/checkout"),
+                &Value::Null,
+            )
+            .await;
         self.pause(3000).await;
         let delayed = world.weather.chance(0.25);
-        let url = checkout.body["checkout_url"].as_str().filter(|_| world.weather.chance(0.85));
-        let Some(completed) = url.and_then(|url| world.stripe.complete(url, delayed)) else { return };
+        let url = checkout.body["checkout_url"]
+            .as_str()
+            .filter(|_| world.weather.chance(0.85));
+        let Some(completed) = url.and_then(|url| world.stripe.complete(url, delayed)) else {
+            return;
+        };
         self.story.paid_at.get_or_insert(world.clock.now());
         announce(&world, completed.clone());
         if delayed {
@@ -177,7 +216,11 @@ impl Buyer {
         self.story.undone_at.get_or_insert(self.world.clock.now());
         let weather = &self.world.weather;
         let some = action == "refund" && weather.chance(0.4);
-        let body = if some { json!({"items": [weather.between(0..=self.story.quantity - 1)]}) } else { Value::Null };
+        let body = if some {
+            json!({"items": [weather.between(0..=self.story.quantity - 1)]})
+        } else {
+            Value::Null
+        };
         let own = self.hear(&self.story.buyer, format!("POST /v1/reservations/{id}/{action}"), &body);
         let also = action == "refund" && weather.chance(0.3);
         let operators = also.then(|| self.hear(OPERATOR, format!("POST /v1/admin/reservations/{id}/refund"), &body));
@@ -189,11 +232,19 @@ impl Buyer {
 /// Stripe's delivery of an event: never, or once or more, soon or late, and again until it is accepted.
 pub(crate) fn announce(world: &Arc<World>, event: Value) {
     let weather = &world.weather;
-    let copies =
-        if weather.strikes(Fault::EventLost) { 0 } else { 1 + 2 * usize::from(weather.strikes(Fault::EventRepeated)) };
+    let copies = if weather.strikes(Fault::EventLost) {
+        0
+    } else {
+        1 + 2 * usize::from(weather.strikes(Fault::EventRepeated))
+    };
     for _ in 0..copies {
-        let (world, event) = (world.clone(), event.clone());
-        let delay = if weather.strikes(Fault::EventDelayed) { weather.millis(1..=15_000) } else { Duration::ZERO };
+        let world = world.clone();
+        let event = event.clone();
+        let delay = if weather.strikes(Fault::EventDelayed) {
+            weather.millis(1..=15_000)
+        } else {
+            Duration::ZERO
+        };
         tokio::spawn(async move {
             sleep(delay).await;
             for _ in 0..3 {

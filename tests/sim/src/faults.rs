@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use berth_store::Dice;
+use berth_engine::{Dice, Metric};
 use rand::RngExt;
 
 pub type Tally = BTreeMap<String, u64>;
@@ -92,7 +92,12 @@ pub struct Weather {
 
 impl Weather {
     pub(crate) fn new(dice: Dice) -> Self {
-        Self { dice, chances: Mutex::default(), bug: Mutex::default(), tally: Mutex::default() }
+        Self {
+            dice,
+            chances: Mutex::default(),
+            bug: Mutex::default(),
+            tally: Mutex::default(),
+        }
     }
 
     /// Turns on about half of the faults, each at a strength of its own, so that they do not always
@@ -132,6 +137,13 @@ impl Weather {
 
     pub(crate) fn count(&self, what: &str) {
         *lock(&self.tally).entry(what.to_owned()).or_default() += 1;
+    }
+
+    /// Tests look for the metrics that raise an alarm.
+    pub(crate) fn note(&self, metric: Metric) {
+        if matches!(metric, Metric::Fault) {
+            self.count(&format!("metric: {metric:?}"));
+        }
     }
 
     pub fn tally(&self) -> Tally {

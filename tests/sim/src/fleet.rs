@@ -10,9 +10,10 @@ use std::{
 };
 
 use aws_sdk_dynamodb::config::retry::RetryPartition;
-use berth_local::{Functions, Wiring, wire::Target};
-use berth_store::{Clock, sdk};
-use berth_web::Function;
+use berth_engine::Clock;
+use berth_local::{Wiring, wire::Target};
+use berth_runtime::Function;
+use berth_store::sdk;
 use tokio::time::{sleep, timeout};
 
 use crate::{
@@ -24,7 +25,7 @@ use crate::{
 pub(crate) const MAX_SKEW_MILLIS: usize = 2000;
 
 pub(crate) struct Instance {
-    pub(crate) functions: Functions,
+    pub(crate) function: berth_local::Instance,
     /// For the planted bug: the requests that this instance has called sold out.
     pub(crate) sold_out: Mutex<BTreeSet<String>>,
 }
@@ -38,32 +39,53 @@ pub(crate) struct Fleet {
 
 /// Clients for one instance. The SDK would otherwise share its retry budget across the whole process.
 pub(crate) fn clients(cloud: &Arc<Cloud>, function: Function) -> (aws_sdk_dynamodb::Client, aws_sdk_sqs::Client) {
-    let target = Target::InProcess(Arc::new(Link { cloud: cloud.clone(), function }));
+    let target = Target::InProcess(Arc::new(Link {
+        cloud: cloud.clone(),
+        function,
+    }));
     let own = || RetryPartition::custom("instance").build();
-    (sdk::dynamodb(target.dynamodb().retry_partition(own())), sdk::sqs(target.sqs().retry_partition(own())))
+    (
+        sdk::dynamodb(target.dynamodb().retry_partition(own())),
+        sdk::sqs(target.sqs().retry_partition(own())),
+    )
 }
 
 impl Fleet {
     pub(crate) fn new(cloud: Arc<Cloud>, weather: Arc<Weather>, template: Wiring) -> Self {
-        Self { cloud, weather, template, idle: Mutex::default() }
+        Self {
+            cloud,
+            weather,
+            template,
+            idle: Mutex::default(),
+        }
     }
 
     /// Wiring for a new instance of a function.
     pub(crate) fn wiring(&self, function: Function) -> Wiring {
-        let ((dynamodb, sqs), clock) = (clients(&self.cloud, function), self.template.clock.clone());
+        let (dynamodb, sqs) = clients(&self.cloud, function);
+        let clock = self.template.clock.clone();
         let skewed = self.weather.strikes(Fault::ClockSkew);
-        let skew =
-            if skewed { self.weather.between(0..=2 * MAX_SKEW_MILLIS) as i64 - MAX_SKEW_MILLIS as i64 } else { 0 };
-        Wiring { dynamodb, sqs, clock: Clock::new(move || clock.now().plus_millis(skew)), ..self.template.clone() }
+        let skew = if skewed {
+            self.weather.between(0..=2 * MAX_SKEW_MILLIS) as i64 - MAX_SKEW_MILLIS as i64
+        } else {
+            0
+        };
+        Wiring {
+            dynamodb,
+            sqs,
+            clock: Clock::new(move || clock.now().plus_millis(skew)),
+            ..self.template.clone()
+        }
     }
 
     fn take(&self, function: Function) -> Arc<Instance> {
         let mut idle = lock(&self.idle);
         match idle.get_mut(&function).filter(|warm| !warm.is_empty()) {
             Some(warm) => warm.swap_remove(self.weather.between(0..=warm.len() - 1)),
-            None => {
-                Arc::new(Instance { functions: Functions::new(&self.wiring(function)), sold_out: Mutex::default() })
-            }
+            None => Arc::new(Instance {
+                function: berth_local::Instance::new(function, &self.wiring(function)),
+                sold_out: Mutex::default(),
+            }),
         }
     }
 
@@ -90,7 +112,10 @@ impl Fleet {
             }
             Some(work.await)
         };
-        let output = timeout(Duration::from_secs(function.timeout_seconds()), interrupted).await.ok().flatten()?;
+        let output = timeout(Duration::from_secs(function.spec().timeout_seconds), interrupted)
+            .await
+            .ok()
+            .flatten()?;
         lock(&self.idle).entry(function).or_default().push(instance);
         Some(output)
     }

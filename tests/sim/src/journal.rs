@@ -47,7 +47,11 @@ pub(crate) struct Story {
 impl Story {
     /// The answers that showed its reservation, with the state that they showed.
     pub(crate) fn sightings(&self) -> impl Iterator<Item = (&Exchange, &str)> {
-        let all = self.sells.iter().chain(&self.news).filter(|exchange| exchange.answer.status < 300);
+        let all = self
+            .sells
+            .iter()
+            .chain(&self.news)
+            .filter(|exchange| exchange.answer.status < 300);
         all.filter_map(|exchange| Some((exchange, exchange.answer.body["state"].as_str()?)))
     }
 }

@@ -23,11 +23,19 @@ struct Args {
 fn main() -> ExitCode {
     let Args { first_seed, seeds, bug } = Args::parse();
     let mut tally: Tally = expected_hits().into_iter().map(|name| (name, 0)).collect();
-    let (mut done, mut failed) = (0, 0);
+    let mut done = 0;
+    let mut failed = 0;
     run_seeds(first_seed..first_seed.saturating_add(seeds), bug, |seed, outcome| {
         (done, failed) = (done + 1, failed + u64::from(!outcome.broken.is_empty()));
-        outcome.broken.iter().take(5).for_each(|broken| println!("seed {seed}: {broken}"));
-        outcome.tally.into_iter().for_each(|(name, count)| *tally.entry(name).or_default() += count);
+        outcome
+            .broken
+            .iter()
+            .take(5)
+            .for_each(|broken| println!("seed {seed}: {broken}"));
+        outcome
+            .tally
+            .into_iter()
+            .for_each(|(name, count)| *tally.entry(name).or_default() += count);
         if done % 250 == 0 {
             eprintln!("{done} of {seeds} seeds");
         }
@@ -37,5 +45,9 @@ fn main() -> ExitCode {
     tally.iter().for_each(|(name, count)| println!("{count:>10}  {name}"));
     let missed = tally.values().filter(|count| **count == 0).count();
     println!("{done} seeds from {first_seed}: {failed} broke a promise; {missed} faults or paths were never hit");
-    if failed > 0 || (missed > 0 && seeds >= SEEDS_TO_HIT_EVERYTHING) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+    if failed > 0 || (missed > 0 && seeds >= SEEDS_TO_HIT_EVERYTHING) {
+        ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
+    }
 }

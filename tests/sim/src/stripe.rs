@@ -36,8 +36,15 @@ type Answer = (u16, Value);
 
 /// Berth's own client, with the credentials that the mock accepts.
 pub fn client(transport: Arc<dyn Transport>) -> Stripe {
-    let credentials = Credentials { api_key: API_KEY.to_owned(), webhook_secret: WEBHOOK_SECRET.to_owned() };
-    Stripe::new(transport, credentials, "https://shop.example/#/reservations/{reservation}".to_owned())
+    let credentials = Credentials {
+        api_key: API_KEY.to_owned(),
+        webhook_secret: WEBHOOK_SECRET.to_owned(),
+    };
+    Stripe::new(
+        transport,
+        credentials,
+        "https://shop.example/#/reservations/{reservation}".to_owned(),
+    )
 }
 
 /// The `Stripe-Signature` header for a body.
@@ -48,7 +55,8 @@ pub fn sign(body: &[u8], now: Timestamp) -> String {
     format!(
         "t={},v1={}",
         now.seconds(),
-        mac.map(|mac| data_encoding::HEXLOWER.encode(&mac.into_bytes())).unwrap_or_default()
+        mac.map(|mac| data_encoding::HEXLOWER.encode(&mac.into_bytes()))
+            .unwrap_or_default()
     )
 }
 
@@ -87,7 +95,10 @@ fn event(kind: &str, object: Value) -> Value {
 
 impl MockStripe {
     pub fn new(weather: Arc<Weather>) -> Self {
-        Self { weather, account: Mutex::default() }
+        Self {
+            weather,
+            account: Mutex::default(),
+        }
     }
 
     pub fn account(&self) -> Account {
@@ -111,18 +122,25 @@ impl MockStripe {
         let session = account.sessions.get_mut(completed["data"]["object"]["id"].as_str()?)?;
         session["payment_intent"]["status"] = if paid { "succeeded" } else { "requires_payment_method" }.into();
         session["payment_status"] = if paid { "paid" } else { "unpaid" }.into();
-        let kind =
-            if paid { "checkout.session.async_payment_succeeded" } else { "checkout.session.async_payment_failed" };
+        let kind = if paid {
+            "checkout.session.async_payment_succeeded"
+        } else {
+            "checkout.session.async_payment_failed"
+        };
         Some(event(kind, collapsed(session)))
     }
 
     /// Ends every refund that has the status `from`, and returns the events.
     pub fn move_refunds(&self, from: &str, to: &str) -> Vec<Value> {
         let mut account = lock(&self.account);
-        let moved = account.refunds.iter_mut().filter(|refund| refund["status"] == from).map(|refund| {
-            refund["status"] = to.into();
-            event("refund.updated", refund.clone())
-        });
+        let moved = account
+            .refunds
+            .iter_mut()
+            .filter(|refund| refund["status"] == from)
+            .map(|refund| {
+                refund["status"] = to.into();
+                event("refund.updated", refund.clone())
+            });
         moved.collect()
     }
 
@@ -148,7 +166,9 @@ impl MockStripe {
             None => {}
         }
         let answer = self.route(&mut account, request.method().as_str(), &path, &form);
-        account.replies.extend(key.map(|key| (key.to_owned(), (form, answer.clone()))));
+        account
+            .replies
+            .extend(key.map(|key| (key.to_owned(), (form, answer.clone()))));
         answer
     }
 
@@ -165,10 +185,12 @@ impl MockStripe {
                 account.sessions.insert(id, session.clone());
                 (200, session)
             }
-            ("GET", ["checkout", "sessions", id]) if form.keys().eq(["expand[]"]) => account
-                .sessions
-                .get(*id)
-                .map_or_else(|| refusal(404, "invalid_request_error", "no such session"), |s| (200, s.clone())),
+            ("GET", ["checkout", "sessions", id]) if form.keys().eq(["expand[]"]) => {
+                account.sessions.get(*id).map_or_else(
+                    || refusal(404, "invalid_request_error", "no such session"),
+                    |s| (200, s.clone()),
+                )
+            }
             ("POST", ["checkout", "sessions", id, "expire"]) => match account.sessions.get_mut(*id) {
                 Some(session) if session["status"] == "open" => {
                     (session["status"], session["url"]) = ("expired".into(), Value::Null);
@@ -207,11 +229,18 @@ impl Transport for MockStripe {
     async fn send(&self, request: http::Request<String>) -> Result<http::Response<String>, String> {
         sleep(self.weather.millis(40..=200)).await;
         let down = self.weather.strikes(Fault::ProviderDown);
-        let (status, body) = if down { refusal(503, "api_error", "down") } else { self.answer(&request) };
+        let (status, body) = if down {
+            refusal(503, "api_error", "down")
+        } else {
+            self.answer(&request)
+        };
         sleep(self.weather.millis(40..=200)).await;
         if self.weather.strikes(Fault::ProviderReplyLost) {
             return Err("timed out".to_owned());
         }
-        http::Response::builder().status(status).body(body.to_string()).map_err(|error| error.to_string())
+        http::Response::builder()
+            .status(status)
+            .body(body.to_string())
+            .map_err(|error| error.to_string())
     }
 }

@@ -3,11 +3,12 @@
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use anyhow::Context;
+use axum::response::IntoResponse;
 use berth_domain::{Refusal, Timestamp};
-use berth_local::{Call, Identity, Keys, Payments, Resources, Wiring};
-use berth_store::{Clock, Dice};
-use berth_sweeper::Event;
-use berth_web::{Batch, Function, Problem, Record, Response, Route};
+use berth_engine::{Clock, Dice, Metrics};
+use berth_local::{Call, Identity, Keys, Payments, Resources, Wiring, pump};
+use berth_runtime::Function;
+use berth_web::Problem;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
@@ -29,7 +30,11 @@ const ORDER_WRITERS_AT_ONCE: usize = 64;
 
 /// Runs on one thread, with a clock that jumps ahead whenever everything waits.
 pub fn in_virtual_time<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
-    tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build()?.block_on(work)
+    tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .start_paused(true)
+        .build()?
+        .block_on(work)
 }
 
 #[derive(Debug, Clone)]
@@ -51,15 +56,22 @@ impl Answer {
     }
 
     /// Whether it says nothing about the request, which should be made again.
-    pub fn is_passing(&self) -> bool {
+    pub fn is_transient(&self) -> bool {
         matches!(self.status, 429 | 502 | 503)
     }
-}
 
-impl From<Response> for Answer {
-    fn from(response: Response) -> Self {
-        let headers = response.headers.into_iter().map(|(name, value)| (name.to_owned(), value.into_owned())).collect();
-        Self { status: response.status_code, headers, body: serde_json::from_str(&response.body).unwrap_or_default() }
+    async fn read(response: impl IntoResponse) -> Self {
+        let (head, body) = response.into_response().into_parts();
+        let body = axum::body::to_bytes(body, usize::MAX).await.unwrap_or_default();
+        let headers = head
+            .headers
+            .iter()
+            .map(|(name, value)| (name.to_string(), value.to_str().unwrap_or_default().to_owned()));
+        Self {
+            status: head.status.as_u16(),
+            headers: headers.collect(),
+            body: serde_json::from_slice(&body).unwrap_or_default(),
+        }
     }
 }
 
@@ -77,7 +89,8 @@ impl World {
     pub async fn new(seed: u64) -> anyhow::Result<Arc<Self>> {
         // The SDK draws its jitter from this thread's generator.
         fastrand::seed(seed);
-        let (dice, started) = (Dice::seeded(seed), Instant::now());
+        let dice = Dice::seeded(seed);
+        let started = Instant::now();
         let clock = Clock::new(move || START.plus_millis(started.elapsed().as_millis() as i64));
         let weather = Arc::new(Weather::new(dice.clone()));
         let cloud = Arc::new(Cloud::new(weather.clone())?);
@@ -85,11 +98,25 @@ impl World {
 
         let (dynamodb, sqs) = fleet::clients(&cloud, Function::Admin);
         Resources::create_table(&dynamodb, TABLE).await?;
-        let resources =
-            Resources { table: TABLE.to_owned(), orders_url: ORDERS.to_owned(), chores_url: CHORES.to_owned() };
+        let resources = Resources {
+            table: TABLE.to_owned(),
+            orders_url: ORDERS.to_owned(),
+            chores_url: CHORES.to_owned(),
+        };
         let keys = Keys::derive("the seed of every simulated world's keys").context("the seed is too short")?;
         let payments = Payments::Stripe(Arc::new(stripe::client(stripe.clone())));
-        let template = Wiring { dynamodb, sqs, resources, keys, payments, clock: clock.clone(), dice };
+        let counting = weather.clone();
+        let metrics = Metrics::new(move |metric| counting.note(metric));
+        let template = Wiring {
+            dynamodb,
+            sqs,
+            resources,
+            keys,
+            payments,
+            clock: clock.clone(),
+            dice,
+            metrics,
+        };
         Ok(Arc::new(Self {
             fleet: Fleet::new(cloud.clone(), weather.clone(), template),
             weather,
@@ -110,21 +137,33 @@ impl World {
     }
 
     pub async fn call(&self, call: Call) -> Answer {
-        let Some(route) = call.route() else { return Problem::no_route().into_response().into() };
-        let answer = self.fleet.run(route.function(), async |instance| {
-            if route != Route::Sell || !self.weather.has(Bug::SoldOutForEver) {
-                return Answer::from(call.send(&instance.functions).await);
+        let Some(route) = call.route() else {
+            return Answer::read(Problem::no_route()).await;
+        };
+        let answer = self.fleet.run(route.function, async |instance| {
+            if route.function != Function::Sell || !self.weather.has(Bug::SoldOutForEver) {
+                return Answer::read(call.send(&instance.function.router).await).await;
             }
             let body: Value = serde_json::from_slice(&call.body).unwrap_or_default();
-            let wish = json!([call.target.split('/').nth(3), body["from"], body["to"], body["quantity"]]).to_string();
+            let wish = json!([
+                call.target.split('/').nth(3),
+                body["from"],
+                body["to"],
+                body["quantity"]
+            ])
+            .to_string();
             if lock(&instance.sold_out).contains(&wish) && !call.headers.contains_key("idempotency-key") {
-                return Problem::from(Refusal::SoldOut).into_response().into();
+                return Answer::read(Problem::from(Refusal::SoldOut)).await;
             }
-            let answer = Answer::from(call.send(&instance.functions).await);
+            let answer = Answer::read(call.send(&instance.function.router).await).await;
             lock(&instance.sold_out).extend(Some(wish).filter(|_| answer.outcome() == "sold_out"));
             answer
         });
-        answer.await.unwrap_or(Answer { status: 502, headers: BTreeMap::new(), body: Value::Null })
+        answer.await.unwrap_or(Answer {
+            status: 502,
+            headers: BTreeMap::new(),
+            body: Value::Null,
+        })
     }
 
     /// `line` is a method and a target. An empty `who` sends no token, and a null `body` no body.
@@ -134,8 +173,15 @@ impl World {
             method: method.to_owned(),
             target: target.to_owned(),
             headers: BTreeMap::new(),
-            body: if body.is_null() { Vec::new() } else { body.to_string().into_bytes() },
-            identity: (!who.is_empty()).then(|| Identity { sub: who.to_owned(), operator: who == OPERATOR }),
+            body: if body.is_null() {
+                Vec::new()
+            } else {
+                body.to_string().into_bytes()
+            },
+            identity: (!who.is_empty()).then(|| Identity {
+                sub: who.to_owned(),
+                operator: who == OPERATOR,
+            }),
         }
     }
 
@@ -147,7 +193,7 @@ impl World {
     pub async fn insist(&self, who: &str, line: &str, body: &Value) -> Answer {
         for _ in 0..200 {
             let answer = self.ask(who, line, body).await;
-            if !answer.is_passing() {
+            if !answer.is_transient() {
                 return answer;
             }
             sleep(self.weather.millis(100..=1500)).await;
@@ -157,23 +203,28 @@ impl World {
 
     pub async fn sell(&self, who: &str, url: &str, body: &Value, key: Option<&str>) -> Answer {
         let mut call = Self::request(who, &format!("POST {url}"), body);
-        call.headers.extend(key.map(|key| ("idempotency-key".to_owned(), key.to_owned())));
+        call.headers
+            .extend(key.map(|key| ("idempotency-key".to_owned(), key.to_owned())));
         self.call(call).await
     }
 
     /// Delivers one of Stripe's events, signed now.
     pub async fn webhook(&self, event: &Value) -> Answer {
         let mut call = Self::request("", "POST /v1/webhooks/stripe", event);
-        call.headers.insert("stripe-signature".to_owned(), stripe::sign(&call.body, self.clock.now()));
+        call.headers.insert(
+            "stripe-signature".to_owned(),
+            stripe::sign(&call.body, self.clock.now()),
+        );
         self.call(call).await
     }
 
     /// Runs the sweeper's timer once, and says whether the sweep was complete.
     pub async fn tick(&self) -> bool {
-        let tick = async |instance: Arc<fleet::Instance>| {
-            instance.functions.sweeper.handle(Event::Tick(serde::de::IgnoredAny)).await
-        };
-        self.fleet.run(Function::Sweeper, tick).await.is_some_and(|outcome| outcome.is_ok())
+        let tick = async |instance: Arc<fleet::Instance>| pump::tick(&instance.function.engine).await;
+        self.fleet
+            .run(Function::Sweeper, tick)
+            .await
+            .is_some_and(|outcome| outcome.is_ok())
     }
 
     /// Starts the pollers that hand the queues' messages to the functions.
@@ -183,7 +234,8 @@ impl World {
             (CHORES, Function::Sweeper, 1, SWEEPERS_AT_ONCE),
         ];
         for (queue, function, batch_size, at_once) in pollers {
-            let (world, room) = (self.clone(), Arc::new(tokio::sync::Semaphore::new(at_once)));
+            let world = self.clone();
+            let room = Arc::new(tokio::sync::Semaphore::new(at_once));
             tokio::spawn(async move {
                 while let Ok(turn) = room.clone().acquire_owned().await {
                     let (world, batch) = (world.clone(), world.cloud.receive(queue, batch_size).await);
@@ -195,18 +247,14 @@ impl World {
     }
 
     async fn hand_over(&self, function: Function, deliveries: Vec<Delivery>) {
-        let record =
-            |(id, delivery): (usize, &Delivery)| Record { message_id: id.to_string(), body: delivery.body.clone() };
-        let batch = Batch { records: deliveries.iter().enumerate().map(record).collect() };
-        let result = self.fleet.run(function, |instance| async move {
-            match function {
-                Function::OrderWriter => Some(instance.functions.order_writer.handle(batch).await),
-                _ => instance.functions.sweeper.handle(Event::Chores(batch)).await.ok(),
-            }
+        let bodies: Vec<&str> = deliveries.iter().map(|delivery| delivery.body.as_str()).collect();
+        let bodies = &bodies;
+        let invocation = self.fleet.run(function, |instance| async move {
+            pump::deliver(function, &instance.function.engine, bodies).await.ok()
         });
-        let result = result.await.flatten();
-        for (id, delivery) in deliveries.into_iter().enumerate() {
-            if result.as_ref().is_none_or(|result| result.failed(&id.to_string())) {
+        let done = invocation.await.flatten().unwrap_or_default();
+        for (place, delivery) in deliveries.into_iter().enumerate() {
+            if done.get(place) != Some(&true) {
                 self.cloud.fail(delivery);
             }
         }

@@ -24,13 +24,25 @@ impl Answer {
     /// Sends the request once.
     pub(crate) async fn fetch(request: RequestBuilder) -> anyhow::Result<Self> {
         let mut response = request.send().await?;
-        let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+        let retry_after = response
+            .headers()
+            .get(RETRY_AFTER)
+            .and_then(|value| value.to_str().ok()?.parse().ok());
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await? {
-            ensure!(body.len() + chunk.len() <= MAX_BYTES, "the answer is larger than {} MiB", MAX_BYTES >> 20);
+            ensure!(
+                body.len() + chunk.len() <= MAX_BYTES,
+                "the answer is larger than {} MiB",
+                MAX_BYTES >> 20
+            );
             body.extend_from_slice(&chunk);
         }
-        Ok(Self { status: response.status(), repeats: 0, retry_after_seconds: retry_after.unwrap_or(0), body })
+        Ok(Self {
+            status: response.status(),
+            repeats: 0,
+            retry_after_seconds: retry_after.unwrap_or(0),
+            body,
+        })
     }
 
     /// The least time to wait, if the request is worth sending again.
@@ -74,7 +86,11 @@ pub(crate) struct Problem {
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let detail = self.detail.as_deref().or(self.status.canonical_reason()).unwrap_or("refused");
+        let detail = self
+            .detail
+            .as_deref()
+            .or(self.status.canonical_reason())
+            .unwrap_or("refused");
         if let Some(field) = self.field.as_ref().filter(|field| !detail.starts_with(*field)) {
             write!(f, "{field}: ")?;
         }

@@ -47,10 +47,19 @@ mod tests {
     #[test]
     fn only_this_machine_is_loopback() {
         let loopback = |url: &str| is_loopback(&Url::parse(url).unwrap());
-        for url in ["http://127.0.0.1:8080", "http://[::1]", "http://LOCALHOST", "http://api.localhost:4566"] {
+        for url in [
+            "http://127.0.0.1:8080",
+            "http://[::1]",
+            "http://LOCALHOST",
+            "http://api.localhost:4566",
+        ] {
             assert!(loopback(url), "{url}");
         }
-        for url in ["https://example.com", "http://localhost.example.com", "http://127.0.0.1.example.com"] {
+        for url in [
+            "https://example.com",
+            "http://localhost.example.com",
+            "http://127.0.0.1.example.com",
+        ] {
             assert!(!loopback(url), "{url}");
         }
     }

@@ -13,7 +13,9 @@ pub(super) fn append(
     out: &mut Vec<u8>,
     rows: impl IntoIterator<Item = impl Iterator<Item = String>>,
 ) -> csv::Result<()> {
-    let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out);
+    let mut writer = csv::WriterBuilder::new()
+        .terminator(csv::Terminator::CRLF)
+        .from_writer(out);
     for row in rows {
         writer.write_record(row.map(|cell| inert(&cell)))?;
     }
@@ -56,7 +58,13 @@ mod tests {
 
     #[test]
     fn other_text_is_untouched() {
-        for text in ["", "Anne-Marie", "a+b@example.com", "2030-06-05T09:55:00-04:00", "O'Day; Jr"] {
+        for text in [
+            "",
+            "Anne-Marie",
+            "a+b@example.com",
+            "2030-06-05T09:55:00-04:00",
+            "O'Day; Jr",
+        ] {
             assert_eq!(inert(text), text);
         }
     }

@@ -46,7 +46,10 @@ struct Skipped<'a> {
 
 impl Summary {
     pub(super) fn new(dry_run: bool) -> Self {
-        Self { dry_run, ..Self::default() }
+        Self {
+            dry_run,
+            ..Self::default()
+        }
     }
 
     /// Says it at once, while there is time to stop a long import.
@@ -76,9 +79,23 @@ impl Summary {
     }
 
     pub(super) fn print(&self, complete: bool, json: bool) -> anyhow::Result<()> {
-        let Self { dry_run, created, unchanged, changed, warnings, .. } = self;
-        let skipped: Vec<Skipped> =
-            self.skipped.iter().map(|((trip, reason), occasions)| Skipped { trip, reason, occasions }).collect();
+        let Self {
+            dry_run,
+            created,
+            unchanged,
+            changed,
+            warnings,
+            ..
+        } = self;
+        let skipped: Vec<Skipped> = self
+            .skipped
+            .iter()
+            .map(|((trip, reason), occasions)| Skipped {
+                trip,
+                reason,
+                occasions,
+            })
+            .collect();
         if json {
             return output::json(&json!({
                 "created": created,
@@ -90,16 +107,30 @@ impl Summary {
                 "complete": complete,
             }));
         }
-        for Skipped { trip, reason, occasions: Occasions { days, sales } } in &skipped {
+        for Skipped {
+            trip,
+            reason,
+            occasions: Occasions { days, sales },
+        } in &skipped
+        {
             let when = match &days[..] {
                 [first, .., last] => format!("{} days from {first} to {last}", days.len()),
                 days => days.iter().map(NaiveDate::to_string).collect(),
             };
-            let sale = sales.first().map(|sale| format!(" (see `berth sale show {sale}`)")).unwrap_or_default();
+            let sale = sales
+                .first()
+                .map(|sale| format!(" (see `berth sale show {sale}`)"))
+                .unwrap_or_default();
             output::line(format_args!("Skipped trip {trip} on {when}: {reason}{sale}"))?;
         }
         let left_out: usize = skipped.iter().map(|skipped| skipped.occasions.days.len()).sum();
-        let (lead, verb) = if *dry_run { ("Dry run", "to create") } else { ("Sales", "created") };
-        output::line(format_args!("{lead}: {created} {verb}, {unchanged} unchanged, {left_out} skipped."))
+        let (lead, verb) = if *dry_run {
+            ("Dry run", "to create")
+        } else {
+            ("Sales", "created")
+        };
+        output::line(format_args!(
+            "{lead}: {created} {verb}, {unchanged} unchanged, {left_out} skipped."
+        ))
     }
 }

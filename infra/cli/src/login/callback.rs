@@ -22,7 +22,9 @@ pub(super) struct Callback(TcpListener);
 impl Callback {
     pub(super) async fn listen(port: u16) -> anyhow::Result<Self> {
         let bound = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await;
-        bound.map(Self).with_context(|| format!("cannot listen on port {port}; is another `berth login` waiting?"))
+        bound
+            .map(Self)
+            .with_context(|| format!("cannot listen on port {port}; is another `berth login` waiting?"))
     }
 
     pub(super) fn uri(&self) -> anyhow::Result<String> {
@@ -52,7 +54,11 @@ async fn visit(mut stream: TcpStream, state: &str) -> Option<anyhow::Result<Stri
     let mut lines = BufReader::new((&mut stream).take(MAX_REQUEST_BYTES)).lines();
     let request_line = lines.next_line().await.ok()??;
     // Closing with headers unread would reset the connection under the browser.
-    while lines.next_line().await.is_ok_and(|line| line.is_some_and(|line| !line.is_empty())) {}
+    while lines
+        .next_line()
+        .await
+        .is_ok_and(|line| line.is_some_and(|line| !line.is_empty()))
+    {}
 
     let outcome = outcome(&request_line, state);
     let (status, page) = match outcome {
@@ -79,6 +85,9 @@ fn outcome(request_line: &str, state: &str) -> Option<anyhow::Result<String>> {
     }
     Some(fields.remove("code").ok_or_else(|| {
         let cause = fields.get("error_description").or(fields.get("error"));
-        anyhow!("the issuer refused the sign-in: {}", cause.map_or("it gave no reason", String::as_str))
+        anyhow!(
+            "the issuer refused the sign-in: {}",
+            cause.map_or("it gave no reason", String::as_str)
+        )
     }))
 }

@@ -67,18 +67,26 @@ struct Door {
 impl Buyer {
     pub(super) async fn buy(self) -> Attempt {
         // Boxed here, so that a large crowd's tasks are cheap to spawn.
-        Box::pin(self.enter_and_buy()).await.unwrap_or_else(|error| Attempt::at_the_door(error.into()))
+        Box::pin(self.enter_and_buy())
+            .await
+            .unwrap_or_else(|error| Attempt::at_the_door(error.into()))
     }
 
     async fn enter_and_buy(&self) -> anyhow::Result<Attempt> {
         let crowd = &self.crowd;
-        let mut proof = if crowd.challenged { self.solve_challenge().await? } else { json!({}) };
+        let mut proof = if crowd.challenged {
+            self.solve_challenge().await?
+        } else {
+            json!({})
+        };
         let mut proof_renewed = false;
         let mut patience = crowd.max_wait;
         let mut cause = String::new();
         for _ in 0..MAX_KNOCKS {
             let connection = crowd.connections.acquire().await?;
-            let knock = self.request(Method::POST, &format!("/v1/sales/{}/expose-url", crowd.sale)).json(&proof);
+            let knock = self
+                .request(Method::POST, &format!("/v1/sales/{}/expose-url", crowd.sale))
+                .json(&proof);
             let answer = crowd.api.send(knock).await?;
             // The challenge may have expired during the wait, or been switched on since the rush began.
             if !proof_renewed && answer.problem().and_then(|p| p.code).as_deref() == Some("challenge_failed") {
@@ -92,9 +100,13 @@ impl Buyer {
             }
             drop(connection);
             cause = door.reason.context("the door gave neither a URL nor a reason")?;
-            let turn = door.retry_at.filter(|_| matches!(cause.as_str(), "not_open" | "waiting"));
+            let turn = door
+                .retry_at
+                .filter(|_| matches!(cause.as_str(), "not_open" | "waiting"));
             let wait = turn.map(|turn| (turn - door.now).to_std().unwrap_or_default() + CLOCK_MARGIN);
-            let Some(wait) = wait.filter(|wait| *wait <= patience) else { break };
+            let Some(wait) = wait.filter(|wait| *wait <= patience) else {
+                break;
+            };
             patience -= wait;
             tokio::time::sleep(wait).await;
         }
@@ -103,11 +115,20 @@ impl Buyer {
 
     async fn sell(&self, url: &str) -> anyhow::Result<Attempt> {
         ensure!(url.starts_with('/'), "the sell URL is not a path");
-        let request = self.request(Method::POST, url).header("Idempotency-Key", &self.key).json(&self.wish);
+        let request = self
+            .request(Method::POST, url)
+            .header("Idempotency-Key", &self.key)
+            .json(&self.wish);
         let started = Instant::now();
         let answer = self.crowd.api.send(request).await?;
-        let outcome = answer.problem().map_or(Outcome::Won, |problem| anyhow::Error::from(problem).into());
-        Ok(Attempt { outcome, latency: Some(started.elapsed()), repeats: answer.repeats })
+        let outcome = answer
+            .problem()
+            .map_or(Outcome::Won, |problem| anyhow::Error::from(problem).into());
+        Ok(Attempt {
+            outcome,
+            latency: Some(started.elapsed()),
+            repeats: answer.repeats,
+        })
     }
 
     /// The body of a knock that carries a solved challenge.
@@ -117,11 +138,18 @@ impl Buyer {
         let _solver = crowd.solvers.acquire().await?;
         let challenge: Challenge = {
             let _connection = crowd.connections.acquire().await?;
-            crowd.api.send(self.request(Method::GET, &format!("/v1/sales/{}/challenge", crowd.sale))).await?.json()?
+            crowd
+                .api
+                .send(self.request(Method::GET, &format!("/v1/sales/{}/challenge", crowd.sale)))
+                .await?
+                .json()?
         };
         let solve = move || {
             let solution = altcha::solve_challenge(SolveChallengeOptions::new(&challenge))?;
-            let payload = Payload { challenge, solution: solution.context("the challenge took too long to solve")? };
+            let payload = Payload {
+                challenge,
+                solution: solution.context("the challenge took too long to solve")?,
+            };
             Ok(json!({"challenge": BASE64.encode(&serde_json::to_vec(&payload)?)}))
         };
         tokio::task::spawn_blocking(solve).await?
@@ -134,7 +162,11 @@ impl Buyer {
 
 impl Attempt {
     fn at_the_door(outcome: Outcome) -> Self {
-        Self { outcome, latency: None, repeats: 0 }
+        Self {
+            outcome,
+            latency: None,
+            repeats: 0,
+        }
     }
 }
 

@@ -78,19 +78,40 @@ impl Percentiles {
             let rank = (latencies.len() * percent).div_ceil(100);
             Some(latencies.get(rank.checked_sub(1)?)?.as_micros() as f64 / 1000.0)
         };
-        Some(Self { p50: at(50)?, p90: at(90)?, p99: at(99)?, max: at(100)? })
+        Some(Self {
+            p50: at(50)?,
+            p90: at(90)?,
+            p99: at(99)?,
+            max: at(100)?,
+        })
     }
 }
 
 impl Report {
     pub(super) fn print(&self) -> anyhow::Result<()> {
-        let Self { sale, buyers, seconds, buyers_per_second, .. } = self;
-        output::line(format_args!("{buyers} buyers rushed {sale} in {seconds:.2} s, {buyers_per_second} a second"))?;
+        let Self {
+            sale,
+            buyers,
+            seconds,
+            buyers_per_second,
+            ..
+        } = self;
+        output::line(format_args!(
+            "{buyers} buyers rushed {sale} in {seconds:.2} s, {buyers_per_second} a second"
+        ))?;
         let count = |label: &str, count: u32| [format!("  {label}"), count.to_string()];
         let mut rows = vec![count("won", self.won), count("refused", self.refused.values().sum())];
-        rows.extend(self.refused.iter().map(|(cause, buyers)| count(&format!("  {cause}"), *buyers)));
+        rows.extend(
+            self.refused
+                .iter()
+                .map(|(cause, buyers)| count(&format!("  {cause}"), *buyers)),
+        );
         let rare = [("failed", self.failed), ("repeated requests", self.repeats)];
-        rows.extend(rare.into_iter().filter(|(_, n)| *n > 0).map(|(label, n)| count(label, n)));
+        rows.extend(
+            rare.into_iter()
+                .filter(|(_, n)| *n > 0)
+                .map(|(label, n)| count(label, n)),
+        );
         if let Some(Percentiles { p50, p90, p99, max }) = self.latency_ms {
             let figures = format!("p50 {p50:.1} ms, p90 {p90:.1} ms, p99 {p99:.1} ms, max {max:.1} ms");
             rows.push(["  sell latency".to_owned(), figures]);
@@ -106,8 +127,24 @@ mod tests {
     #[test]
     fn percentiles_are_by_nearest_rank() {
         let of = |count: u64| Percentiles::of((1..=count).rev().map(Duration::from_millis).collect());
-        assert_eq!(of(200), Some(Percentiles { p50: 100.0, p90: 180.0, p99: 198.0, max: 200.0 }));
-        assert_eq!(of(3), Some(Percentiles { p50: 2.0, p90: 3.0, p99: 3.0, max: 3.0 }));
+        assert_eq!(
+            of(200),
+            Some(Percentiles {
+                p50: 100.0,
+                p90: 180.0,
+                p99: 198.0,
+                max: 200.0
+            })
+        );
+        assert_eq!(
+            of(3),
+            Some(Percentiles {
+                p50: 2.0,
+                p90: 3.0,
+                p99: 3.0,
+                max: 3.0
+            })
+        );
         assert_eq!(of(0), None);
     }
 }

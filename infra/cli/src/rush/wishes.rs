@@ -48,7 +48,11 @@ impl<'a> Wishes<'a> {
             .flat_map(|from| (from + 1..stops.len()).map(move |to| (from, to)))
             .filter(|&(from, to)| boards(&stops[from]) && stops[to].alight != Some(false))
             .collect();
-        Self { sale, journeys, quantity }
+        Self {
+            sale,
+            journeys,
+            quantity,
+        }
     }
 
     /// The body of one buyer's sell request. Documents are made from `buyer`, so that no two passengers share one.

@@ -8,7 +8,19 @@ use crate::support::{berth_at, finish};
 #[test]
 fn wrong_usage_exits_with_2_and_sends_nothing() {
     let mock = Mock::start(|_, _| Reply::HangUp);
-    let import = |first, last| ["import", "gtfs", "feed", "--template", "t", "--first-day", first, "--last-day", last];
+    let import = |first, last| {
+        [
+            "import",
+            "gtfs",
+            "feed",
+            "--template",
+            "t",
+            "--first-day",
+            first,
+            "--last-day",
+            last,
+        ]
+    };
     let cases: &[(&[&str], &str)] = &[
         (&["sell"], "unrecognized subcommand"),
         (&["sale", "show"], "<ID>"),
@@ -34,13 +46,18 @@ fn only_a_null_cursor_ends_a_list() {
         Some("x+/= &") => page(json!([]), Some("y")),
         Some(_) => page(json!([{"id": "b"}]), None),
     });
-    assert_eq!(mock.run(&["sale", "list", "--json"]).json(), json!([{"id": "a"}, {"id": "b"}]));
+    assert_eq!(
+        mock.run(&["sale", "list", "--json"]).json(),
+        json!([{"id": "a"}, {"id": "b"}])
+    );
     assert_eq!(mock.seen().len(), 3);
 }
 
 #[test]
 fn a_list_that_never_advances_is_an_error() {
-    Mock::start(|_, _| page(json!([]), Some("x"))).run(&["sale", "list"]).fails(1, "the same page");
+    Mock::start(|_, _| page(json!([]), Some("x")))
+        .run(&["sale", "list"])
+        .fails(1, "the same page");
 }
 
 #[test]
@@ -68,26 +85,41 @@ fn a_given_token_is_used_under_the_urls_path_and_is_never_shown() {
     let mock = Mock::start(|_, _| Reply::Json(401, json!({"message": "Unauthorized \u{1b}[2J"})));
     let mut command = berth_at(&format!("{}/stage/", mock.url), &["sale", "pause", "a"]);
     let finished = finish(command.env("BERTH_TOKEN", "s3cret\n"));
-    assert!(!finished.err.contains("s3cret") && !finished.err.contains('\u{1b}'), "{finished:?}");
+    assert!(
+        !finished.err.contains("s3cret") && !finished.err.contains('\u{1b}'),
+        "{finished:?}"
+    );
     finished.fails(1, "may have expired");
     let [request] = mock.seen().try_into().unwrap();
     assert_eq!(request.path, "/stage/v1/admin/sales/a");
     assert_eq!(request.headers["authorization"], "Bearer s3cret");
-    assert!(!finish(berth_at(&mock.url, &["--help"]).env("BERTH_TOKEN", "s3cret")).ok().contains("s3cret"));
+    assert!(
+        !finish(berth_at(&mock.url, &["--help"]).env("BERTH_TOKEN", "s3cret"))
+            .ok()
+            .contains("s3cret")
+    );
 }
 
 #[test]
 fn without_berth_dev_an_operators_command_asks_for_a_token() {
     let mock = Mock::start(|_, _| Reply::Json(404, json!({"message": "Not Found"})));
     finish(berth_at(&mock.url, &["sale", "pause", "a"]).env("BERTH_TOKEN", "")).fails(1, "set BERTH_TOKEN");
-    assert_eq!(mock.seen().into_iter().map(|request| request.path).collect::<Vec<_>>(), ["/dev/tokens"]);
+    assert_eq!(
+        mock.seen().into_iter().map(|request| request.path).collect::<Vec<_>>(),
+        ["/dev/tokens"]
+    );
 }
 
 #[test]
 fn loopback_is_reached_without_the_proxy() {
-    let (server, proxy) = (Mock::start(|_, _| page(json!([]), None)), Mock::start(|_, _| Reply::Json(400, json!({}))));
+    let server = Mock::start(|_, _| page(json!([]), None));
+    let proxy = Mock::start(|_, _| Reply::Json(400, json!({})));
     let mut command = berth_at(&server.url, &["sale", "list"]);
-    command.env_remove("NO_PROXY").env_remove("no_proxy").env("HTTP_PROXY", &proxy.url).env("http_proxy", &proxy.url);
+    command
+        .env_remove("NO_PROXY")
+        .env_remove("no_proxy")
+        .env("HTTP_PROXY", &proxy.url)
+        .env("http_proxy", &proxy.url);
     finish(&mut command).ok();
     assert!(proxy.seen().is_empty());
 }

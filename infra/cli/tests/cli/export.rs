@@ -7,7 +7,10 @@ use crate::support::{Dev, Process, berth_at, eventually, goods, string, train};
 
 fn rows(csv: &str) -> Vec<HashMap<String, String>> {
     let text = csv.strip_prefix('\u{feff}').expect("a byte-order mark");
-    csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::unwrap).collect()
+    csv::Reader::from_reader(text.as_bytes())
+        .deserialize()
+        .map(Result::unwrap)
+        .collect()
 }
 
 fn column<'a>(rows: &'a [HashMap<String, String>], name: &str) -> Vec<&'a str> {
@@ -19,7 +22,13 @@ async fn names_in_any_script_stay_as_they_are_and_none_is_a_formula() {
     let dev = Dev::start();
     dev.create("coast", &train(10));
     let names = ["=1+1", "小蒋", "عبد الرحمن", "देवनागरी", "Mononym", "A \"B\", C\nD"];
-    let won = dev.win("coast", "@buyer", &json!({"passengers": names.map(|name| json!({"name": name}))})).await;
+    let won = dev
+        .win(
+            "coast",
+            "@buyer",
+            &json!({"passengers": names.map(|name| json!({"name": name}))}),
+        )
+        .await;
     dev.await_orders("coast", 1).await;
 
     let sheet = rows(&dev.run(&["export", "coast", "--format", "csv"]).ok());
@@ -39,12 +48,26 @@ async fn the_passenger_list_has_who_travels_and_the_order_book_has_everything() 
     dev.create("coast", &train(10));
     let passengers = json!([{"name": "Refunded"}, {"name": "Travelling", "document": "X1234567"}]);
     let paid = string(&dev.win("coast", "a", &json!({"to": 2, "passengers": passengers})).await["id"]);
-    let cancelled = string(&dev.win("coast", "b", &json!({"passengers": [{"name": "Cancelled"}]})).await["id"]);
+    let cancelled = string(
+        &dev.win("coast", "b", &json!({"passengers": [{"name": "Cancelled"}]}))
+            .await["id"],
+    );
     let admin = dev.token("admin").await;
     let payment = json!({"payment_id": "p1", "amount": 600, "currency": "EUR"});
-    dev.post(&format!("/v1/admin/reservations/{paid}/payments"), &admin, &payment).await;
-    dev.post(&format!("/v1/admin/reservations/{paid}/refund"), &admin, &json!({"items": [0]})).await;
-    dev.post(&format!("/v1/reservations/{cancelled}/cancel"), &dev.token("b").await, &json!({})).await;
+    dev.post(&format!("/v1/admin/reservations/{paid}/payments"), &admin, &payment)
+        .await;
+    dev.post(
+        &format!("/v1/admin/reservations/{paid}/refund"),
+        &admin,
+        &json!({"items": [0]}),
+    )
+    .await;
+    dev.post(
+        &format!("/v1/reservations/{cancelled}/cancel"),
+        &dev.token("b").await,
+        &json!({}),
+    )
+    .await;
 
     let book = eventually(async || {
         let mut book = rows(&dev.run(&["export", "coast", "--list", "orders"]).ok());
@@ -57,7 +80,10 @@ async fn the_passenger_list_has_who_travels_and_the_order_book_has_everything() 
         [["2", "1"], ["600"; 2], ["300", "0"]]
     );
     let [passenger] = rows(&dev.run(&["export", "coast"]).ok()).try_into().unwrap();
-    assert_eq!(["name", "document", "to"].map(|name| &passenger[name]), ["Travelling", "…4567", "Stop 2"]);
+    assert_eq!(
+        ["name", "document", "to"].map(|name| &passenger[name]),
+        ["Travelling", "…4567", "Stop 2"]
+    );
     assert!(!passenger["ticket"].is_empty());
 }
 
@@ -66,29 +92,45 @@ fn a_sale_without_orders_is_a_header_or_an_empty_array() {
     let dev = Dev::start();
     dev.create("teapot", &goods(1));
     let sheet = dev.run(&["export", "teapot"]).ok();
-    assert!(sheet.starts_with("\u{feff}name,document,") && sheet.lines().count() == 1, "{sheet}");
+    assert!(
+        sheet.starts_with("\u{feff}name,document,") && sheet.lines().count() == 1,
+        "{sheet}"
+    );
     assert_eq!(dev.run(&["export", "teapot", "--json"]).json(), json!([]));
 }
 
 /// An order book of one order a page, that fails after three pages or ends there.
 fn order_book(fails: bool) -> Mock {
-    Mock::start(move |request, _| match request.fields.get("cursor").map_or(0, |cursor| cursor.parse().unwrap()) {
-        3 if fails => Reply::Json(500, json!({"detail": "broken"})),
-        3 => page(json!([]), None),
-        n => page(json!([{"id": n, "state": "held", "items": [{}]}]), Some(&(n + 1).to_string())),
-    })
+    Mock::start(
+        move |request, _| match request.fields.get("cursor").map_or(0, |cursor| cursor.parse().unwrap()) {
+            3 if fails => Reply::Json(500, json!({"detail": "broken"})),
+            3 => page(json!([]), None),
+            n => page(
+                json!([{"id": n, "state": "held", "items": [{}]}]),
+                Some(&(n + 1).to_string()),
+            ),
+        },
+    )
 }
 
 #[test]
 fn pages_join_into_one_file() {
     let book = order_book(false);
-    assert_eq!(column(&rows(&book.run(&["export", "a", "--token", "t"]).ok()), "order"), ["0", "1", "2"]);
-    assert_eq!(book.run(&["export", "a", "--token", "t", "--json"]).json()[2]["order"], 2);
+    assert_eq!(
+        column(&rows(&book.run(&["export", "a", "--token", "t"]).ok()), "order"),
+        ["0", "1", "2"]
+    );
+    assert_eq!(
+        book.run(&["export", "a", "--token", "t", "--json"]).json()[2]["order"],
+        2
+    );
 }
 
 #[test]
 fn pages_are_written_as_they_come_and_a_broken_export_is_not_valid_json() {
-    let written = order_book(true).run(&["export", "a", "--token", "t", "--json"]).fails(1, "broken");
+    let written = order_book(true)
+        .run(&["export", "a", "--token", "t", "--json"])
+        .fails(1, "broken");
     assert!(serde_json::from_str::<Value>(&written).is_err());
     assert_eq!(serde_json::from_str::<Vec<Value>>(&(written + "]")).unwrap().len(), 3);
 }
@@ -98,7 +140,15 @@ fn a_closed_pipe_ends_the_export_quietly() {
     let book = order_book(true);
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let finished =
-        Process(berth_at(&book.url, &["export", "a", "--token", "t"]).stdout(writer).spawn().unwrap()).finish();
-    assert_eq!((finished.code, finished.err.as_str(), book.seen().len()), (Some(0), "", 1));
+    let finished = Process(
+        berth_at(&book.url, &["export", "a", "--token", "t"])
+            .stdout(writer)
+            .spawn()
+            .unwrap(),
+    )
+    .finish();
+    assert_eq!(
+        (finished.code, finished.err.as_str(), book.seen().len()),
+        (Some(0), "", 1)
+    );
 }

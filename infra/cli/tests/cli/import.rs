@@ -23,18 +23,37 @@ fn write_feed(files: &Files) {
     files.write("template.json", format!("\u{feff}{template}"));
     files.write("feed/agency.txt", "agency_name,agency_timezone\nRail,America/Toronto");
     files.write("feed/routes.txt", "route_id\nr");
-    files.write("feed/trips.txt", "trip_id,route_id,service_id\nday,r,s\nlong,r,s\nback,r,s");
-    files.write("feed/calendar_dates.txt", "service_id,date,exception_type\ns,20900605,1\ns,20900606,1");
+    files.write(
+        "feed/trips.txt",
+        "trip_id,route_id,service_id\nday,r,s\nlong,r,s\nback,r,s",
+    );
+    files.write(
+        "feed/calendar_dates.txt",
+        "service_id,date,exception_type\ns,20900605,1\ns,20900606,1",
+    );
     files.write("feed/feed_info.txt", "feed_end_date\n20900605");
     files.write("feed/stop_times.txt", STOP_TIMES);
     let stops = "e,Est,44,-79,\nm,Mi-Forêt,50,-97,America/Winnipeg\nw,West,53,-118,America/Edmonton";
-    files.write("feed/stops.txt", format!("stop_id,stop_name,stop_lat,stop_lon,stop_timezone\n{stops}"));
+    files.write(
+        "feed/stops.txt",
+        format!("stop_id,stop_name,stop_lat,stop_lon,stop_timezone\n{stops}"),
+    );
 }
 
 fn command(url: &str, files: &Files, extra: &[&str]) -> std::process::Command {
-    let mut command =
-        berth_at(url, &["import", "gtfs", &files.path("feed"), "--template", &files.path("template.json")]);
-    command.args(["--first-day", "2090-06-05", "--last-day", "2090-06-06"]).args(extra);
+    let mut command = berth_at(
+        url,
+        &[
+            "import",
+            "gtfs",
+            &files.path("feed"),
+            "--template",
+            &files.path("template.json"),
+        ],
+    );
+    command
+        .args(["--first-day", "2090-06-05", "--last-day", "2090-06-06"])
+        .args(extra);
     command
 }
 
@@ -57,7 +76,10 @@ fn an_import_names_what_it_skips_and_can_be_repeated() {
     let dev = dev_with_feed();
     assert_eq!(counts(&import(&dev, &["--trip", "day", "--json"]).json()), [2, 0, 0]);
     let finished = import(&dev, &[]);
-    assert!(finished.err.contains("warning: the feed ends on 2090-06-05"), "{finished:?}");
+    assert!(
+        finished.err.contains("warning: the feed ends on 2090-06-05"),
+        "{finished:?}"
+    );
     assert_eq!(
         finished.ok(),
         "Skipped trip back on 2 days from 2090-06-05 to 2090-06-06: its times go backwards at Mi-Forêt, from 23:00:00 \
@@ -65,7 +87,10 @@ fn an_import_names_what_it_skips_and_can_be_repeated() {
     );
     let summary = import(&dev, &["--json"]).json();
     assert_eq!(counts(&summary), [0, 4, 0]);
-    assert!(summary["skipped"][0]["trip"] == "back" && summary["skipped"][0]["reason"].is_string(), "{summary}");
+    assert!(
+        summary["skipped"][0]["trip"] == "back" && summary["skipped"][0]["reason"].is_string(),
+        "{summary}"
+    );
     import(&dev, &["--trip", "night"]).fails(1, "no trip \"night\"");
 }
 
@@ -89,7 +114,8 @@ async fn a_changed_trip_is_reported_and_its_sales_are_untouched() {
     import(&dev, &[]).ok();
     dev.win("20900605-day", "a", &json!({})).await;
     let before = dev.get("/v1/sales").await;
-    dev.files.write("feed/stop_times.txt", STOP_TIMES.replace("12:00:00", "12:30:00"));
+    dev.files
+        .write("feed/stop_times.txt", STOP_TIMES.replace("12:00:00", "12:30:00"));
     for extra in [&["--json", "--dry-run"][..], &["--json"]] {
         let summary = import(&dev, extra).json();
         assert_eq!(counts(&summary), [0, 2, 2], "{summary}");
@@ -105,13 +131,20 @@ async fn a_changed_trip_is_reported_and_its_sales_are_untouched() {
 fn a_dry_run_changes_nothing_and_needs_no_server() {
     let mut dev = dev_with_feed();
     let summary = import(&dev, &["--dry-run", "--json"]).json();
-    assert_eq!((counts(&summary), &summary["skipped"][0]["trip"]), ([4, 0, 0], &json!("back")));
+    assert_eq!(
+        (counts(&summary), &summary["skipped"][0]["trip"]),
+        ([4, 0, 0], &json!("back"))
+    );
     assert_eq!(dev.run(&["sale", "list", "--json"]).json(), json!([]));
 
     dev.process.kill();
     let offline = import(&dev, &["--dry-run"]);
     assert!(offline.err.contains("every sale is counted as new"), "{offline:?}");
-    assert!(offline.ok().ends_with("Dry run: 4 to create, 0 unchanged, 2 skipped.\n"));
+    assert!(
+        offline
+            .ok()
+            .ends_with("Dry run: 4 to create, 0 unchanged, 2 skipped.\n")
+    );
     import(&dev, &[]).fails(1, "no answer from");
 }
 
@@ -124,10 +157,15 @@ async fn an_interrupted_import_says_how_far_it_got() {
     });
     let files = Files::new();
     write_feed(&files);
-    let child = command(&mock.url, &files, &["--token", "t", "--concurrency", "1", "--json"]).spawn().unwrap();
+    let child = command(&mock.url, &files, &["--token", "t", "--concurrency", "1", "--json"])
+        .spawn()
+        .unwrap();
     let process = crate::support::Process(child);
     eventually(async || (mock.seen().len() == 2).then_some(())).await;
-    std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", process.0.id())]).status().unwrap();
+    std::process::Command::new("sh")
+        .args(["-c", &format!("kill -INT {}", process.0.id())])
+        .status()
+        .unwrap();
     let summary: Value = serde_json::from_str(&process.finish().fails(1, "interrupted")).unwrap();
     assert_eq!((counts(&summary), &summary["complete"]), ([1, 0, 0], &json!(false)));
 }

@@ -12,20 +12,29 @@ use crate::mock::{Mock, Reply};
 use crate::support::{Process, berth, finish, first_address, http};
 
 fn issuer() -> Mock {
-    Mock::start(|request, _| match (request.path.as_str(), request.fields.get("code").map(String::as_str)) {
-        ("/token", Some("good code")) => Reply::Json(200, json!({"access_token": "access", "id_token": "identity"})),
-        ("/token", _) => Reply::Json(400, json!({"error": "invalid_grant"})),
-        _ => {
-            let [issuer, authorize, token] =
-                ["pool", "authorize?a=b", "token"].map(|p| format!("{}/{p}", request.origin));
-            Reply::Json(200, json!({"issuer": issuer, "authorization_endpoint": authorize, "token_endpoint": token}))
-        }
-    })
+    Mock::start(
+        |request, _| match (request.path.as_str(), request.fields.get("code").map(String::as_str)) {
+            ("/token", Some("good code")) => {
+                Reply::Json(200, json!({"access_token": "access", "id_token": "identity"}))
+            }
+            ("/token", _) => Reply::Json(400, json!({"error": "invalid_grant"})),
+            _ => {
+                let [issuer, authorize, token] =
+                    ["pool", "authorize?a=b", "token"].map(|p| format!("{}/{p}", request.origin));
+                Reply::Json(
+                    200,
+                    json!({"issuer": issuer, "authorization_endpoint": authorize, "token_endpoint": token}),
+                )
+            }
+        },
+    )
 }
 
 fn login(issuer: &Mock, pool: &str) -> std::process::Command {
     let mut command = berth(&["login", "--port", "0", "--no-browser"]);
-    command.env("BERTH_ISSUER", format!("{}/{pool}", issuer.url)).env("BERTH_CLIENT_ID", "console");
+    command
+        .env("BERTH_ISSUER", format!("{}/{pool}", issuer.url))
+        .env("BERTH_CLIENT_ID", "console");
     command
 }
 
@@ -39,11 +48,16 @@ impl Waiting {
     fn start(issuer: &Mock) -> Self {
         let mut process = Process(login(issuer, "pool/").spawn().unwrap());
         let address = Url::parse(&first_address(process.0.stderr.as_mut().unwrap())).unwrap();
-        Self { process, asked: address.query_pairs().into_owned().collect() }
+        Self {
+            process,
+            asked: address.query_pairs().into_owned().collect(),
+        }
     }
 
     async fn redirect(&self, state: &str, field: (&str, &str)) -> u16 {
-        let request = http().get(&self.asked["redirect_uri"]).query(&[("state", state), field]);
+        let request = http()
+            .get(&self.asked["redirect_uri"])
+            .query(&[("state", state), field]);
         request.send().await.unwrap().status().as_u16()
     }
 }
@@ -63,14 +77,20 @@ async fn the_code_is_exchanged_with_its_verifier_and_only_the_access_token_is_pr
     assert_eq!(discovery.path, "/pool/.well-known/openid-configuration");
     let fixed = ["a", "response_type", "client_id", "scope", "code_challenge_method"].map(|field| &asked[field]);
     assert_eq!(fixed, ["b", "code", "console", "openid", "S256"]);
-    assert_eq!(BASE64URL_NOPAD.encode(&Sha256::digest(&exchange.fields["code_verifier"])), asked["code_challenge"]);
+    assert_eq!(
+        BASE64URL_NOPAD.encode(&Sha256::digest(&exchange.fields["code_verifier"])),
+        asked["code_challenge"]
+    );
     assert_eq!(exchange.fields["redirect_uri"], asked["redirect_uri"]);
     assert_eq!(exchange.fields["grant_type"], "authorization_code");
 }
 
 #[tokio::test]
 async fn a_refusal_at_either_step_is_shown() {
-    for (field, cause) in [(("error", "access_denied"), "access_denied"), (("code", "stale"), "400 invalid_grant")] {
+    for (field, cause) in [
+        (("error", "access_denied"), "access_denied"),
+        (("code", "stale"), "400 invalid_grant"),
+    ] {
         let waiting = Waiting::start(&issuer());
         waiting.redirect(&waiting.asked["state"], field).await;
         assert_eq!(waiting.process.finish().fails(1, cause), "");

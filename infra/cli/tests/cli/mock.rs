@@ -36,12 +36,23 @@ impl Mock {
     /// The script is also told how many requests for the same path came before.
     pub(crate) fn start(script: impl Fn(&Request, usize) -> Reply + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let mock = Self { url: format!("http://{}", listener.local_addr().unwrap()), seen: Arc::default() };
-        let (origin, seen) = (mock.url.clone(), Arc::clone(&mock.seen));
+        let mock = Self {
+            url: format!("http://{}", listener.local_addr().unwrap()),
+            seen: Arc::default(),
+        };
+        let origin = mock.url.clone();
+        let seen = Arc::clone(&mock.seen);
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
-                let Some(request) = read(&stream, &origin) else { continue };
-                let earlier = seen.lock().unwrap().iter().filter(|other| other.path == request.path).count();
+                let Some(request) = read(&stream, &origin) else {
+                    continue;
+                };
+                let earlier = seen
+                    .lock()
+                    .unwrap()
+                    .iter()
+                    .filter(|other| other.path == request.path)
+                    .count();
                 seen.lock().unwrap().push(request.clone());
                 write(stream, script(&request, earlier));
             }
@@ -64,17 +75,30 @@ pub(crate) fn page(items: Value, next: Option<&str>) -> Reply {
 
 fn read(stream: &TcpStream, origin: &str) -> Option<Request> {
     let mut reader = BufReader::new(stream);
-    let head: Vec<String> = (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let head: Vec<String> = (&mut reader)
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect();
     let mut url = Url::parse(origin).ok()?.join(head.first()?.split(' ').nth(1)?).ok()?;
     let headers = head.iter().filter_map(|line| line.split_once(": "));
-    let headers: HashMap<_, _> = headers.map(|(name, value)| (name.to_lowercase(), value.to_owned())).collect();
-    let length = headers.get("content-length").map_or(0, |length| length.parse().unwrap());
+    let headers: HashMap<_, _> = headers
+        .map(|(name, value)| (name.to_lowercase(), value.to_owned()))
+        .collect();
+    let length = headers
+        .get("content-length")
+        .map_or(0, |length| length.parse().unwrap());
     let body = std::io::read_to_string(reader.take(length)).ok()?;
     if headers.get("content-type").is_some_and(|kind| kind.contains("form")) {
         url.set_query(Some(&body));
     }
     let fields = url.query_pairs().into_owned().collect();
-    Some(Request { origin: origin.to_owned(), path: url.path().to_owned(), fields, headers })
+    Some(Request {
+        origin: origin.to_owned(),
+        path: url.path().to_owned(),
+        fields,
+        headers,
+    })
 }
 
 fn write(mut stream: TcpStream, reply: Reply) {
@@ -84,7 +108,10 @@ fn write(mut stream: TcpStream, reply: Reply) {
         Reply::HangUp => return,
     };
     let body = body.to_string();
-    let head = format!("HTTP/1.1 {status} Mock\r\n{header}Content-Length: {}\r\nConnection: close", body.len());
+    let head = format!(
+        "HTTP/1.1 {status} Mock\r\n{header}Content-Length: {}\r\nConnection: close",
+        body.len()
+    );
     // The command may have gone, as when it is interrupted.
     let _ = stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes());
 }

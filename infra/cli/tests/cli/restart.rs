@@ -19,7 +19,10 @@ async fn after_kill_9_every_202_has_its_order_and_old_tokens_and_urls_work() {
     }
     let sell = |dev: &Dev, key: usize| {
         let (url, token) = &buyers[key % buyers.len()];
-        dev.request(Method::POST, url).bearer_auth(token).header("Idempotency-Key", key).json(&json!({}))
+        dev.request(Method::POST, url)
+            .bearer_auth(token)
+            .header("Idempotency-Key", key)
+            .json(&json!({}))
     };
 
     // The kill lands with requests under way and the newest wins still in the queue.
@@ -29,7 +32,11 @@ async fn after_kill_9_every_202_has_its_order_and_old_tokens_and_urls_work() {
         .buffer_unordered(buyers.len());
     let mut won = Vec::new();
     while let Some(answer) = answers.next().await {
-        won.extend(answer.filter(|(_, body)| body["state"] == "held").map(|(key, body)| (key, string(&body["id"]))));
+        won.extend(
+            answer
+                .filter(|(_, body)| body["state"] == "held")
+                .map(|(key, body)| (key, string(&body["id"]))),
+        );
         if won.len() == 30 {
             dev.process.kill();
             break;
@@ -40,13 +47,25 @@ async fn after_kill_9_every_202_has_its_order_and_old_tokens_and_urls_work() {
 
     let dev = Dev::start_on(dev.files);
     eventually(async || {
-        let ordered: Vec<String> = dev.orders("coast").iter().map(|order| string(&order["reservation"])).collect();
-        assert_eq!(ordered.iter().collect::<HashSet<_>>().len(), ordered.len(), "an order was written twice");
+        let ordered: Vec<String> = dev
+            .orders("coast")
+            .iter()
+            .map(|order| string(&order["reservation"]))
+            .collect();
+        assert_eq!(
+            ordered.iter().collect::<HashSet<_>>().len(),
+            ordered.len(),
+            "an order was written twice"
+        );
         won.iter().all(|(_, id)| ordered.contains(id)).then_some(())
     })
     .await;
     for (key, id) in &won {
-        assert_eq!(success(sell(&dev, *key)).await["id"], *id, "a repeat is the same reservation");
+        assert_eq!(
+            success(sell(&dev, *key)).await["id"],
+            *id,
+            "a repeat is the same reservation"
+        );
     }
     assert_eq!(success(sell(&dev, 100)).await["state"], "held");
     dev.run(&["audit", "coast"]).ok();

@@ -10,12 +10,17 @@ use crate::support::{Dev, Files, goods, string, train};
 async fn exactly_the_stock_is_won_and_the_audit_passes() {
     let dev = Dev::start();
     dev.create("teapot", &goods(10));
-    let report = dev.run(&["rush", "teapot", "--buyers", "40", "--concurrency", "8", "--json"]).json();
+    let report = dev
+        .run(&["rush", "teapot", "--buyers", "40", "--concurrency", "8", "--json"])
+        .json();
     assert_eq!(
         [&report["won"], &report["refused"], &report["failed"]],
         [&json!(10), &json!({"sold_out": 30}), &json!(0)]
     );
-    assert!(report["latency_ms"]["p99"].is_f64() && report["buyers_per_second"].is_f64(), "{report}");
+    assert!(
+        report["latency_ms"]["p99"].is_f64() && report["buyers_per_second"].is_f64(),
+        "{report}"
+    );
     let again = dev.run(&["rush", "teapot", "--buyers", "3"]).ok();
     assert!(
         again.starts_with("3 buyers rushed teapot") && again.contains("sold_out") && again.contains("p99"),
@@ -35,15 +40,37 @@ async fn buyers_spread_over_the_classes_and_the_journeys_on_offer_with_passenger
     let first = json!({"id": "first", "carriages": [{"name": "2", "seats": 100}], "leg_fares": [1, 2, 3]});
     sale["classes"].as_array_mut().unwrap().push(first);
     dev.create("coast", &sale);
-    let report = dev.run(&["rush", "coast", "--buyers", "30", "--quantity", "2", "--seed", "1", "--json"]).json();
+    let report = dev
+        .run(&[
+            "rush",
+            "coast",
+            "--buyers",
+            "30",
+            "--quantity",
+            "2",
+            "--seed",
+            "1",
+            "--json",
+        ])
+        .json();
     assert_eq!(report["won"], 30, "{report}");
 
     let orders = dev.await_orders("coast", 30).await;
-    let wish =
-        |order: &Value| format!("{} {}-{}", string(&order["class"]), order["from"]["index"], order["to"]["index"]);
+    let wish = |order: &Value| {
+        format!(
+            "{} {}-{}",
+            string(&order["class"]),
+            order["from"]["index"],
+            order["to"]["index"]
+        )
+    };
     let expected = ["first 1-2", "first 1-3", "second 1-2", "second 1-3"].map(String::from);
     assert_eq!(orders.iter().map(wish).collect::<HashSet<_>>(), expected.into());
-    assert!(orders.iter().all(|order| order["items"][1]["passenger"]["document"].is_string()));
+    assert!(
+        orders
+            .iter()
+            .all(|order| order["items"][1]["passenger"]["document"].is_string())
+    );
 }
 
 #[test]
@@ -55,7 +82,11 @@ fn buyers_solve_the_challenge_and_wait_for_the_opening_and_their_turn() {
     sale["challenge"] = json!("altcha");
     sale["challenge_difficulty"] = json!(1);
     dev.create("teapot", &sale);
-    assert_eq!(dev.run(&["rush", "teapot", "--buyers", "4", "--concurrency", "2", "--json"]).json()["won"], 4);
+    assert_eq!(
+        dev.run(&["rush", "teapot", "--buyers", "4", "--concurrency", "2", "--json"])
+            .json()["won"],
+        4
+    );
 }
 
 #[test]
@@ -64,23 +95,43 @@ fn buyers_do_not_wait_longer_than_they_were_told() {
     let mut sale = goods(10);
     sale["opens_at"] = json!(Utc::now() + TimeDelta::hours(1));
     dev.create("teapot", &sale);
-    let report = dev.run(&["rush", "teapot", "--buyers", "3", "--max-wait", "60", "--json"]).json();
-    assert_eq!([&report["refused"], &report["latency_ms"]], [&json!({"not_open": 3}), &Value::Null]);
+    let report = dev
+        .run(&["rush", "teapot", "--buyers", "3", "--max-wait", "60", "--json"])
+        .json();
+    assert_eq!(
+        [&report["refused"], &report["latency_ms"]],
+        [&json!({"not_open": 3}), &Value::Null]
+    );
 }
 
 #[tokio::test]
 async fn buyers_come_from_a_file_of_tokens() {
     let dev = Dev::start();
     dev.create("teapot", &goods(10));
-    let tokens = format!("\u{feff}{}\r\n\r\n{}\r\n", dev.token("one").await, dev.token("two").await);
+    let tokens = format!(
+        "\u{feff}{}\r\n\r\n{}\r\n",
+        dev.token("one").await,
+        dev.token("two").await
+    );
     let file = dev.files.write("tokens.txt", &tokens);
-    dev.run(&["rush", "teapot", "--tokens", &file, "--buyers", "3"]).fails(1, "2 tokens, too few for 3");
-    assert_eq!(dev.run(&["rush", "teapot", "--tokens", &file, "--json"]).json()["won"], 2);
-    let buyers: HashSet<_> = dev.await_orders("teapot", 2).await.iter().map(|order| string(&order["buyer"])).collect();
+    dev.run(&["rush", "teapot", "--tokens", &file, "--buyers", "3"])
+        .fails(1, "2 tokens, too few for 3");
+    assert_eq!(
+        dev.run(&["rush", "teapot", "--tokens", &file, "--json"]).json()["won"],
+        2
+    );
+    let buyers: HashSet<_> = dev
+        .await_orders("teapot", 2)
+        .await
+        .iter()
+        .map(|order| string(&order["buyer"]))
+        .collect();
     assert_eq!(buyers, ["one", "two"].map(String::from).into());
 
     let file = dev.files.write("tokens.txt", tokens + "expired");
-    let report = dev.run(&["rush", "teapot", "--tokens", &file]).fails(1, "1 of 3 buyers failed");
+    let report = dev
+        .run(&["rush", "teapot", "--tokens", &file])
+        .fails(1, "1 of 3 buyers failed");
     assert!(report.contains("limit_reached"), "{report}");
 }
 
@@ -96,8 +147,14 @@ fn a_busy_or_lost_answer_is_repeated_with_the_same_key() {
     });
     mock.run(&["rush", "a"]).fails(1, "pass --tokens");
     let files = Files::new();
-    let report = mock.run(&["rush", "a", "--tokens", &files.write("tokens.txt", "token"), "--json"]).json();
+    let report = mock
+        .run(&["rush", "a", "--tokens", &files.write("tokens.txt", "token"), "--json"])
+        .json();
     assert_eq!([&report["won"], &report["repeats"]], [1, 2]);
-    let keys: Vec<_> = mock.seen().into_iter().filter_map(|mut seen| seen.headers.remove("idempotency-key")).collect();
+    let keys: Vec<_> = mock
+        .seen()
+        .into_iter()
+        .filter_map(|mut seen| seen.headers.remove("idempotency-key"))
+        .collect();
     assert_eq!(keys, [keys[0].as_str(); 3]);
 }

@@ -8,16 +8,40 @@ use crate::support::{Dev, berth_at, eventually, finish, goods, train};
 async fn a_sale_is_created_listed_shown_paused_and_resumed() {
     let dev = Dev::start();
     let file = dev.files.write("coast.json", train(7).to_string());
-    assert_eq!(dev.run(&["sale", "create", "coast", &file]).ok(), "Created coast (Coast), which is open.\n");
-    assert!(dev.run(&["sale", "create", "coast", &file]).ok().starts_with("Unchanged"));
+    assert_eq!(
+        dev.run(&["sale", "create", "coast", &file]).ok(),
+        "Created coast (Coast), which is open.\n"
+    );
+    assert!(
+        dev.run(&["sale", "create", "coast", &file])
+            .ok()
+            .starts_with("Unchanged")
+    );
     dev.create("teapot", &goods(3));
 
     let listed = dev.run(&["sale", "list"]).ok();
-    let rows: Vec<Vec<&str>> = listed.lines().map(|line| line.split_whitespace().take(3).collect()).collect();
-    assert_eq!(rows, [["ID", "KIND", "STATE"], ["coast", "train", "open"], ["teapot", "goods", "open"]]);
+    let rows: Vec<Vec<&str>> = listed
+        .lines()
+        .map(|line| line.split_whitespace().take(3).collect())
+        .collect();
+    assert_eq!(
+        rows,
+        [
+            ["ID", "KIND", "STATE"],
+            ["coast", "train", "open"],
+            ["teapot", "goods", "open"]
+        ]
+    );
     let shown = dev.run(&["sale", "show", "coast"]).ok();
-    assert!(shown.contains("Stop 3") && shown.ends_with("second  7          600\n"), "{shown}");
-    assert!(dev.run(&["sale", "show", "teapot"]).ok().ends_with("standard  3          1000\n"));
+    assert!(
+        shown.contains("Stop 3") && shown.ends_with("second  7          600\n"),
+        "{shown}"
+    );
+    assert!(
+        dev.run(&["sale", "show", "teapot"])
+            .ok()
+            .ends_with("standard  3          1000\n")
+    );
 
     assert_eq!(dev.run(&["sale", "pause", "coast"]).ok(), "coast is paused.\n");
     eventually(async || (dev.run(&["--json", "sale", "show", "coast"]).json()["paused"] == true).then_some(())).await;
@@ -41,10 +65,18 @@ fn a_file_reads_the_same_however_it_was_saved() {
     ];
     for form in forms {
         let file = dev.files.write("quirky.json", form);
-        assert!(dev.run(&["sale", "create", "teapot", &file]).ok().starts_with("Unchanged"));
+        assert!(
+            dev.run(&["sale", "create", "teapot", &file])
+                .ok()
+                .starts_with("Unchanged")
+        );
     }
     let piped = File::open(dev.files.path("quirky.json")).unwrap();
-    assert!(finish(berth_at(&dev.url, &["sale", "create", "teapot", "-"]).stdin(piped)).ok().starts_with("Unchanged"));
+    assert!(
+        finish(berth_at(&dev.url, &["sale", "create", "teapot", "-"]).stdin(piped))
+            .ok()
+            .starts_with("Unchanged")
+    );
 }
 
 #[tokio::test]
@@ -56,7 +88,10 @@ async fn a_failure_exits_with_1_and_names_its_cause() {
     let cases = [
         (naive.to_string().into_bytes(), "opens_at"),
         (goods(4).to_string().into_bytes(), "409 sale_exists"),
-        (b"{\n\"kind\": \"goods\",\n}".to_vec(), "is not JSON: trailing comma at line 3"),
+        (
+            b"{\n\"kind\": \"goods\",\n}".to_vec(),
+            "is not JSON: trailing comma at line 3",
+        ),
         (b"{\n\"name\": \"Th\xe9\"}".to_vec(), "line 2 is not UTF-8"),
         (b"\r\n".to_vec(), "is empty"),
         (vec![b' '; (1 << 20) + 1], "larger than 1 MiB"),
@@ -65,11 +100,19 @@ async fn a_failure_exits_with_1_and_names_its_cause() {
         let file = dev.files.write("bad.json", contents);
         assert_eq!(dev.run(&["sale", "create", "teapot", &file]).fails(1, cause), "");
     }
-    dev.run(&["sale", "create", "teapot", &dev.files.path("absent.json")]).fails(1, "absent.json");
-    for command in [&["sale", "show"][..], &["sale", "pause"], &["rush"], &["export"], &["audit"]] {
+    dev.run(&["sale", "create", "teapot", &dev.files.path("absent.json")])
+        .fails(1, "absent.json");
+    for command in [
+        &["sale", "show"][..],
+        &["sale", "pause"],
+        &["rush"],
+        &["export"],
+        &["audit"],
+    ] {
         assert_eq!(dev.run(&[command, &["absent"]].concat()).fails(1, "404 not_found"), "");
     }
-    dev.run(&["sale", "pause", "teapot", "--token", &dev.token("buyer").await]).fails(1, "403 forbidden");
+    dev.run(&["sale", "pause", "teapot", "--token", &dev.token("buyer").await])
+        .fails(1, "403 forbidden");
     dev.process.kill();
     dev.run(&["sale", "list"]).fails(1, "is `berth dev` running?");
 }

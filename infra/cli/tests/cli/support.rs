@@ -15,8 +15,14 @@ pub(crate) fn berth(args: &[&str]) -> Command {
     for (setting, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"BERTH_")) {
         command.env_remove(setting);
     }
-    command.env("AWS_EC2_METADATA_DISABLED", "true").env("BERTH_LOG", "warn").args(args);
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .env("AWS_EC2_METADATA_DISABLED", "true")
+        .env("BERTH_LOG", "warn")
+        .args(args);
+    command
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     command
 }
 
@@ -36,7 +42,11 @@ pub(crate) struct Finished {
 impl From<Output> for Finished {
     fn from(output: Output) -> Self {
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Self { code: output.status.code(), out, err }
+        Self {
+            code: output.status.code(),
+            out,
+            err,
+        }
     }
 }
 
@@ -58,7 +68,10 @@ impl Finished {
 
     #[track_caller]
     pub(crate) fn fails(self, code: i32, cause: &str) -> String {
-        assert!(self.code == Some(code) && self.err.contains(cause), "not {code} with {cause:?}: {self:?}");
+        assert!(
+            self.code == Some(code) && self.err.contains(cause),
+            "not {code} with {cause:?}: {self:?}"
+        );
         self.out
     }
 }
@@ -75,10 +88,16 @@ impl Process {
 
     pub(crate) fn finish(mut self) -> Finished {
         fn rest(pipe: Option<impl Read>) -> String {
-            pipe.map(|pipe| std::io::read_to_string(pipe).unwrap()).unwrap_or_default()
+            pipe.map(|pipe| std::io::read_to_string(pipe).unwrap())
+                .unwrap_or_default()
         }
-        let (out, err) = (rest(self.0.stdout.take()), rest(self.0.stderr.take()));
-        Finished { code: self.0.wait().unwrap().code(), out, err }
+        let out = rest(self.0.stdout.take());
+        let err = rest(self.0.stderr.take());
+        Finished {
+            code: self.0.wait().unwrap().code(),
+            out,
+            err,
+        }
     }
 }
 
@@ -93,7 +112,12 @@ pub(crate) fn first_address(pipe: &mut impl Read) -> String {
     let mut line = String::new();
     BufReader::with_capacity(1, pipe).read_line(&mut line).unwrap();
     let start = line.find("http://").unwrap_or_else(|| panic!("no address in {line:?}"));
-    line[start..].split_whitespace().next().unwrap().trim_end_matches(['/', '.', ',']).to_owned()
+    line[start..]
+        .split_whitespace()
+        .next()
+        .unwrap()
+        .trim_end_matches(['/', '.', ','])
+        .to_owned()
 }
 
 /// A folder for the files that a test hands to the command.
@@ -135,7 +159,12 @@ impl Dev {
         let mut stdout = process.0.stdout.take().unwrap();
         let url = first_address(&mut stdout);
         std::thread::spawn(move || std::io::copy(&mut stdout, &mut std::io::sink()));
-        Self { process, url, files, http: http() }
+        Self {
+            process,
+            url,
+            files,
+            http: http(),
+        }
     }
 
     pub(crate) fn run(&self, args: &[&str]) -> Finished {
@@ -143,7 +172,13 @@ impl Dev {
     }
 
     pub(crate) fn create(&self, id: &str, definition: &Value) {
-        self.run(&["sale", "create", id, &self.files.write("sale.json", definition.to_string())]).ok();
+        self.run(&[
+            "sale",
+            "create",
+            id,
+            &self.files.write("sale.json", definition.to_string()),
+        ])
+        .ok();
     }
 
     pub(crate) fn orders(&self, sale: &str) -> Vec<Value> {
@@ -168,12 +203,18 @@ impl Dev {
     }
 
     pub(crate) async fn token(&self, sub: &str) -> String {
-        let request = self.request(Method::POST, "/dev/tokens").json(&json!({"sub": sub, "admin": sub == "admin"}));
+        let request = self
+            .request(Method::POST, "/dev/tokens")
+            .json(&json!({"sub": sub, "admin": sub == "admin"}));
         string(&success(request).await["token"])
     }
 
     pub(crate) async fn sell_url(&self, sale: &str, token: &str) -> String {
-        string(&self.post(&format!("/v1/sales/{sale}/expose-url"), token, &json!({})).await["url"])
+        string(
+            &self
+                .post(&format!("/v1/sales/{sale}/expose-url"), token, &json!({}))
+                .await["url"],
+        )
     }
 
     pub(crate) async fn win(&self, sale: &str, buyer: &str, wish: &Value) -> Value {
@@ -183,18 +224,27 @@ impl Dev {
 }
 
 pub(crate) fn http() -> reqwest::Client {
-    reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(Duration::from_secs(60)).build().unwrap()
+    reqwest::Client::builder()
+        .no_proxy()
+        .tls_certs_only([])
+        .timeout(Duration::from_secs(60))
+        .build()
+        .unwrap()
 }
 
 pub(crate) async fn success(request: reqwest::RequestBuilder) -> Value {
     let response = request.send().await.unwrap();
-    let (status, body) = (response.status(), response.json::<Value>().await.unwrap());
+    let status = response.status();
+    let body = response.json::<Value>().await.unwrap();
     assert!(status.is_success(), "{status}: {body}");
     body
 }
 
 pub(crate) fn string(value: &Value) -> String {
-    value.as_str().unwrap_or_else(|| panic!("{value} is not a string")).to_owned()
+    value
+        .as_str()
+        .unwrap_or_else(|| panic!("{value} is not a string"))
+        .to_owned()
 }
 
 /// Looks until there is something to see. The deadline only keeps a broken test from hanging.

@@ -84,9 +84,12 @@ impl Calendar {
         let has_dates = DATES.read_if_present(source, |id, row: Checked<CalendarDate>| {
             calendar.amend(id, |service| {
                 let row = row?;
-                let (date, runs) = (naive_date(row.date)?, row.exception_type == Exception::Added);
+                let date = naive_date(row.date)?;
+                let runs = row.exception_type == Exception::Added;
                 if service.exceptions.insert(date, runs) == Some(!runs) {
-                    return Err(format!("calendar_dates.txt both adds and removes its service {id:?} on {date}"));
+                    return Err(format!(
+                        "calendar_dates.txt both adds and removes its service {id:?} on {date}"
+                    ));
                 }
                 Ok(())
             });
@@ -107,10 +110,15 @@ impl Calendar {
     }
 
     pub(crate) fn runs(&self, id: &str, day: NaiveDate) -> Checked<bool> {
-        let service = self.0.get(id).ok_or_else(|| format!("its service {id:?} is in no calendar"))?;
+        let service = self
+            .0
+            .get(id)
+            .ok_or_else(|| format!("its service {id:?} is in no calendar"))?;
         let Service { week, exceptions } = service.as_ref().map_err(String::clone)?;
         let weekday = day.weekday().num_days_from_monday() as usize;
-        let usually = week.as_ref().is_some_and(|week| week.dates.contains(&day) && week.from_monday[weekday]);
+        let usually = week
+            .as_ref()
+            .is_some_and(|week| week.dates.contains(&day) && week.from_monday[weekday]);
         Ok(exceptions.get(&day).copied().unwrap_or(usually))
     }
 }

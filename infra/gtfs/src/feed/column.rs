@@ -35,15 +35,27 @@ pub(super) enum Form {
 
 impl Column {
     pub(super) const fn required(name: &'static str) -> Self {
-        Self { name, need: Need::Required, form: Form::Text }
+        Self {
+            name,
+            need: Need::Required,
+            form: Form::Text,
+        }
     }
 
     pub(super) const fn optional(name: &'static str) -> Self {
-        Self { name, need: Need::Optional, form: Form::Text }
+        Self {
+            name,
+            need: Need::Optional,
+            form: Form::Text,
+        }
     }
 
     pub(super) const fn lenient(name: &'static str) -> Self {
-        Self { name, need: Need::Lenient, form: Form::Text }
+        Self {
+            name,
+            need: Need::Lenient,
+            form: Form::Text,
+        }
     }
 
     pub(super) const fn unused(name: &'static str) -> Self {
@@ -51,7 +63,11 @@ impl Column {
     }
 
     pub(super) const fn fixed(name: &'static str, value: &'static str) -> Self {
-        Self { name, need: Need::Unused(value), form: Form::Text }
+        Self {
+            name,
+            need: Need::Unused(value),
+            form: Form::Text,
+        }
     }
 
     pub(super) const fn of(self, form: Form) -> Self {
@@ -76,7 +92,11 @@ impl Column {
     pub(super) fn check(&self, value: &str) -> Checked<()> {
         let name = self.name;
         if value.is_empty() {
-            return if self.need == Need::Required { Err(format!("{name} is empty")) } else { Ok(()) };
+            return if self.need == Need::Required {
+                Err(format!("{name} is empty"))
+            } else {
+                Ok(())
+            };
         }
         let expected = match self.form {
             Form::Date if !is_date(value) => "a date such as 20300603".to_owned(),
@@ -98,9 +118,15 @@ fn is_date(text: &str) -> bool {
 
 fn is_time(text: &str) -> bool {
     match text.as_bytes() {
-        [hours @ .., b':', b'0'..=b'5', b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9'] => {
-            (1..=3).contains(&hours.len()) && hours.iter().all(u8::is_ascii_digit)
-        }
+        [
+            hours @ ..,
+            b':',
+            b'0'..=b'5',
+            b'0'..=b'9',
+            b':',
+            b'0'..=b'5',
+            b'0'..=b'9',
+        ] => (1..=3).contains(&hours.len()) && hours.iter().all(u8::is_ascii_digit),
         _ => false,
     }
 }

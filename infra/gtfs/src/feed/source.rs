@@ -19,7 +19,10 @@ pub(super) struct Source {
 
 enum Place {
     Folder(PathBuf),
-    Archive { archive: ZipArchive<BufReader<File>>, folder: String },
+    Archive {
+        archive: ZipArchive<BufReader<File>>,
+        folder: String,
+    },
 }
 
 impl Source {
@@ -28,21 +31,33 @@ impl Source {
             let archive = ZipArchive::new(BufReader::new(File::open(path)?)).map_err(Error::NotAnArchive)?;
             let folders = archive.file_names().filter_map(|name| name.strip_suffix(LANDMARK));
             let folders = folders.filter(|folder| folder.is_empty() || folder.ends_with(['/', '\\']));
-            Place::Archive { folder: only_feed(folders.map(str::to_owned).collect())?, archive }
+            Place::Archive {
+                folder: only_feed(folders.map(str::to_owned).collect())?,
+                archive,
+            }
         } else if path.join(LANDMARK).exists() {
             Place::Folder(path.to_owned())
         } else {
-            let inner = fs::read_dir(path)?.flatten().filter(|entry| entry.path().join(LANDMARK).exists());
-            Place::Folder(
-                path.join(only_feed(inner.filter_map(|entry| entry.file_name().into_string().ok()).collect())?),
-            )
+            let inner = fs::read_dir(path)?
+                .flatten()
+                .filter(|entry| entry.path().join(LANDMARK).exists());
+            Place::Folder(path.join(only_feed(
+                inner.filter_map(|entry| entry.file_name().into_string().ok()).collect(),
+            )?))
         };
-        Ok(Self { place, max_mib, bytes_left: u64::from(max_mib) << 20 })
+        Ok(Self {
+            place,
+            max_mib,
+            bytes_left: u64::from(max_mib) << 20,
+        })
     }
 
     /// Opens a file, if the feed has it, and counts its size against the limit.
     pub(super) fn file(&mut self, name: &'static str) -> Result<Option<impl Read + '_>, Error> {
-        let unreadable = |error: io::Error| Error::File { file: name, detail: error.to_string() };
+        let unreadable = |error: io::Error| Error::File {
+            file: name,
+            detail: error.to_string(),
+        };
         let (size, file): (u64, Box<dyn Read>) = match &mut self.place {
             Place::Folder(folder) => match File::open(folder.join(name)) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
@@ -52,12 +67,17 @@ impl Source {
                 }
             },
             Place::Archive { archive, folder } => {
-                let Some(index) = archive.index_for_name(&format!("{folder}{name}")) else { return Ok(None) };
+                let Some(index) = archive.index_for_name(&format!("{folder}{name}")) else {
+                    return Ok(None);
+                };
                 let file = archive.by_index(index).map_err(|error| unreadable(error.into()))?;
                 (file.size(), Box::new(file))
             }
         };
-        self.bytes_left = self.bytes_left.checked_sub(size).ok_or(Error::TooLarge { max_mib: self.max_mib })?;
+        self.bytes_left = self
+            .bytes_left
+            .checked_sub(size)
+            .ok_or(Error::TooLarge { max_mib: self.max_mib })?;
         Ok(Some(Declared { file, bytes_left: size }))
     }
 }

@@ -18,7 +18,10 @@ const STOPS: Table = Table::new(
         Column::optional("stop_name"),
         Column::optional("stop_code"),
         Column::optional("stop_lat").of(Form::Number { min: -90.0, max: 90.0 }),
-        Column::optional("stop_lon").of(Form::Number { min: -180.0, max: 180.0 }),
+        Column::optional("stop_lon").of(Form::Number {
+            min: -180.0,
+            max: 180.0,
+        }),
         Column::optional("stop_timezone"),
         Column::optional("parent_station"),
     ],
@@ -74,7 +77,10 @@ impl Stations {
     }
 
     pub(super) fn key(&self, id: &str) -> Checked<StationKey> {
-        self.keys.get(id).copied().ok_or_else(|| format!("its stop {id:?} is not in stops.txt"))
+        self.keys
+            .get(id)
+            .copied()
+            .ok_or_else(|| format!("its stop {id:?} is not in stops.txt"))
     }
 
     pub(crate) fn get(&self, key: StationKey) -> Checked<&Station> {
@@ -87,18 +93,26 @@ fn station(id: &str, places: &HashMap<String, Checked<Place>>, agency_zone: Tz) 
     let mut next = Some(id);
     while let Some(current) = next {
         if outermost_first.len() == MAX_DEPTH {
-            return Err(format!("the parent_station of its stop {id:?} never leads to a station"));
+            return Err(format!(
+                "the parent_station of its stop {id:?} never leads to a station"
+            ));
         }
-        let place = places.get(current).ok_or_else(|| format!("the parent_station {current:?} is not in stops.txt"))?;
+        let place = places
+            .get(current)
+            .ok_or_else(|| format!("the parent_station {current:?} is not in stops.txt"))?;
         let place = place.as_ref().map_err(String::clone)?;
         outermost_first.insert(0, place);
         next = place.parent.as_deref();
     }
     let lacks = |columns: &str| format!("its stop {id:?} has no {columns}");
     let places = || outermost_first.iter();
-    let (latitude, longitude) = places().find_map(|p| p.position).ok_or_else(|| lacks("stop_lat and stop_lon"))?;
+    let (latitude, longitude) = places()
+        .find_map(|p| p.position)
+        .ok_or_else(|| lacks("stop_lat and stop_lon"))?;
     Ok(Station {
-        name: places().find_map(|place| place.name.clone()).ok_or_else(|| lacks("stop_name"))?,
+        name: places()
+            .find_map(|place| place.name.clone())
+            .ok_or_else(|| lacks("stop_name"))?,
         code: places().find_map(|place| place.code.clone()),
         // A platform's own zone never counts, even where its station has none.
         zone: outermost_first[0].zone.as_deref().map_or(Ok(agency_zone), parse_zone)?,

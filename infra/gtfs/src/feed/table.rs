@@ -27,15 +27,25 @@ pub(super) struct Table {
 
 impl Table {
     pub(super) const fn new(file: &'static str, columns: &'static [Column]) -> Self {
-        Self { file, columns, max_rows: MAX_ROWS }
+        Self {
+            file,
+            columns,
+            max_rows: MAX_ROWS,
+        }
     }
 
     pub(super) const fn long(self) -> Self {
-        Self { max_rows: MAX_ROWS_IF_LONG, ..self }
+        Self {
+            max_rows: MAX_ROWS_IF_LONG,
+            ..self
+        }
     }
 
     pub(super) fn error(&self, detail: impl ToString) -> Error {
-        Error::File { file: self.file, detail: detail.to_string() }
+        Error::File {
+            file: self.file,
+            detail: detail.to_string(),
+        }
     }
 
     /// Hands `each` the key and the record of every row.
@@ -44,7 +54,11 @@ impl Table {
         source: &mut Source,
         each: impl FnMut(&str, Checked<T>),
     ) -> Result<(), Error> {
-        if self.read_if_present(source, each)? { Ok(()) } else { Err(Error::MissingFile(self.file)) }
+        if self.read_if_present(source, each)? {
+            Ok(())
+        } else {
+            Err(Error::MissingFile(self.file))
+        }
     }
 
     /// Like [`Self::read`], and says whether the file is there. One without even a header counts as absent.
@@ -53,7 +67,9 @@ impl Table {
         source: &mut Source,
         mut each: impl FnMut(&str, Checked<T>),
     ) -> Result<bool, Error> {
-        let Some(file) = source.file(self.file)? else { return Ok(false) };
+        let Some(file) = source.file(self.file)? else {
+            return Ok(false);
+        };
         let mut rows = Rows::new(Tidy::new(file).map_err(|error| self.error(error))?);
         if rows.advance().map_err(|error| self.error(error))?.is_none() {
             return Ok(false);
@@ -70,19 +86,28 @@ impl Table {
             }
             self.pick(&rows, width, &places, &mut values)
                 .map_err(|fault| self.error(format_args!("line {line} {fault}")))?;
-            let mut strict = self.columns.iter().zip(&values).filter(|(column, _)| column.need != Need::Lenient);
+            let mut strict = self
+                .columns
+                .iter()
+                .zip(&values)
+                .filter(|(column, _)| column.need != Need::Lenient);
             let record = strict
                 .try_for_each(|(column, value)| column.check(value))
                 .and_then(|()| values.deserialize(Some(&names)).map_err(|error| error.to_string()));
-            each(&values[0], record.map_err(|fault| format!("{} line {line}: {fault}", self.file)));
+            each(
+                &values[0],
+                record.map_err(|fault| format!("{} line {line}: {fault}", self.file)),
+            );
         }
         Ok(true)
     }
 
     /// Where each of our columns is in the file.
     fn locate(&self, header: &ByteRecord) -> Checked<Vec<Option<usize>>> {
-        let names: Vec<String> =
-            header.iter().map(|name| String::from_utf8_lossy(name).trim().to_lowercase()).collect();
+        let names: Vec<String> = header
+            .iter()
+            .map(|name| String::from_utf8_lossy(name).trim().to_lowercase())
+            .collect();
         let locate = |Column { name, need, .. }: &Column| {
             let mut places = (0..names.len()).filter(|&place| names[place] == *name);
             match (places.next(), places.next(), need) {
@@ -103,7 +128,8 @@ impl Table {
         places: &[Option<usize>],
         values: &mut StringRecord,
     ) -> Checked<()> {
-        let (row, separator) = (&rows.current, rows.reader.get_ref().separator);
+        let row = &rows.current;
+        let separator = rows.reader.get_ref().separator;
         if row.iter().skip(width).any(|cell| !cell.is_empty()) {
             return Err("has more cells than the first line; a value with a comma in it needs quotes".to_owned());
         }
@@ -114,7 +140,11 @@ impl Table {
             values.push_field(&column.value(cell.trim(), separator));
         }
         match &self.columns[0] {
-            Column { name, need: Need::Required, .. } if values[0].is_empty() => Err(format!("has no {name}")),
+            Column {
+                name,
+                need: Need::Required,
+                ..
+            } if values[0].is_empty() => Err(format!("has no {name}")),
             _ => Ok(()),
         }
     }
@@ -130,7 +160,10 @@ impl<R: Read> Rows<R> {
     fn new(file: Tidy<R>) -> Self {
         let mut builder = csv::ReaderBuilder::new();
         builder.delimiter(file.separator).has_headers(false).flexible(true);
-        Self { reader: builder.from_reader(file), current: ByteRecord::new() }
+        Self {
+            reader: builder.from_reader(file),
+            current: ByteRecord::new(),
+        }
     }
 
     /// Moves to the next row and returns the number of its last line.

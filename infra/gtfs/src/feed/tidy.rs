@@ -31,14 +31,29 @@ impl<R: Read> Tidy<R> {
         if file.fill_buf()?.starts_with("\u{feff}".as_bytes()) {
             file.consume(3);
         }
-        let header = file.buffer().trim_ascii_start().split(|byte| matches!(byte, b'\r' | b'\n')).next();
+        let header = file
+            .buffer()
+            .trim_ascii_start()
+            .split(|byte| matches!(byte, b'\r' | b'\n'))
+            .next();
         let header = header.unwrap_or_default();
         if header.contains(&0) {
             return Err(io::Error::other("it is not UTF-8; save it as UTF-8"));
         }
         // Spreadsheets in much of the world save "CSV" with semicolons.
-        let separator = SEPARATORS.into_iter().find(|separator| header.contains(separator)).unwrap_or(b',');
-        Ok(Self { file, separator, state: State::BeforeCell, previous: 0, line: 1, row_line: 1, row_bytes: 0 })
+        let separator = SEPARATORS
+            .into_iter()
+            .find(|separator| header.contains(separator))
+            .unwrap_or(b',');
+        Ok(Self {
+            file,
+            separator,
+            state: State::BeforeCell,
+            previous: 0,
+            line: 1,
+            row_line: 1,
+            row_bytes: 0,
+        })
     }
 
     /// What a byte becomes, if it stays.
@@ -78,10 +93,14 @@ impl<R: Read> Read for Tidy<R> {
             }
             let too_long = self.row_bytes > MAX_ROW_BYTES;
             if self.state == State::Quoted && (too_long || count == 0) {
-                return Err(io::Error::other(format!("line {} opens a quote and does not close it", self.row_line)));
+                return Err(io::Error::other(format!(
+                    "line {} opens a quote and does not close it",
+                    self.row_line
+                )));
             }
             if too_long {
-                let (line, most) = (self.row_line, MAX_ROW_BYTES >> 10);
+                let line = self.row_line;
+                let most = MAX_ROW_BYTES >> 10;
                 return Err(io::Error::other(format!("line {line} is longer than {most} KiB")));
             }
             if let (0, 1.., [last, ..]) = (count, self.row_bytes, &mut *buffer) {

@@ -13,7 +13,11 @@ use crate::{Checked, Error};
 
 const ROUTES: Table = Table::new(
     "routes.txt",
-    &[Column::required("route_id"), Column::optional("route_short_name"), Column::fixed("route_type", "2")],
+    &[
+        Column::required("route_id"),
+        Column::optional("route_short_name"),
+        Column::fixed("route_type", "2"),
+    ],
 );
 const TRIPS: Table = Table::new(
     "trips.txt",
@@ -72,7 +76,8 @@ pub(super) fn read(
     warnings: &mut Vec<String>,
 ) -> Result<BTreeMap<String, Checked<Trip>>, Error> {
     let mut trips = read_without_calls(source)?;
-    let (mut strays, mut first_stray) = (0_u64, None);
+    let mut strays = 0_u64;
+    let mut first_stray = None;
     STOP_TIMES.read(source, |id, row: Checked<RawStopTime>| match trips.get_mut(id) {
         Some(Ok(Trip { calls, .. })) => match (calls.as_mut(), row.and_then(|row| Call::new(&row, stations))) {
             (Ok(calls), Ok(call)) => calls.push(call),
@@ -86,7 +91,9 @@ pub(super) fn read(
         }
     })?;
     if let Some(id) = first_stray {
-        warnings.push(format!("{strays} rows of stop_times.txt are of trips that trips.txt lacks, such as {id:?}"));
+        warnings.push(format!(
+            "{strays} rows of stop_times.txt are of trips that trips.txt lacks, such as {id:?}"
+        ));
     }
     for trip in trips.values_mut().flatten() {
         if let Ok(Err(fault)) = trip.calls.as_mut().map(put_in_order) {
@@ -132,7 +139,10 @@ fn put_in_order(calls: &mut Vec<Call>) -> Checked<()> {
     calls.dedup();
     calls.shrink_to_fit();
     match calls.windows(2).find(|pair| pair[0].sequence == pair[1].sequence) {
-        Some(pair) => Err(format!("stop_times.txt has different rows for its stop_sequence {}", pair[0].sequence)),
+        Some(pair) => Err(format!(
+            "stop_times.txt has different rows for its stop_sequence {}",
+            pair[0].sequence
+        )),
         None => Ok(()),
     }
 }

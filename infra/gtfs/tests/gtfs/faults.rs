@@ -5,7 +5,9 @@ use crate::fixture::{DAY, Fixture, assert_refused};
 const GOOD_CALLS: [&str; 2] = ["t2,1,a,,8:00:00", "t2,2,c,,9:00:00"];
 
 fn second_trip(row: &str, calls: &[&str]) -> Fixture {
-    Fixture::new().append("trips.txt", &[row]).append("stop_times.txt", calls)
+    Fixture::new()
+        .append("trips.txt", &[row])
+        .append("stop_times.txt", calls)
 }
 
 #[track_caller]
@@ -19,16 +21,25 @@ fn assert_skipped(fixture: Fixture, cause: &str) {
 #[test]
 fn faulty_stop_times() {
     let cases: &[(&[&str], &str)] = &[
-        (&["t2,1,a,,23:50:00", "t2,2,b,,", "t2,3,c,00:10:00"], "backwards at Cèdre, from 23:50:00 to 00:10:00"),
+        (
+            &["t2,1,a,,23:50:00", "t2,2,b,,", "t2,3,c,00:10:00"],
+            "backwards at Cèdre, from 23:50:00 to 00:10:00",
+        ),
         (&["t2,1,a,8:05:00,8:00:00", "t2,2,c,9:00:00"], "backwards at Alder"),
         (&["t2,1,a,,", "t2,2,c,9:00:00"], "no time at Alder"),
         (&["t2,1,a,,8:00:00", "t2,2,c,,"], "no time at Cèdre"),
         (&[], "it has 0"),
         (&["t2,1,a,,8:00:00"], "it has 1"),
-        (&["t2,1,a,,8:00:00", "t2,1,c,9:00:00"], "different rows for its stop_sequence 1"),
+        (
+            &["t2,1,a,,8:00:00", "t2,1,c,9:00:00"],
+            "different rows for its stop_sequence 1",
+        ),
         (&["t2,1,a,,8:00:00", "t2,2,z,9:00:00"], "stop \"z\" is not in stops.txt"),
         (&["t2,1,a,,8:00:00,1", "t2,2,c,9:00:00"], "allow no journey"),
-        (&["t2,1,a,,8:00:00", "", "t2,2,c,9:60:00"], "stop_times.txt line 7: arrival_time is \"9:60:00\""),
+        (
+            &["t2,1,a,,8:00:00", "", "t2,2,c,9:60:00"],
+            "stop_times.txt line 7: arrival_time is \"9:60:00\"",
+        ),
         (&["t2,1,a,,8:00:00", "t2,2,c,4000000000:00:00"], "not a time"),
         (&["t2,1,a,,8:00:00", "t2,-2,c,9:00:00"], "stop_sequence is \"-2\""),
         (&["t2,1,a,,8:00:00,7", "t2,2,c,9:00:00"], "pickup_type is \"7\""),
@@ -47,7 +58,10 @@ fn faulty_stops() {
         (&["d,,,51,1,,"], "no stop_name"),
         (&["d,Dover,,51,1,,e"], "parent_station \"e\" is not in stops.txt"),
         (&["d,Dover,,51,1,,d"], "never leads to a station"),
-        (&["d,Dover,,51,1,,", "d,Deal,,51,1,,"], "different rows for its stop \"d\""),
+        (
+            &["d,Dover,,51,1,,", "d,Deal,,51,1,,"],
+            "different rows for its stop \"d\"",
+        ),
         (&[&format!("d,Dover,{},51,1,,", "X".repeat(33))], "stops[1].code"),
     ];
     for (stops, cause) in cases {
@@ -62,10 +76,22 @@ fn faulty_stops() {
 fn faulty_trips_and_services() {
     let with_service = |file, rows: &[&str]| second_trip("t2,r,s", &GOOD_CALLS).append(file, rows);
     assert_skipped(second_trip("t2,r,s", &GOOD_CALLS), "service \"s\" is in no calendar");
-    assert_skipped(second_trip("t2,q,daily", &GOOD_CALLS), "route \"q\" is not in routes.txt");
-    assert_skipped(with_service("trips.txt", &["t2,r,daily"]), "trips.txt has different rows");
-    assert_skipped(with_service("calendar.txt", &["s,1,1,1,1,1,1,1,20300101,20300230"]), "end_date is \"20300230\"");
-    assert_skipped(with_service("calendar.txt", &["s,1,1,1,1,1,1,1,20301231,20300101"]), "before starting");
+    assert_skipped(
+        second_trip("t2,q,daily", &GOOD_CALLS),
+        "route \"q\" is not in routes.txt",
+    );
+    assert_skipped(
+        with_service("trips.txt", &["t2,r,daily"]),
+        "trips.txt has different rows",
+    );
+    assert_skipped(
+        with_service("calendar.txt", &["s,1,1,1,1,1,1,1,20300101,20300230"]),
+        "end_date is \"20300230\"",
+    );
+    assert_skipped(
+        with_service("calendar.txt", &["s,1,1,1,1,1,1,1,20301231,20300101"]),
+        "before starting",
+    );
     let dates = ["service_id,date,exception_type", "s,20300603,1", "s,20300603,2"];
     assert_skipped(with_service("calendar_dates.txt", &dates), "both adds and removes");
 }
@@ -73,13 +99,18 @@ fn faulty_trips_and_services() {
 #[test]
 fn a_trip_run_by_frequency() {
     let frequencies = ["trip_id,start_time,end_time,headway_secs", "t2,07:00:00,23:00:00,1800"];
-    assert_skipped(second_trip("t2,r,daily", &GOOD_CALLS).file("frequencies.txt", &frequencies), "run by frequency");
+    assert_skipped(
+        second_trip("t2,r,daily", &GOOD_CALLS).file("frequencies.txt", &frequencies),
+        "run by frequency",
+    );
 }
 
 #[test]
 fn a_trip_may_have_129_stops_and_no_more() {
     let with_stops = |count: usize| {
-        let calls: Vec<String> = (0..count).map(|n| format!("t2,{n},{},{n}:00:00", ["a", "b"][n % 2])).collect();
+        let calls: Vec<String> = (0..count)
+            .map(|n| format!("t2,{n},{},{n}:00:00", ["a", "b"][n % 2]))
+            .collect();
         second_trip("t2,r,daily", &calls.iter().map(String::as_str).collect::<Vec<_>>())
     };
     assert!(with_stops(129).plan(DAY, DAY)[1].2.is_ok());
@@ -95,5 +126,8 @@ fn a_faulty_trip_is_not_reported_on_days_when_it_does_not_run() {
 #[test]
 fn stop_times_of_an_unknown_trip_are_a_warning() {
     let warnings = Fixture::new().append("stop_times.txt", &GOOD_CALLS).warnings(DAY, DAY);
-    assert_eq!(warnings, ["2 rows of stop_times.txt are of trips that trips.txt lacks, such as \"t2\""]);
+    assert_eq!(
+        warnings,
+        ["2 rows of stop_times.txt are of trips that trips.txt lacks, such as \"t2\""]
+    );
 }

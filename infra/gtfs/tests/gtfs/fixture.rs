@@ -33,16 +33,34 @@ impl Fixture {
             "opens_at": "2020-01-01T09:00:00+01:00",
             "classes": [{"id": "second", "carriages": [{"name": "1", "seats": 8}], "fare_per_km": 10}],
         });
-        Self { files: BTreeMap::new(), template }
-            .zone("Europe/Paris")
-            .file("routes.txt", &["route_id,route_short_name,route_color", "r,Coast,not a colour"])
-            .file(
-                "stops.txt",
-                &[STOPS, "a,Alder,ALD,45,5,,", "b,\"Birch, \"\"Old\"\"\",BIR,46,5,,", "c,Cèdre,CED,48,5,,"],
-            )
-            .file("trips.txt", &["trip_id,route_id,service_id,trip_short_name", "t1,r,daily,101"])
-            .weeks(&["daily,1,1,1,1,1,1,1,20300101,20301231"])
-            .calls(&["t1,1,a,8:00:00,8:00:00", "t1,2,b,09:00:00,09:05:00", "t1,10,c,11:00:00,11:00:00"])
+        Self {
+            files: BTreeMap::new(),
+            template,
+        }
+        .zone("Europe/Paris")
+        .file(
+            "routes.txt",
+            &["route_id,route_short_name,route_color", "r,Coast,not a colour"],
+        )
+        .file(
+            "stops.txt",
+            &[
+                STOPS,
+                "a,Alder,ALD,45,5,,",
+                "b,\"Birch, \"\"Old\"\"\",BIR,46,5,,",
+                "c,Cèdre,CED,48,5,,",
+            ],
+        )
+        .file(
+            "trips.txt",
+            &["trip_id,route_id,service_id,trip_short_name", "t1,r,daily,101"],
+        )
+        .weeks(&["daily,1,1,1,1,1,1,1,20300101,20301231"])
+        .calls(&[
+            "t1,1,a,8:00:00,8:00:00",
+            "t1,2,b,09:00:00,09:05:00",
+            "t1,10,c,11:00:00,11:00:00",
+        ])
     }
 
     pub(crate) fn file(mut self, name: &'static str, lines: &[&str]) -> Self {
@@ -51,7 +69,10 @@ impl Fixture {
     }
 
     pub(crate) fn append(mut self, name: &'static str, lines: &[&str]) -> Self {
-        self.files.entry(name).or_default().extend(lines.iter().map(|line| format!("{line}\n")));
+        self.files
+            .entry(name)
+            .or_default()
+            .extend(lines.iter().map(|line| format!("{line}\n")));
         self
     }
 
@@ -69,7 +90,8 @@ impl Fixture {
     }
 
     pub(crate) fn calls(self, rows: &[&str]) -> Self {
-        self.file("stop_times.txt", &[STOP_TIMES]).append("stop_times.txt", rows)
+        self.file("stop_times.txt", &[STOP_TIMES])
+            .append("stop_times.txt", rows)
     }
 
     /// Sets a field of the template.
@@ -80,16 +102,20 @@ impl Fixture {
 
     pub(crate) fn write(&self, folder: &Path) {
         fs::create_dir_all(folder).unwrap();
-        self.files.iter().for_each(|(name, text)| fs::write(folder.join(name), text).unwrap());
+        self.files
+            .iter()
+            .for_each(|(name, text)| fs::write(folder.join(name), text).unwrap());
     }
 
     /// A zip file with a copy of the feed in each of the folders.
     pub(crate) fn zipped(&self, folders: &[&str]) -> Vec<u8> {
         let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-        for (folder, (name, text)) in
-            folders.iter().flat_map(|folder| self.files.iter().map(move |file| (folder, file)))
+        for (folder, (name, text)) in folders
+            .iter()
+            .flat_map(|folder| self.files.iter().map(move |file| (folder, file)))
         {
-            zip.start_file(format!("{folder}{name}"), SimpleFileOptions::default()).unwrap();
+            zip.start_file(format!("{folder}{name}"), SimpleFileOptions::default())
+                .unwrap();
             zip.write_all(text.as_bytes()).unwrap();
         }
         zip.finish().unwrap().into_inner()
@@ -108,7 +134,10 @@ impl Fixture {
     pub(crate) fn plan_of(&self, feed: &Feed, days: Days) -> Vec<Planned> {
         let template = self.template().unwrap();
         let plan = feed.plan(&template, days, &[]).unwrap();
-        let runs: Vec<Planned> = plan.runs().map(|run| (run.trip.to_owned(), run.day.to_string(), run.sale)).collect();
+        let runs: Vec<Planned> = plan
+            .runs()
+            .map(|run| (run.trip.to_owned(), run.day.to_string(), run.sale))
+            .collect();
         assert_eq!(runs.len(), plan.count());
         runs
     }
@@ -118,7 +147,11 @@ impl Fixture {
     }
 
     pub(crate) fn warnings(&self, first: &str, last: &str) -> Vec<String> {
-        self.read().unwrap().plan(&self.template().unwrap(), days(first, last), &[]).unwrap().warnings()
+        self.read()
+            .unwrap()
+            .plan(&self.template().unwrap(), days(first, last), &[])
+            .unwrap()
+            .warnings()
     }
 
     /// The definition of the only sale of that day.
@@ -134,11 +167,19 @@ pub(crate) fn days(first: &str, last: &str) -> Days {
 
 /// One field of each stop.
 pub(crate) fn along(sale: &Value, field: &str) -> Value {
-    sale["stops"].as_array().unwrap().iter().map(|stop| stop[field].clone()).collect()
+    sale["stops"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|stop| stop[field].clone())
+        .collect()
 }
 
 #[track_caller]
 pub(crate) fn assert_refused<T>(result: Result<T, impl ToString>, cause: &str) {
-    let message = result.err().unwrap_or_else(|| panic!("accepted in spite of {cause:?}")).to_string();
+    let message = result
+        .err()
+        .unwrap_or_else(|| panic!("accepted in spite of {cause:?}"))
+        .to_string();
     assert!(message.contains(cause), "{message:?} does not say {cause:?}");
 }

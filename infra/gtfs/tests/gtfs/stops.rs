@@ -29,9 +29,15 @@ fn a_station_visited_twice_is_two_stops() {
 
 #[test]
 fn a_platform_takes_the_name_code_and_zone_of_its_station() {
-    let stops =
-        ["a1,Platform 1,P1,45,5,Asia/Tokyo,a", "d2,Platform 2,DOV,,,Asia/Tokyo,d", "d,Dover,,51,1,Europe/London,"];
-    let sale = Fixture::new().append("stops.txt", &stops).calls(&["t1,1,a1,,8:00:00", "t1,2,d2,12:00:00"]).sale(DAY);
+    let stops = [
+        "a1,Platform 1,P1,45,5,Asia/Tokyo,a",
+        "d2,Platform 2,DOV,,,Asia/Tokyo,d",
+        "d,Dover,,51,1,Europe/London,",
+    ];
+    let sale = Fixture::new()
+        .append("stops.txt", &stops)
+        .calls(&["t1,1,a1,,8:00:00", "t1,2,d2,12:00:00"])
+        .sale(DAY);
     assert_eq!(
         sale["stops"],
         json!([
@@ -52,11 +58,22 @@ fn fares_follow_the_straight_line_and_their_sum_is_rounded_once() {
 
 #[test]
 fn fares_follow_the_track_when_the_template_names_its_unit() {
-    let rows = ["t1,1,a,,8:00:00,,,10", "t1,2,b,,9:00:00,,,", "t1,3,c,,10:00:00,,,460", "t1,4,b,,11:00:00,,,"];
+    let rows = [
+        "t1,1,a,,8:00:00,,,10",
+        "t1,2,b,,9:00:00,,,",
+        "t1,3,c,,10:00:00,,,460",
+        "t1,4,b,,11:00:00,,,",
+    ];
     let fixture = Fixture::new().calls(&rows);
     assert_eq!(leg_fares(&fixture), json!([1112, 2224, 2224]));
-    assert_eq!(leg_fares(&fixture.clone().with("shape_dist_unit", "km")), json!([1500, 3000, 2224]));
-    assert_eq!(leg_fares(&fixture.with("shape_dist_unit", "mi")), json!([2414, 4828, 2224]));
+    assert_eq!(
+        leg_fares(&fixture.clone().with("shape_dist_unit", "km")),
+        json!([1500, 3000, 2224])
+    );
+    assert_eq!(
+        leg_fares(&fixture.with("shape_dist_unit", "mi")),
+        json!([2414, 4828, 2224])
+    );
 }
 
 #[test]

@@ -9,7 +9,10 @@ use crate::fixture::{DAY, Fixture, assert_refused};
 
 fn id_of(trip: &str, prefix: &str) -> String {
     let fixture = Fixture::new()
-        .file("trips.txt", &["trip_id,route_id,service_id", &format!("{trip},r,daily")])
+        .file(
+            "trips.txt",
+            &["trip_id,route_id,service_id", &format!("{trip},r,daily")],
+        )
         .calls(&[&format!("{trip},1,a,,8:00:00"), &format!("{trip},2,c,9:00:00")]);
     fixture.with("id_prefix", prefix).plan(DAY, DAY).remove(0).2.unwrap().id
 }
@@ -17,7 +20,12 @@ fn id_of(trip: &str, prefix: &str) -> String {
 /// A change here makes every sale that operators have imported look changed to them.
 #[test]
 fn a_sale_is_exactly_this() {
-    let sale = Fixture::new().with("real_name", true).plan(DAY, DAY).remove(0).2.unwrap();
+    let sale = Fixture::new()
+        .with("real_name", true)
+        .plan(DAY, DAY)
+        .remove(0)
+        .2
+        .unwrap();
     assert_eq!(sale.id, "20300603-t1");
     let expected = json!({
         "kind": "train",
@@ -42,7 +50,10 @@ fn a_sale_is_exactly_this() {
 
 #[test]
 fn a_sale_does_not_depend_on_the_other_days_of_its_import() {
-    assert_eq!(Fixture::new().plan("2030-06-01", "2030-06-05")[2], Fixture::new().plan(DAY, DAY)[0]);
+    assert_eq!(
+        Fixture::new().plan("2030-06-01", "2030-06-05")[2],
+        Fixture::new().plan(DAY, DAY)[0]
+    );
 }
 
 #[test]
@@ -55,7 +66,19 @@ fn ids_are_readable_where_the_trips_id_allows() {
 fn ids_are_valid_and_differ_for_any_trip_ids() {
     let long = "x".repeat(200);
     let disguised = id_of("a b", "")[9..].to_owned();
-    let trips = ["a b", "a/b", "a_b", "A_B", "北京", "上海", &disguised, &long[..55], &long[..56], &long[..199], &long];
+    let trips = [
+        "a b",
+        "a/b",
+        "a_b",
+        "A_B",
+        "北京",
+        "上海",
+        &disguised,
+        &long[..55],
+        &long[..56],
+        &long[..199],
+        &long,
+    ];
     for prefix in ["", "sixteen-letters-"] {
         let ids: HashSet<String> = trips.iter().map(|trip| id_of(trip, prefix)).collect();
         assert_eq!(ids.len(), trips.len());
@@ -65,15 +88,23 @@ fn ids_are_valid_and_differ_for_any_trip_ids() {
 
 #[test]
 fn each_sale_can_open_a_set_time_before_its_departure() {
-    let fixture = Fixture::new().with("opens_at", Value::Null).with("opens_seconds_before_departure", 14 * 86_400);
+    let fixture = Fixture::new()
+        .with("opens_at", Value::Null)
+        .with("opens_seconds_before_departure", 14 * 86_400);
     assert_eq!(fixture.sale(DAY)["opens_at"], "2030-05-20T08:00:00+02:00");
     assert_eq!(fixture.sale("2030-06-04")["opens_at"], "2030-05-21T08:00:00+02:00");
 }
 
 #[test]
 fn the_templates_name_replaces_the_routes_and_a_long_name_is_cut() {
-    assert_eq!(Fixture::new().with("name", "Night").sale(DAY)["name"], "Night 101 Alder – Cèdre");
-    assert_eq!(Fixture::new().with("name", "夜".repeat(198)).sale(DAY)["name"], "夜".repeat(198) + " 1");
+    assert_eq!(
+        Fixture::new().with("name", "Night").sale(DAY)["name"],
+        "Night 101 Alder – Cèdre"
+    );
+    assert_eq!(
+        Fixture::new().with("name", "夜".repeat(198)).sale(DAY)["name"],
+        "夜".repeat(198) + " 1"
+    );
 }
 
 #[test]
@@ -85,16 +116,32 @@ fn a_faulty_template_is_refused_naming_the_field() {
         ("opens_at", Value::Null, "opens_at: give either"),
         ("opens_at", json!("2030-01-01T09:00:00"), "opens_at"),
         ("opens_seconds_before_departure", json!(60), "opens_at: give either"),
-        ("opens_seconds_before_departure", json!(-1), "opens_seconds_before_departure"),
+        (
+            "opens_seconds_before_departure",
+            json!(-1),
+            "opens_seconds_before_departure",
+        ),
         ("hold_second", json!(60), "hold_second"),
         ("currency", json!("euro"), "currency"),
         ("id_prefix", json!("-a"), "id_prefix"),
         ("shape_dist_unit", json!("furlong"), "shape_dist_unit"),
         ("classes", json!([1]), "classes[0]: must be an object"),
         ("classes", json!([{"id": "a", "carriages": carriages}]), "fare_per_km"),
-        ("classes", json!([{"id": "a", "carriages": carriages, "fare_per_km": -1}]), "classes[0].fare_per_km"),
-        ("classes", json!([{"id": "a", "carriages": carriages, "fare_per_km": 1e300}]), "classes[0].fare_per_km"),
-        ("classes", json!([{"id": "a", "fare_per_km": 1, "leg_fares": [1]}]), "classes[0].leg_fares"),
+        (
+            "classes",
+            json!([{"id": "a", "carriages": carriages, "fare_per_km": -1}]),
+            "classes[0].fare_per_km",
+        ),
+        (
+            "classes",
+            json!([{"id": "a", "carriages": carriages, "fare_per_km": 1e300}]),
+            "classes[0].fare_per_km",
+        ),
+        (
+            "classes",
+            json!([{"id": "a", "fare_per_km": 1, "leg_fares": [1]}]),
+            "classes[0].leg_fares",
+        ),
         ("classes", json!([{"id": "a", "fare_per_km": 1}]), "carriages"),
     ] {
         assert_refused(Fixture::new().with(field, value).template(), cause);

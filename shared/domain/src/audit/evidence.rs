@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use data_encoding::HEXLOWER;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
 use crate::{
-    BuyerId, Reservation, ReservationId, Seat, Timestamp,
-    reservation::{State, Totals},
+    BuyerId, RefundId, Reservation, ReservationId, Seat, Timestamp,
+    reservation::{Item, Refund, Segment, State, Totals},
 };
 
 /// One stored fact about a sale. The same fact may come more than once, and more types may be added.
@@ -17,22 +19,98 @@ pub enum Evidence {
     Seat(SeatFact),
     Summary(SummaryFact),
     Reservation(ReservationFact),
-    /// An entry of the order book.
-    Order {
-        reservation: ReservationId,
-    },
-    /// The count behind `limit_per_buyer`.
-    Count {
-        buyer: BuyerId,
-        items: i64,
-        version: u64,
-    },
-    /// The server's time when it read the facts beside this one.
-    Clock {
-        now: Timestamp,
-    },
+    Order(OrderFact),
+    Count(CountFact),
+    OwedRefund(RefundFact),
+    Unreadable(UnreadableFact),
+    Clock(ClockFact),
     #[serde(other)]
     Unknown,
+}
+
+/// An entry of the order book.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+pub struct OrderFact {
+    pub reservation: ReservationId,
+    /// The key of its item.
+    #[serde(default)]
+    pub item: String,
+    /// Whether that is not the key which the reservation's order has.
+    #[serde(default)]
+    pub misplaced: bool,
+    #[serde(default)]
+    pub content: Option<OrderContent>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+pub struct OrderContent {
+    pub id: String,
+    pub buyer: String,
+    pub amount: u64,
+    pub currency: String,
+}
+
+impl From<&Reservation> for OrderContent {
+    fn from(reservation: &Reservation) -> Self {
+        Self {
+            id: reservation.order_id(),
+            buyer: reservation.buyer.to_string(),
+            amount: reservation.amount(),
+            currency: reservation.currency.clone(),
+        }
+    }
+}
+
+/// The count behind `limit_per_buyer`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct CountFact {
+    pub buyer: BuyerId,
+    pub items: i64,
+    pub version: u64,
+}
+
+/// A refund that is owed, as the operator's list or its reservation has it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct RefundFact {
+    #[schema(value_type = String)]
+    pub id: RefundId,
+    /// All that the list shows of it, in words.
+    pub says: String,
+}
+
+impl RefundFact {
+    pub fn new(id: RefundId, refund: &Refund) -> Self {
+        let Refund {
+            provider,
+            payment_id,
+            amount,
+            currency,
+            reason,
+            state,
+            automatic,
+            ..
+        } = refund;
+        let sender = if *automatic { "Berth" } else { "hand" };
+        let says =
+            format!("{amount} {currency} of {provider} payment {payment_id}, {state:?}, by {sender}, as {reason}");
+        Self { id, says }
+    }
+}
+
+/// An item that cannot be read.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+pub struct UnreadableFact {
+    /// Its key.
+    pub item: String,
+    pub detail: String,
+    /// Set if it is a reservation.
+    pub reservation: Option<ReservationId>,
+}
+
+/// The server's time when it read the facts beside this one.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct ClockFact {
+    pub now: Timestamp,
 }
 
 /// A seat or unit that has been sold at some time.
@@ -55,16 +133,30 @@ pub struct OwnerFact {
     pub to: usize,
 }
 
+fn seat_name(index: u32, label: Option<&(String, String)>) -> String {
+    label.map_or_else(
+        || format!("unit {index}"),
+        |(carriage, seat)| format!("seat {carriage}/{seat}"),
+    )
+}
+
 impl SeatFact {
     pub fn new(class: &str, index: u32, label: Option<(String, String)>, seat: &Seat) -> Self {
-        let name = label.map_or_else(|| format!("unit {index}"), |(carriage, seat)| format!("seat {carriage}/{seat}"));
+        let name = seat_name(index, label.as_ref());
         let owners = seat.owners.iter().map(|owner| OwnerFact {
             reservation: owner.reservation,
             from: owner.span.start(),
             to: owner.span.end(),
         });
         let mask = format!("{:x}", seat.mask.0);
-        Self { class: class.to_owned(), index, name, version: seat.version, mask, owners: owners.collect() }
+        Self {
+            class: class.to_owned(),
+            index,
+            name,
+            version: seat.version,
+            mask,
+            owners: owners.collect(),
+        }
     }
 }
 
@@ -81,6 +173,7 @@ pub struct SummaryFact {
     pub reach: Vec<u8>,
 }
 
+/// A reservation, and its segment in this sale.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct ReservationFact {
     pub id: ReservationId,
@@ -101,24 +194,48 @@ pub struct ReservationFact {
     pub ordered: bool,
     /// By currency.
     pub money: BTreeMap<String, Totals>,
+    /// What its tickets call the seats in `owns`.
+    #[serde(default)]
+    pub seat_names: Vec<String>,
+    /// A hash of each valid ticket's code.
+    #[serde(default)]
+    pub tickets: Vec<String>,
+    /// What its order should say.
+    #[serde(default)]
+    pub order: Option<OrderContent>,
+    /// What the operator's list should have.
+    #[serde(default)]
+    pub owed_refunds: Vec<RefundFact>,
 }
 
-impl From<&Reservation> for Evidence {
-    fn from(reservation: &Reservation) -> Self {
-        Self::Reservation(ReservationFact {
+impl ReservationFact {
+    pub fn new(reservation: &Reservation, segment: &Segment) -> Self {
+        let owned: Vec<&Item> = segment.unrefunded().filter(|_| reservation.state.is_live()).collect();
+        let tickets = segment.items.iter().filter_map(|item| item.ticket.as_ref());
+        let owed = reservation.identified_refunds().filter(|(_, refund)| refund.is_owed());
+        Self {
             id: reservation.id,
             revision: reservation.revision,
             buyer: reservation.buyer.clone(),
-            class: reservation.class.clone(),
-            from: reservation.span.start(),
-            to: reservation.span.end(),
+            class: segment.class.clone(),
+            from: segment.span.start(),
+            to: segment.span.end(),
             created_at: reservation.created_at,
             expires_at: (reservation.state == State::Held).then_some(reservation.expires_at),
-            owns: reservation.live_items().map(|item| item.slot.seat).collect(),
-            released: reservation.released.clone(),
-            limit: reservation.terms.limit,
+            owns: owned.iter().map(|item| item.slot.seat).collect(),
+            released: segment.released.clone(),
+            limit: segment.terms.limit,
             ordered: reservation.is_ordered(),
             money: reservation.money(),
-        })
+            seat_names: owned
+                .iter()
+                .map(|item| seat_name(item.slot.seat, item.label.as_ref()))
+                .collect(),
+            tickets: tickets
+                .map(|code| HEXLOWER.encode(&Sha256::digest(code)[..16]))
+                .collect(),
+            order: Some(reservation.into()),
+            owed_refunds: owed.map(|(id, refund)| RefundFact::new(id, refund)).collect(),
+        }
     }
 }

@@ -5,15 +5,19 @@
 //! at the same version, which means that those values were all stored at one moment.
 
 mod evidence;
-mod rules;
+mod paperwork;
+mod stock;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use evidence::{Evidence, OwnerFact, ReservationFact, SeatFact, SummaryFact};
+pub use evidence::{
+    ClockFact, CountFact, Evidence, OrderContent, OrderFact, OwnerFact, RefundFact, ReservationFact, SeatFact,
+    SummaryFact, UnreadableFact,
+};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{BuyerId, ReservationId, SaleId, Timestamp, reservation::Totals};
+use crate::{BuyerId, RefundId, ReservationId, SaleId, Timestamp, reservation::Totals};
 
 /// How long to wait before the second pass: more than an index takes to catch up.
 pub const PAUSE_MILLIS: u64 = 1500;
@@ -24,15 +28,17 @@ pub struct Books {
     seats: BTreeMap<(String, u32), SeatFact>,
     summaries: Vec<SummaryFact>,
     reservations: BTreeMap<ReservationId, ReservationFact>,
-    orders: BTreeSet<ReservationId>,
-    /// Items and version.
-    counts: BTreeMap<BuyerId, (i64, u64)>,
+    orders: BTreeMap<ReservationId, BTreeSet<OrderFact>>,
+    counts: BTreeMap<BuyerId, CountFact>,
+    listed_refunds: BTreeMap<RefundId, RefundFact>,
+    unreadable: BTreeSet<UnreadableFact>,
     started_at: Option<Timestamp>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 pub struct Finding {
-    /// An open set: `double_sale`, `mask`, `owners`, `version`, `directory`, `count`, `order`, `expiry`, `money`.
+    /// An open set: `double_sale`, `mask`, `owners`, `version`, `label`, `directory`, `count`, `order`, `expiry`,
+    /// `money`, `refund`, `ticket`, `unreadable`.
     pub rule: String,
     /// The seat, reservation or buyer that it is about.
     pub subject: String,
@@ -58,6 +64,19 @@ pub struct Report {
     pub in_flight: Vec<Finding>,
 }
 
+impl Report {
+    /// For a sale whose evidence cannot be read at all.
+    pub fn unreadable(sale: SaleId, detail: &str) -> Self {
+        let mut found = Findings::default();
+        found.add("unreadable", &format!("sale {sale}"), detail.to_owned(), Some(""));
+        Self {
+            ok: false,
+            damage: found.0,
+            ..Books::default().report(sale, None)
+        }
+    }
+}
+
 impl Extend<Evidence> for Books {
     fn extend<T: IntoIterator<Item = Evidence>>(&mut self, evidence: T) {
         for fact in evidence {
@@ -65,9 +84,11 @@ impl Extend<Evidence> for Books {
                 Evidence::Seat(seat) => drop(self.seats.insert((seat.class.clone(), seat.index), seat)),
                 Evidence::Summary(summary) => self.summaries.push(summary),
                 Evidence::Reservation(reservation) => drop(self.reservations.insert(reservation.id, reservation)),
-                Evidence::Order { reservation } => drop(self.orders.insert(reservation)),
-                Evidence::Count { buyer, items, version } => drop(self.counts.insert(buyer, (items, version))),
-                Evidence::Clock { now } => drop(self.started_at.get_or_insert(now)),
+                Evidence::Order(order) => drop(self.orders.entry(order.reservation).or_default().insert(order)),
+                Evidence::Count(count) => drop(self.counts.insert(count.buyer.clone(), count)),
+                Evidence::OwedRefund(refund) => drop(self.listed_refunds.insert(refund.id, refund)),
+                Evidence::Unreadable(item) => drop(self.unreadable.insert(item)),
+                Evidence::Clock(clock) => drop(self.started_at.get_or_insert(clock.now)),
                 Evidence::Unknown => {}
             }
         }
@@ -77,21 +98,66 @@ impl Extend<Evidence> for Books {
 impl Books {
     /// Whether everything agrees and nothing is pending, so that no second pass is needed.
     pub fn is_settled(&self) -> bool {
-        rules::findings(self).is_empty()
+        self.findings().is_empty()
     }
 
     /// Judges this pass. Without an `earlier` one, no disagreement can be called damage.
     pub fn report(&self, sale: SaleId, earlier: Option<&Self>) -> Report {
         let key = |finding: &Finding| (finding.rule.clone(), finding.subject.clone(), finding.witness.clone());
-        let before: BTreeSet<_> = earlier.map(rules::findings).iter().flatten().map(key).collect();
+        let before: BTreeSet<_> = earlier.map(Self::findings).iter().flatten().map(key).collect();
         let stands = |finding: &Finding| finding.witness.is_some() && before.contains(&key(finding));
-        let (damage, in_flight): (Vec<_>, Vec<_>) = rules::findings(self).into_iter().partition(stands);
+        let (damage, in_flight): (Vec<_>, Vec<_>) = self.findings().into_iter().partition(stands);
 
         let mut money = BTreeMap::<String, Totals>::new();
         for (currency, totals) in self.reservations.values().flat_map(|reservation| &reservation.money) {
             money.entry(currency.clone()).or_default().add(*totals);
         }
-        let (seats, reservations, orders) = (self.seats.len(), self.reservations.len(), self.orders.len());
-        Report { sale, ok: damage.is_empty(), seats, reservations, orders, money, damage, in_flight }
+        Report {
+            sale,
+            ok: damage.is_empty(),
+            seats: self.seats.len(),
+            reservations: self.reservations.len(),
+            orders: self.orders.values().map(BTreeSet::len).sum(),
+            money,
+            damage,
+            in_flight,
+        }
     }
+
+    fn findings(&self) -> Vec<Finding> {
+        let mut found = Findings::default();
+        for UnreadableFact { item, detail, .. } in &self.unreadable {
+            found.add("unreadable", &format!("item {item}"), detail.clone(), Some(""));
+        }
+        stock::check(self, &mut found);
+        paperwork::check(self, &mut found);
+        found.0
+    }
+
+    /// Such a reservation is named once, and not again by everything that refers to it.
+    fn is_unreadable(&self, id: ReservationId) -> bool {
+        self.unreadable.iter().any(|item| item.reservation == Some(id))
+    }
+}
+
+#[derive(Default)]
+struct Findings(Vec<Finding>);
+
+impl Findings {
+    fn add(&mut self, rule: &str, subject: &str, detail: String, witness: Option<&str>) {
+        self.0.push(Finding {
+            rule: rule.to_owned(),
+            subject: subject.to_owned(),
+            detail,
+            witness: witness.map(str::to_owned),
+        });
+    }
+}
+
+/// A witness for a finding about these reservations.
+fn revisions(reservations: &[&ReservationFact]) -> String {
+    reservations
+        .iter()
+        .map(|fact| format!("{}@{} ", fact.id, fact.revision))
+        .collect()
 }

@@ -1,9 +1,7 @@
 //! The work that a reservation is still owed, and when: its order, its expiry, the question of
 //! whether its checkout was paid, and its refunds.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Refund, Reservation, State};
+use super::{Refund, Reservation, State, Step};
 use crate::{Refusal, Timestamp};
 
 /// Long enough for the queue to deliver first, and short enough that a restart is mended in ten seconds.
@@ -17,7 +15,7 @@ const MAX_CHASE_SECONDS: u32 = 3600;
 const ABANDON_AFTER_SECONDS: u32 = 60 * 86_400;
 
 /// A page at the payment provider on which the buyer can pay.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Checkout {
     /// Counts from 1.
     pub number: u8,
@@ -27,10 +25,10 @@ pub struct Checkout {
 }
 
 /// When to go to the provider next.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Chase {
-    at: Timestamp,
-    tries: u8,
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Chase {
+    pub at: Timestamp,
+    pub tries: u8,
 }
 
 impl Reservation {
@@ -42,7 +40,7 @@ impl Reservation {
 
     pub fn order_written(&mut self, now: Timestamp) {
         if self.resend_at.take().is_some() {
-            self.record(now, "order_written", None);
+            self.record(now, Step::OrderWritten, None);
         }
     }
 
@@ -67,14 +65,16 @@ impl Reservation {
             None => Ok(1),
             Some(checkout) if checkout.url.is_some() => Ok(checkout.number),
             Some(checkout) if checkout.number < MAX_CHECKOUTS => Ok(checkout.number + 1),
-            Some(_) => Err(Refusal::WrongState(format!("a reservation can have at most {MAX_CHECKOUTS} checkouts"))),
+            Some(_) => Err(Refusal::WrongState(format!(
+                "a reservation can have at most {MAX_CHECKOUTS} checkouts"
+            ))),
         }
     }
 
     /// Remembers a checkout before its URL is handed out, so that it is always asked about.
     pub fn checkout_opened(&mut self, checkout: &Checkout, now: Timestamp) -> Result<(), Refusal> {
         if self.checkout_number(now)? == checkout.number && self.open_checkout().is_none() {
-            self.record(now, "checkout_opened", Some(checkout.session.clone()));
+            self.record(now, Step::CheckoutOpened, Some(checkout.session.clone()));
             self.checkout = Some(checkout.clone());
         }
         Ok(())
@@ -89,7 +89,9 @@ impl Reservation {
     /// A checkout outlives its hold, so once the hold has ended it must be asked about and closed.
     fn chase_at(&self) -> Option<Timestamp> {
         let question = self.state != State::Held && self.open_checkout().is_some();
-        self.chase.map(|chase| chase.at).filter(|_| question || self.refunds.iter().any(Refund::awaits_provider))
+        self.chase
+            .map(|chase| chase.at)
+            .filter(|_| question || self.refunds.iter().any(Refund::awaits_provider))
     }
 
     pub fn needs_chase(&self, now: Timestamp) -> bool {
@@ -98,19 +100,27 @@ impl Reservation {
 
     /// Leaves the request that caused the work a moment to do it itself.
     pub(super) fn chase_soon(&mut self, now: Timestamp) {
-        self.chase = Some(Chase { at: now.plus_seconds(1), tries: 0 });
+        self.chase = Some(Chase {
+            at: now.plus_seconds(1),
+            tries: 0,
+        });
     }
 
     /// The provider had no final answer: wait twice as long as last time. A refund is never given up.
     pub fn chase_later(&mut self, now: Timestamp) {
-        let abandoned = self.open_checkout().filter(|_| self.expires_at.plus_seconds(ABANDON_AFTER_SECONDS) < now);
+        let abandoned = self
+            .open_checkout()
+            .filter(|_| self.expires_at.plus_seconds(ABANDON_AFTER_SECONDS) < now);
         if let Some(session) = abandoned.map(|checkout| checkout.session.clone()) {
             self.checkout_closed(&session);
-            self.record(now, "checkout_abandoned", Some(session));
+            self.record(now, Step::CheckoutAbandoned, Some(session));
         }
         if let Some(chase) = self.chase.filter(|_| self.needs_chase(now)) {
             let seconds = 2_u32.saturating_pow(u32::from(chase.tries) + 1).min(MAX_CHASE_SECONDS);
-            self.chase = Some(Chase { at: now.plus_seconds(seconds), tries: chase.tries.saturating_add(1) });
+            self.chase = Some(Chase {
+                at: now.plus_seconds(seconds),
+                tries: chase.tries.saturating_add(1),
+            });
         }
     }
 }

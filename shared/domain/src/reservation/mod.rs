@@ -6,29 +6,32 @@
 //!   └──cancel──▶ cancelled
 //! ```
 //!
-//! Each step changes a copy of the reservation, and taking it twice changes nothing. The store
-//! derives the rest of a step (seats, the buyer's count, passengers) from what the reservation owns
-//! before and after, and writes all of it on the reservation's revision.
+//! Each step changes a copy of the reservation, and taking it twice changes nothing. The rest of a step
+//! (seats, the buyer's count, passengers) is the difference between what the reservation owned before and
+//! after: see [`Change`].
 
+mod basis;
+mod change;
 mod chores;
-mod effects;
+mod history;
 mod hold;
 mod payment;
 mod refund;
+mod segment;
 
+use nonempty::NonEmpty;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    chores::Checkout,
-    effects::Change,
+    basis::{Basis, Obstacle},
+    change::{Change, CountChange, Holding, Trip},
+    chores::{Chase, Checkout},
+    history::{Entry, Step},
     payment::{Payment, PaymentReport, Receipt, Verdict},
     refund::{Refund, RefundReason, RefundRequest, RefundState, Requester, Totals},
+    segment::{Item, Segment, Terms, TicketStop},
 };
-use crate::{
-    BuyerId, LocalTime, ReservationId, SaleId, Slot, Span, Timestamp,
-    json::is_default,
-    passenger::{Passenger, Travel},
-};
+use crate::{BuyerId, ReservationId, SaleId, Timestamp};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -40,112 +43,66 @@ pub enum State {
     Refunded,
 }
 
-/// The stored form. It is kept short: a plain reservation stays within one write unit.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+impl State {
+    /// Whether a reservation in this state owns its seats.
+    pub fn is_live(self) -> bool {
+        matches!(self, Self::Held | Self::Confirmed)
+    }
+}
+
+impl std::fmt::Display for State {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
 pub struct Reservation {
     pub id: ReservationId,
-    pub sale: SaleId,
     pub buyer: BuyerId,
-    pub class: String,
     pub state: State,
     pub created_at: Timestamp,
     pub expires_at: Timestamp,
-    pub span: Span,
-    /// Where a train's passengers board and alight.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub calls: Option<[Call; 2]>,
     pub currency: String,
-    pub items: Vec<Item>,
-    pub terms: Terms,
+    /// In the order of travel. They are won, paid for and given up together.
+    pub segments: NonEmpty<Segment>,
     /// Tells a repeat from another request under the same key.
     pub fingerprint: String,
     /// Until the order is written: from when on to send it to the queue again.
-    #[serde(default, skip_serializing_if = "is_default")]
-    resend_at: Option<Timestamp>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    pub resend_at: Option<Timestamp>,
     pub checkout: Option<Checkout>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    chase: Option<chores::Chase>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    pub chase: Option<Chase>,
     pub payments: Vec<Receipt>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub refunds: Vec<Refund>,
-    /// Every seat that it has given back, once for each time, so that an audit can count versions.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub released: Vec<u32>,
     /// Every step after the first, oldest first.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub history: Vec<Entry>,
-    /// Goes up with each write, which is conditional on it. The store keeps it beside the rest.
-    #[serde(skip)]
+    /// Goes up with each write, which is conditional on it.
     pub revision: u64,
 }
 
-/// A stop as the ticket shows it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Call {
-    pub name: String,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub code: Option<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub at: Option<LocalTime>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Item {
-    pub slot: Slot,
-    /// A train's carriage and seat.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub label: Option<(String, String)>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub passenger: Option<Passenger>,
-    pub amount: u64,
-    /// Drawn on confirmation, and shown once the order is written.
-    #[serde(default, skip_serializing_if = "is_default")]
-    ticket: Option<String>,
-    /// Once the item is refunded: the fee that was kept.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub fee_kept: Option<u64>,
-}
-
-/// The sale's rules as they apply to this reservation, so that undoing it needs no other item.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Terms {
-    /// The most items that the buyer may have in this sale.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub limit: Option<u32>,
-    /// `None` if buyers may not refund themselves.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub fee_percent: Option<u8>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub departs_at: Option<Timestamp>,
-    /// In a real-name sale: the time that the passengers' documents are held for.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub travel: Option<Travel>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Entry {
-    pub at: Timestamp,
-    pub event: String,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub detail: Option<String>,
-}
-
 impl Reservation {
+    /// The segment that the reservation goes by, where one sale, class or journey is asked for.
+    pub fn first(&self) -> &Segment {
+        self.segments.first()
+    }
+
+    pub fn segments_in<'a>(&'a self, sale: &'a SaleId) -> impl Iterator<Item = &'a Segment> {
+        self.segments.iter().filter(move |segment| segment.sale == *sale)
+    }
+
+    /// Every item, in order of segment. An item's index is its place here.
+    pub fn items(&self) -> impl Iterator<Item = &Item> {
+        self.segments.iter().flat_map(|segment| &segment.items)
+    }
+
+    /// The items whose seats it owns now, each with its segment.
+    pub fn live_items(&self) -> impl Iterator<Item = (&Segment, &Item)> {
+        let segments = self.segments.iter().filter(|_| self.state.is_live());
+        segments.flat_map(|segment| segment.unrefunded().map(move |item| (segment, item)))
+    }
+
     pub fn amount(&self) -> u64 {
-        self.items.iter().fold(0, |sum, item| sum.saturating_add(item.amount))
-    }
-
-    /// The items whose seats it owns now.
-    pub fn live_items(&self) -> impl Iterator<Item = &Item> {
-        let live = matches!(self.state, State::Held | State::Confirmed);
-        self.items.iter().filter(move |item| live && item.fee_kept.is_none())
-    }
-
-    /// The hash of an item's document, if the sale holds documents to one journey at a time.
-    pub fn document_of<'a>(&self, item: &'a Item) -> Option<&'a str> {
-        self.terms.travel.and(item.passenger.as_ref()?.document.as_ref()).map(|document| document.hash.as_str())
+        self.items().fold(0, |sum, item| sum.saturating_add(item.amount))
     }
 
     pub fn is_ordered(&self) -> bool {
@@ -157,22 +114,9 @@ impl Reservation {
         format!("o-{}", self.id)
     }
 
+    /// An item's ticket, which shows only once the order is written.
     pub fn ticket<'a>(&self, item: &'a Item) -> Option<&'a str> {
         item.ticket.as_deref().filter(|_| self.is_ordered())
-    }
-
-    fn record(&mut self, at: Timestamp, event: &str, detail: Option<String>) {
-        self.history.push(Entry { at, event: event.to_owned(), detail });
-    }
-
-    fn has_departed(&self, now: Timestamp) -> bool {
-        self.terms.departs_at.is_some_and(|departs_at| departs_at <= now)
-    }
-}
-
-impl std::fmt::Display for State {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.serialize(f)
     }
 }
 

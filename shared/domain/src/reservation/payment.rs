@@ -2,10 +2,10 @@
 //! is refunded in full.
 
 use rand::Rng;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::{RefundReason, Reservation, State};
+use super::{RefundReason, Reservation, State, Step};
 use crate::{Invalid, Refusal, Timestamp, sale::validate, text};
 
 /// Keeps a reservation far below DynamoDB's item size. Checkouts alone cannot reach it.
@@ -39,11 +39,17 @@ impl TryFrom<PaymentReport> for Payment {
         text::check("provider", &provider, 64)?;
         Invalid::range("amount", report.amount, 1, MAX_AMOUNT)?;
         validate::currency("currency", &currency)?;
-        Ok(Self { id: report.payment_id, provider, amount: report.amount, currency, automatic: false })
+        Ok(Self {
+            id: report.payment_id,
+            provider,
+            amount: report.amount,
+            currency,
+            automatic: false,
+        })
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Payment {
     pub id: String,
     pub provider: String,
@@ -54,7 +60,7 @@ pub struct Payment {
 }
 
 /// A payment that has been seen.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Receipt {
     pub payment: Payment,
     pub at: Timestamp,
@@ -80,7 +86,9 @@ impl Reservation {
             return Ok(Verdict::Seen);
         }
         if self.payments.len() >= MAX_PAYMENTS && !payment.automatic {
-            return Err(Refusal::WrongState(format!("a reservation can record at most {MAX_PAYMENTS} payments")));
+            return Err(Refusal::WrongState(format!(
+                "a reservation can record at most {MAX_PAYMENTS} payments"
+            )));
         }
         Ok(match self.state {
             State::Confirmed | State::Refunded => Verdict::Refund(RefundReason::DuplicatePayment),
@@ -88,30 +96,48 @@ impl Reservation {
             _ if payment.currency != self.currency => Verdict::Refund(RefundReason::WrongCurrency),
             _ if payment.amount != self.amount() => Verdict::Refund(RefundReason::WrongAmount),
             State::Held => Verdict::Confirm,
-            State::Expired if self.has_departed(now) => Verdict::Refund(RefundReason::LatePayment),
+            State::Expired if self.first().has_departed(now) => Verdict::Refund(RefundReason::LatePayment),
             State::Expired => Verdict::Late,
         })
     }
 
     /// Carries out [`Verdict::Confirm`], or [`Verdict::Late`] on seats that are then taken again.
     pub fn accept(&mut self, payment: &Payment, now: Timestamp, rng: &mut impl Rng) {
-        let event = if self.state == State::Expired { "confirmed_late" } else { "confirmed" };
-        self.payments.push(Receipt { payment: payment.clone(), at: now, applied: true });
+        let step = if self.state == State::Expired {
+            Step::ConfirmedLate
+        } else {
+            Step::Confirmed
+        };
+        self.payments.push(Receipt {
+            payment: payment.clone(),
+            at: now,
+            applied: true,
+        });
         self.confirm(rng);
-        self.record(now, event, Some(payment.to_string()));
+        self.record(now, step, Some(payment.to_string()));
         self.chase_soon(now);
     }
 
     /// Records a payment that confirms nothing, and owes all of it back.
     pub fn reject(&mut self, payment: &Payment, reason: RefundReason, now: Timestamp) {
-        self.payments.push(Receipt { payment: payment.clone(), at: now, applied: false });
-        self.record(now, "payment_rejected", Some(format!("{payment}: {reason}")));
+        self.payments.push(Receipt {
+            payment: payment.clone(),
+            at: now,
+            applied: false,
+        });
+        self.record(now, Step::PaymentRejected, Some(format!("{payment}: {reason}")));
         self.owe(payment, payment.amount, reason, now);
     }
 }
 
 impl std::fmt::Display for Payment {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} payment {} of {}", self.provider, self.id, text::money(self.amount, &self.currency))
+        write!(
+            f,
+            "{} payment {} of {}",
+            self.provider,
+            self.id,
+            text::money(self.amount, &self.currency)
+        )
     }
 }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Payment, Receipt, Reservation, State};
+use super::{Payment, Receipt, Reservation, Segment, State, Step};
 use crate::{Invalid, RefundId, Refusal, Timestamp, wish::MAX_ITEMS};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,7 +29,7 @@ pub enum RefundState {
     Failed,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Refund {
     pub provider: String,
     pub payment_id: String,
@@ -87,62 +87,98 @@ impl Totals {
     }
 }
 
+impl Segment {
+    /// The share of an item that its refund keeps.
+    fn fee_percent(&self, by: Requester, now: Timestamp) -> Result<u8, Refusal> {
+        match (by, self.terms.fee_percent) {
+            (Requester::Operator, _) => Ok(0),
+            (Requester::Buyer, None) => Err(Refusal::NotRefundable("this sale gives no refunds")),
+            (Requester::Buyer, _) if self.has_departed(now) => Err(Refusal::NotRefundable("the train has left")),
+            (Requester::Buyer, Some(percent)) => Ok(percent.min(100)),
+        }
+    }
+}
+
 impl Reservation {
     /// Frees the items named that are not refunded yet, and owes their price less any fee.
     pub fn refund(&mut self, request: &RefundRequest, by: Requester, now: Timestamp) -> Result<(), Refusal> {
-        let mut indexes = self.requested(request)?;
+        let indexes = self.requested(request)?;
         if !matches!(self.state, State::Confirmed | State::Refunded) {
             return Err(self.wrong_state("only a confirmed one can be refunded"));
         }
-        indexes.retain(|index| self.items[*index].fee_kept.is_none());
-        if indexes.is_empty() {
-            return Ok(());
-        }
-        let (fee_percent, reason) = match (by, self.terms.fee_percent) {
-            (Requester::Operator, _) => (0, RefundReason::RequestedByOperator),
-            (Requester::Buyer, None) => return Err(Refusal::NotRefundable("this sale gives no refunds")),
-            (Requester::Buyer, _) if self.has_departed(now) => {
-                return Err(Refusal::NotRefundable("the train has left"));
-            }
-            (Requester::Buyer, Some(percent)) => (percent.min(100), RefundReason::RequestedByBuyer),
-        };
 
-        let mut owed = 0_u64;
-        for index in &indexes {
-            let item = &mut self.items[*index];
-            let fee = item.amount.saturating_mul(fee_percent.into()) / 100;
-            (item.fee_kept, item.ticket) = (Some(fee), None);
-            owed = owed.saturating_add(item.amount - fee);
-            self.released.push(item.slot.seat);
+        let mut fees = BTreeMap::new();
+        let items = self
+            .segments
+            .iter()
+            .flat_map(|segment| segment.items.iter().map(move |item| (segment, item)));
+        for (index, (segment, item)) in items.enumerate() {
+            if indexes.contains(&index) && !item.is_refunded() {
+                fees.insert(
+                    index,
+                    item.amount.saturating_mul(segment.fee_percent(by, now)?.into()) / 100,
+                );
+            }
         }
-        if self.live_items().next().is_none() {
-            self.state = State::Refunded;
-        }
-        let seat =
-            |index: &usize| self.items[*index].label.as_ref().map(|(carriage, seat)| format!("seat {carriage}/{seat}"));
-        let names: Vec<String> =
-            indexes.iter().map(|index| seat(index).unwrap_or_else(|| format!("item {index}"))).collect();
-        self.record(now, "refunded", Some(format!("{}: {reason}", names.join(", "))));
-        if let Some(receipt) = self.payments.iter().find(|receipt| receipt.applied).cloned() {
-            self.owe(&receipt.payment, owed, reason, now);
-        }
+        let reason = match by {
+            Requester::Buyer => RefundReason::RequestedByBuyer,
+            Requester::Operator => RefundReason::RequestedByOperator,
+        };
+        self.refund_items(&fees, reason, now);
         Ok(())
     }
 
+    /// `fees` has the fee to keep for each item to refund, by its index.
+    pub(super) fn refund_items(&mut self, fees: &BTreeMap<usize, u64>, reason: RefundReason, now: Timestamp) {
+        let mut owed = 0_u64;
+        let mut names = Vec::new();
+        for (index, item) in self
+            .segments
+            .iter_mut()
+            .flat_map(|segment| &mut segment.items)
+            .enumerate()
+        {
+            let Some(fee) = fees.get(&index) else { continue };
+            item.fee_kept = Some(*fee);
+            item.ticket = None;
+            owed = owed.saturating_add(item.amount - fee);
+            names.push(match &item.label {
+                Some((carriage, seat)) => format!("seat {carriage}/{seat}"),
+                None => format!("item {index}"),
+            });
+        }
+        if names.is_empty() {
+            return;
+        }
+
+        if self.live_items().next().is_none() {
+            self.state = State::Refunded;
+        }
+        self.record(now, Step::Refunded, Some(format!("{}: {reason}", names.join(", "))));
+        if let Some(receipt) = self.payments.iter().find(|receipt| receipt.applied).cloned() {
+            self.owe(&receipt.payment, owed, reason, now);
+        }
+    }
+
     fn requested(&self, request: &RefundRequest) -> Result<Vec<usize>, Invalid> {
-        let mut indexes = request.items.clone().unwrap_or_else(|| (0..self.items.len()).collect());
+        let count = self.items().count();
+        let indexes = request.items.clone().unwrap_or_else(|| (0..count).collect());
         Invalid::count("items", indexes.len(), 1, MAX_ITEMS)?;
         for (place, index) in indexes.iter().enumerate() {
-            Invalid::range(format_args!("items[{place}]"), *index, 0, self.items.len().saturating_sub(1))?;
+            Invalid::range(format_args!("items[{place}]"), *index, 0, count.saturating_sub(1))?;
         }
-        indexes.sort_unstable();
-        indexes.dedup();
         Ok(indexes)
     }
 
     pub(super) fn owe(&mut self, payment: &Payment, amount: u64, reason: RefundReason, now: Timestamp) {
         if amount > 0 {
-            let Payment { id: payment_id, provider, currency, automatic, .. } = payment.clone();
+            let Payment {
+                id: payment_id,
+                provider,
+                currency,
+                automatic,
+                ..
+            } = payment.clone();
             self.refunds.push(Refund {
                 provider,
                 payment_id,
@@ -157,7 +193,15 @@ impl Reservation {
     }
 
     pub fn identified_refunds(&self) -> impl Iterator<Item = (RefundId, &Refund)> {
-        self.refunds.iter().enumerate().map(|(number, refund)| (RefundId { reservation: self.id, number }, refund))
+        self.refunds.iter().enumerate().map(|(number, refund)| {
+            (
+                RefundId {
+                    reservation: self.id,
+                    number,
+                },
+                refund,
+            )
+        })
     }
 
     /// The operator has paid a refund back by hand.
@@ -172,7 +216,7 @@ impl Reservation {
         }
         if refund.is_owed() {
             refund.state = RefundState::Done;
-            self.record(now, "refund_settled", Some(format!("refund {number}")));
+            self.record(now, Step::RefundSettled, Some(format!("refund {number}")));
         }
         Ok(())
     }
@@ -181,7 +225,7 @@ impl Reservation {
     pub fn refund_done(&mut self, number: usize, now: Timestamp) {
         if let Some(refund) = self.refunds.get_mut(number).filter(|refund| refund.awaits_provider()) {
             refund.state = RefundState::Done;
-            self.record(now, "refund_done", Some(format!("refund {number}")));
+            self.record(now, Step::RefundDone, Some(format!("refund {number}")));
         }
     }
 
@@ -190,7 +234,7 @@ impl Reservation {
         if let Some(refund) = self.refunds.get_mut(number).filter(|refund| refund.automatic) {
             (refund.state, refund.automatic) = (RefundState::Failed, false);
             let why: String = why.chars().take(200).collect();
-            self.record(now, "refund_failed", Some(format!("refund {number}: {why}")));
+            self.record(now, Step::RefundFailed, Some(format!("refund {number}: {why}")));
         }
     }
 
@@ -200,14 +244,40 @@ impl Reservation {
         let mut books = BTreeMap::<String, Totals>::new();
         let mut book = |currency: &str, totals| books.entry(currency.to_owned()).or_default().add(totals);
         for Receipt { payment, .. } in &self.payments {
-            book(&payment.currency, Totals { taken: payment.amount, ..Totals::default() });
+            book(
+                &payment.currency,
+                Totals {
+                    taken: payment.amount,
+                    ..Totals::default()
+                },
+            );
         }
         for refund in &self.refunds {
-            let (due, refunded) = if refund.is_owed() { (refund.amount, 0) } else { (0, refund.amount) };
-            book(&refund.currency, Totals { due, refunded, ..Totals::default() });
+            let (due, refunded) = if refund.is_owed() {
+                (refund.amount, 0)
+            } else {
+                (0, refund.amount)
+            };
+            book(
+                &refund.currency,
+                Totals {
+                    due,
+                    refunded,
+                    ..Totals::default()
+                },
+            );
         }
-        for item in self.items.iter().filter(|_| matches!(self.state, State::Confirmed | State::Refunded)) {
-            book(&self.currency, Totals { kept: item.fee_kept.unwrap_or(item.amount), ..Totals::default() });
+        for item in self
+            .items()
+            .filter(|_| matches!(self.state, State::Confirmed | State::Refunded))
+        {
+            book(
+                &self.currency,
+                Totals {
+                    kept: item.fee_kept.unwrap_or(item.amount),
+                    ..Totals::default()
+                },
+            );
         }
         books
     }

@@ -16,7 +16,10 @@ fn items(indexes: &[usize]) -> RefundRequest {
 
 /// Three seats at 999 each, with a fee of 10%.
 fn paid() -> Reservation {
-    let mut reservation = hold(&train(json!({"refund_fee_percent": 10})), json!({"quantity": 3, "to": 1}));
+    let mut reservation = hold(
+        &train(json!({"refund_fee_percent": 10})),
+        json!({"quantity": 3, "to": 1}),
+    );
     reservation.accept(&payment("p", 2997), NOW, &mut rng());
     reservation
 }
@@ -24,9 +27,9 @@ fn paid() -> Reservation {
 #[test]
 fn tickets_show_once_paid_and_ordered_and_then_nothing_is_due() {
     let mut reservation = paid();
-    assert_eq!(reservation.ticket(&reservation.items[0]), None);
+    assert_eq!(reservation.ticket(&reservation.first().items[0]), None);
     reservation.order_written(NOW);
-    let [first, second] = [0, 1].map(|index| reservation.ticket(&reservation.items[index]).unwrap());
+    let [first, second] = [0, 1].map(|index| reservation.ticket(&reservation.first().items[index]).unwrap());
     assert_ne!(first, second);
     assert_eq!(reservation.due_at(), None);
 }
@@ -47,25 +50,60 @@ fn a_hold_expires_on_time_once_and_stays_due_until_its_order_exists() {
     reservation.expire(LATER);
     assert_eq!(reservation.cancel(LATER), Ok(()));
     assert_eq!(reservation, expired);
-    assert_eq!((expired.state, expired.live_items().count(), expired.due_at().is_some()), (State::Expired, 0, true));
+    assert_eq!(
+        (expired.state, expired.live_items().count(), expired.due_at().is_some()),
+        (State::Expired, 0, true)
+    );
 }
 
 #[test]
 fn every_payment_has_one_verdict() {
     let held = hold(&train(json!({})), json!({"to": 1}));
-    let (mut expired, mut cancelled) = (held.clone(), held.clone());
+    let mut expired = held.clone();
+    let mut cancelled = held.clone();
     expired.expire(LATER);
     cancelled.cancel(NOW).unwrap();
-    let dollars = Payment { currency: "USD".to_owned(), ..payment("x", 999) };
+    let dollars = Payment {
+        currency: "USD".to_owned(),
+        ..payment("x", 999)
+    };
     for (reservation, payment, now, verdict) in [
         (&held, payment("x", 999), LATER, Verdict::Confirm),
-        (&held, payment("x", 1000), NOW, Verdict::Refund(RefundReason::WrongAmount)),
+        (
+            &held,
+            payment("x", 1000),
+            NOW,
+            Verdict::Refund(RefundReason::WrongAmount),
+        ),
         (&held, dollars, NOW, Verdict::Refund(RefundReason::WrongCurrency)),
         (&expired, payment("x", 999), LATER, Verdict::Late),
-        (&expired, payment("x", 999), DEPARTURE, Verdict::Refund(RefundReason::LatePayment)),
-        (&cancelled, payment("x", 999), NOW, Verdict::Refund(RefundReason::Cancelled)),
-        (&paid(), payment("x", 2997), NOW, Verdict::Refund(RefundReason::DuplicatePayment)),
-        (&paid(), Payment { provider: "Cash".to_owned(), ..payment("p", 1) }, NOW, Verdict::Seen),
+        (
+            &expired,
+            payment("x", 999),
+            DEPARTURE,
+            Verdict::Refund(RefundReason::LatePayment),
+        ),
+        (
+            &cancelled,
+            payment("x", 999),
+            NOW,
+            Verdict::Refund(RefundReason::Cancelled),
+        ),
+        (
+            &paid(),
+            payment("x", 2997),
+            NOW,
+            Verdict::Refund(RefundReason::DuplicatePayment),
+        ),
+        (
+            &paid(),
+            Payment {
+                provider: "Cash".to_owned(),
+                ..payment("p", 1)
+            },
+            NOW,
+            Verdict::Seen,
+        ),
     ] {
         assert_eq!(reservation.judge(&payment, now), Ok(verdict));
     }
@@ -80,22 +118,49 @@ fn the_fee_is_rounded_down_for_each_item_and_operators_keep_none() {
     assert_eq!(reservation.state, State::Confirmed);
     let too_late = reservation.refund(&RefundRequest::default(), Requester::Buyer, DEPARTURE);
     assert_eq!(too_late, Err(Refusal::NotRefundable("the train has left")));
-    reservation.refund(&RefundRequest::default(), Requester::Operator, DEPARTURE).unwrap();
-    assert_eq!(reservation.refunds.iter().map(|refund| refund.amount).collect::<Vec<_>>(), [1800, 999]);
+    reservation
+        .refund(&RefundRequest::default(), Requester::Operator, DEPARTURE)
+        .unwrap();
+    assert_eq!(
+        reservation
+            .refunds
+            .iter()
+            .map(|refund| refund.amount)
+            .collect::<Vec<_>>(),
+        [1800, 999]
+    );
     assert_eq!(reservation.state, State::Refunded);
     reservation.settle(0, NOW).unwrap();
-    assert_eq!(reservation.money()["EUR"], Totals { taken: 2997, kept: 198, refunded: 1800, due: 999 });
+    assert_eq!(
+        reservation.money()["EUR"],
+        Totals {
+            taken: 2997,
+            kept: 198,
+            refunded: 1800,
+            due: 999
+        }
+    );
 }
 
 #[test]
 fn a_refund_is_in_the_providers_hands_or_the_operators_never_both() {
     let mut reservation = paid();
     reservation.order_written(NOW);
-    reservation.reject(&Payment { automatic: true, ..payment("again", 5) }, RefundReason::DuplicatePayment, NOW);
+    reservation.reject(
+        &Payment {
+            automatic: true,
+            ..payment("again", 5)
+        },
+        RefundReason::DuplicatePayment,
+        NOW,
+    );
     assert!(matches!(reservation.settle(0, NOW), Err(Refusal::WrongState(_))));
     reservation.refund_failed(0, "card closed", NOW);
     reservation.refund_done(0, NOW);
-    assert_eq!((reservation.refunds[0].state, reservation.due_at()), (RefundState::Failed, None));
+    assert_eq!(
+        (reservation.refunds[0].state, reservation.due_at()),
+        (RefundState::Failed, None)
+    );
     reservation.settle(0, NOW).unwrap();
     reservation.refund_failed(0, "the same event again", NOW);
     assert_eq!(reservation.refunds[0].state, RefundState::Done);
@@ -105,7 +170,11 @@ fn a_refund_is_in_the_providers_hands_or_the_operators_never_both() {
 fn an_unanswered_checkout_stays_due_ever_less_often() {
     let mut reservation = hold(&goods(json!({})), json!({}));
     reservation.order_written(NOW);
-    let checkout = Checkout { number: 1, session: "cs".to_owned(), url: Some("https://pay".to_owned()) };
+    let checkout = Checkout {
+        number: 1,
+        session: "cs".to_owned(),
+        url: Some("https://pay".to_owned()),
+    };
     reservation.checkout_opened(&checkout, NOW).unwrap();
     reservation.expire(LATER);
     let waits = (0..300).map(|_| {

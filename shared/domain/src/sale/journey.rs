@@ -49,8 +49,13 @@ impl Stop {
 impl Sale {
     /// In a query everything is text: digits are an index if the route has one that high, and else a code.
     pub fn stop_ref(&self, text: &str) -> StopRef {
-        let index = text.parse().ok().filter(|_| text.bytes().all(|byte| byte.is_ascii_digit()));
-        index.filter(|index| *index < self.stops().len()).map_or_else(|| StopRef::Name(text.to_owned()), StopRef::Index)
+        let index = text
+            .parse()
+            .ok()
+            .filter(|_| text.bytes().all(|byte| byte.is_ascii_digit()));
+        index
+            .filter(|index| *index < self.stops().len())
+            .map_or_else(|| StopRef::Name(text.to_owned()), StopRef::Index)
     }
 
     /// The one forward journey that these ends describe. They default to the ends of the route.
@@ -60,27 +65,45 @@ impl Sale {
             return Invalid::unless(to.is_none(), "to", "is only for trains").map(|()| Span::UNIT);
         }
         let stops = self.stops();
-        let mut starts = self.calls("from", from.unwrap_or(&StopRef::Index(0)))?;
-        let mut ends = self.calls("to", to.unwrap_or(&StopRef::Index(stops.len() - 1)))?;
+        let mut starts = self.indexes_of("from", from.unwrap_or(&StopRef::Index(0)))?;
+        let mut ends = self.indexes_of("to", to.unwrap_or(&StopRef::Index(stops.len() - 1)))?;
         starts.retain(|index| stops[*index].board);
         ends.retain(|index| stops[*index].alight);
         Invalid::unless(!starts.is_empty(), "from", "passengers may not board at this stop")?;
         Invalid::unless(!ends.is_empty(), "to", "passengers may not alight at this stop")?;
 
-        let spans: Vec<Span> =
-            starts.iter().flat_map(|from| ends.iter().filter_map(|to| Span::new(*from, *to))).collect();
+        let spans: Vec<Span> = starts
+            .iter()
+            .flat_map(|from| ends.iter().filter_map(|to| Span::new(*from, *to)))
+            .collect();
         match spans.as_slice() {
             [] => Err(Invalid::new("to", "must come after `from` on the route")),
             [span] => Ok(*span),
             [first, rest @ ..] => {
-                let field = if rest.iter().all(|span| span.start() == first.start()) { "to" } else { "from" };
+                let field = if rest.iter().all(|span| span.start() == first.start()) {
+                    "to"
+                } else {
+                    "from"
+                };
                 Err(Invalid::new(field, Ambiguous(&spans)))
             }
         }
     }
 
+    /// From a stop to the first one after it at which passengers may alight for this station.
+    pub fn journey_to(&self, start: usize, station: &str) -> Option<Span> {
+        let wanted = text::fold(station);
+        let arrives = |stop: &Stop| stop.alight && stop.names().any(|name| text::fold(name) == wanted);
+        let (end, _) = self
+            .stops()
+            .iter()
+            .enumerate()
+            .find(|(index, stop)| *index > start && arrives(stop))?;
+        Span::new(start, end)
+    }
+
     /// The indexes at which the train calls at a stop. Accents count only where they tell two stops apart.
-    fn calls(&self, field: &str, stop: &StopRef) -> Result<Vec<usize>, Invalid> {
+    fn indexes_of(&self, field: &str, stop: &StopRef) -> Result<Vec<usize>, Invalid> {
         let stops = self.stops();
         let name = match stop {
             StopRef::Index(index) => return Invalid::range(field, *index, 0, stops.len() - 1).map(|()| vec![*index]),
@@ -89,9 +112,14 @@ impl Sale {
         text::check(field, name, 200)?;
         let matching = |fold: fn(&str) -> String| -> Vec<usize> {
             let wanted = fold(name);
-            (0..stops.len()).filter(|index| stops[*index].names().any(|name| fold(name) == wanted)).collect()
+            (0..stops.len())
+                .filter(|index| stops[*index].names().any(|name| fold(name) == wanted))
+                .collect()
         };
-        let found = [text::fold_case, text::fold].into_iter().map(matching).find(|calls| !calls.is_empty());
+        let found = [text::fold_case, text::fold]
+            .into_iter()
+            .map(matching)
+            .find(|indexes| !indexes.is_empty());
         found.ok_or_else(|| Invalid::new(field, format_args!("this train does not call at {name:?}")))
     }
 
@@ -110,7 +138,10 @@ impl Sale {
     pub(crate) fn travel(&self, span: Span) -> Option<Travel> {
         let departs_at = self.departure(span.start())?.instant();
         let arrives_at = self.stops().iter().skip(span.end()).find_map(Stop::reached)?.instant();
-        Some(Travel { departs_at, arrives_at: arrives_at.max(departs_at.plus_millis(1)) })
+        Some(Travel {
+            departs_at,
+            arrives_at: arrives_at.max(departs_at.plus_millis(1)),
+        })
     }
 }
 
@@ -118,8 +149,17 @@ struct Ambiguous<'a>(&'a [Span]);
 
 impl fmt::Display for Ambiguous<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let pairs: Vec<_> = self.0.iter().take(20).map(|span| format!("{} to {}", span.start(), span.end())).collect();
-        write!(f, "fits several journeys; give stop indexes instead: {}", pairs.join(", "))
+        let pairs: Vec<_> = self
+            .0
+            .iter()
+            .take(20)
+            .map(|span| format!("{} to {}", span.start(), span.end()))
+            .collect();
+        write!(
+            f,
+            "fits several journeys; give stop indexes instead: {}",
+            pairs.join(", ")
+        )
     }
 }
 
@@ -131,7 +171,8 @@ mod tests {
     use crate::fixtures::{NOW, train};
 
     fn journey(sale: &Sale, from: &str, to: &str) -> Result<(u8, u8), Invalid> {
-        sale.journey(Some(&sale.stop_ref(from)), Some(&sale.stop_ref(to))).map(Into::into)
+        sale.journey(Some(&sale.stop_ref(from)), Some(&sale.stop_ref(to)))
+            .map(Into::into)
     }
 
     #[test]
@@ -141,7 +182,12 @@ mod tests {
         assert_eq!(journey(&sale, "AA", "be"), Ok((0, 1)));
         assert_eq!(journey(&sale, "8000105", "aa"), Ok((1, 2)));
         assert_eq!(journey(&sale, "2", "Cc"), Ok((2, 3)));
-        assert!(journey(&sale, "Aa", "Cc").unwrap_err().detail.ends_with("0 to 3, 2 to 3"));
+        assert!(
+            journey(&sale, "Aa", "Cc")
+                .unwrap_err()
+                .detail
+                .ends_with("0 to 3, 2 to 3")
+        );
         assert_eq!(journey(&sale, "Cc", "Aa").unwrap_err().field, "to");
     }
 

@@ -16,7 +16,7 @@ pub(crate) use plan::Position;
 use serde::Serialize;
 pub use settings::{Challenge, RateLimit, SalePatch, Settings};
 
-use crate::{Invalid, Refusal, SaleId, Span, Timestamp};
+use crate::{Invalid, MAX_LEGS, Refusal, SaleId, SeatId, Span, Timestamp};
 
 /// Cheap to clone: copies share the definition.
 #[derive(Debug, Clone)]
@@ -50,22 +50,54 @@ pub struct Stock<'a> {
 }
 
 impl Stock<'_> {
+    pub fn seat_id(&self, seat: u32) -> SeatId {
+        SeatId {
+            sale: self.sale.clone(),
+            class: self.class.id.clone(),
+            slot: self.plan.slot(seat),
+        }
+    }
+
     /// The price of one item.
     pub fn price(&self, span: Span) -> u64 {
-        let named = || self.class.fares.iter().find(|fare| (fare.from, fare.to) == (span.start(), span.end()));
-        let legs = || self.class.leg_fares.iter().take(span.end()).skip(span.start()).sum();
-        self.class.price.or_else(|| named().map(|fare| fare.amount)).unwrap_or_else(legs)
+        let named = || {
+            self.class
+                .fares
+                .iter()
+                .find(|fare| (fare.from, fare.to) == (span.start(), span.end()))
+        };
+        let legs = || {
+            self.class
+                .leg_fares
+                .iter()
+                .take(span.end())
+                .skip(span.start())
+                .fold(0, |sum: u64, fare| sum.saturating_add(*fare))
+        };
+        self.class
+            .price
+            .or_else(|| named().map(|fare| fare.amount))
+            .unwrap_or_else(legs)
     }
 }
 
 impl Sale {
-    /// Checks the definition again, since it may come from storage.
+    /// For a definition that was checked when it was given, perhaps by an earlier release under other rules. So this
+    /// refuses only what no release could have stored, and what the seats' numbering cannot express.
     pub fn new(id: SaleId, definition: Definition) -> Result<Self, Invalid> {
-        validate::definition(&definition)?;
+        let least_stops = if definition.kind == Kind::Train { 2 } else { 0 };
+        Invalid::count("stops", definition.stops.len(), least_stops, usize::from(MAX_LEGS) + 1)?;
         let legs = definition.stops.len().saturating_sub(1).max(1) as u8;
-        let plans = definition.classes.iter().map(|class| Plan::new(class, legs)).collect::<Result<_, _>>()?;
+        let plans = definition
+            .classes
+            .iter()
+            .map(|class| Plan::new(class, legs))
+            .collect::<Result<_, _>>()?;
         let settings = Settings::initial(&definition);
-        Ok(Self { fixed: Arc::new(Fixed { id, definition, plans }), settings })
+        Ok(Self {
+            fixed: Arc::new(Fixed { id, definition, plans }),
+            settings,
+        })
     }
 
     pub fn id(&self) -> &SaleId {
@@ -79,10 +111,25 @@ impl Sale {
 
     /// The definition with today's settings in it.
     pub fn current_definition(&self) -> Definition {
-        let Settings { opens_at, closes_at, spread_seconds, challenge, challenge_difficulty, rate_limit, .. } =
-            self.settings;
+        let Settings {
+            opens_at,
+            closes_at,
+            spread_seconds,
+            challenge,
+            challenge_difficulty,
+            rate_limit,
+            ..
+        } = self.settings;
         let created = self.definition().clone();
-        Definition { opens_at, closes_at, spread_seconds, challenge, challenge_difficulty, rate_limit, ..created }
+        Definition {
+            opens_at,
+            closes_at,
+            spread_seconds,
+            challenge,
+            challenge_difficulty,
+            rate_limit,
+            ..created
+        }
     }
 
     pub fn stops(&self) -> &[Stop] {
@@ -92,28 +139,40 @@ impl Sale {
     /// Every class, in the definition's order.
     pub fn stocks(&self) -> impl Iterator<Item = Stock<'_>> {
         let classes = self.definition().classes.iter().zip(&self.fixed.plans);
-        classes.map(|(class, plan)| Stock { sale: self.id(), class, plan })
+        classes.map(|(class, plan)| Stock {
+            sale: self.id(),
+            class,
+            plan,
+        })
     }
 
     /// The class with this id, which may be left out where there is only one.
     pub fn stock(&self, class: Option<&str>) -> Result<Stock<'_>, Invalid> {
         let only = self.fixed.plans.len() == 1;
-        self.stocks().find(|stock| class.map_or(only, |id| stock.class.id == id)).ok_or_else(|| {
-            let ids: Vec<&str> = self.stocks().map(|stock| stock.class.id.as_str()).collect();
-            Invalid::new("class", format_args!("must be one of {}", ids.join(", ")))
-        })
+        self.stocks()
+            .find(|stock| class.map_or(only, |id| stock.class.id == id))
+            .ok_or_else(|| {
+                let ids: Vec<&str> = self.stocks().map(|stock| stock.class.id.as_str()).collect();
+                Invalid::new("class", format_args!("must be one of {}", ids.join(", ")))
+            })
     }
 
     /// The class with this id, or without one, all of them.
     pub fn stocks_of(&self, class: Option<&str>) -> Result<Vec<Stock<'_>>, Invalid> {
-        class.map_or_else(|| Ok(self.stocks().collect()), |class| Ok(vec![self.stock(Some(class))?]))
+        class.map_or_else(
+            || Ok(self.stocks().collect()),
+            |class| Ok(vec![self.stock(Some(class))?]),
+        )
     }
 
     pub fn phase(&self, now: Timestamp) -> Phase {
         let stops = self.stops();
         let last_alighting = stops.iter().rposition(|stop| stop.alight).unwrap_or(0);
         let last_boarding = stops[..last_alighting].iter().rposition(|stop| stop.board);
-        let over = self.settings.closes_at.is_some_and(|closes_at| closes_at.instant() <= now);
+        let over = self
+            .settings
+            .closes_at
+            .is_some_and(|closes_at| closes_at.instant() <= now);
         if over || last_boarding.is_some_and(|stop| self.has_left(stop, now)) {
             Phase::Closed
         } else if self.settings.paused {
@@ -127,7 +186,11 @@ impl Sale {
 
     /// The phase of one journey, which also closes when its boarding stop departs.
     pub fn journey_phase(&self, span: Span, now: Timestamp) -> Phase {
-        if self.has_left(span.start(), now) { Phase::Closed } else { self.phase(now) }
+        if self.has_left(span.start(), now) {
+            Phase::Closed
+        } else {
+            self.phase(now)
+        }
     }
 
     /// Passes if this journey can be bought now.

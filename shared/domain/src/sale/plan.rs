@@ -9,6 +9,8 @@ use crate::{Invalid, Slot, directory::blocks_per_page};
 
 /// Enough choice to pack seats well, for a read of one to three units.
 const BLOCK_SEATS: u32 = 64;
+/// A seat's key has seven digits.
+const MAX_NUMBERED_SEATS: u64 = 10_000_000;
 
 /// The seating plan of one class. Seats are indexed from 0, carriage after carriage and row after row.
 #[derive(Debug, Clone)]
@@ -49,14 +51,35 @@ pub(crate) struct Widest {
 
 impl Plan {
     pub(super) fn new(class: &Class, legs: u8) -> Result<Self, Invalid> {
-        let mut plan = Self { seats: class.stock.unwrap_or(0), legs, carriages: Vec::new(), starts: Vec::new() };
+        let sizes = class.carriages.iter().map(|carriage| carriage.seats).chain(class.stock);
+        Invalid::range("seats", sizes.map(u64::from).sum(), 1, MAX_NUMBERED_SEATS)?;
+        Invalid::unless(
+            class.stock.is_none() || class.carriages.is_empty(),
+            "stock",
+            "is only for goods",
+        )?;
+
+        let mut plan = Self {
+            seats: class.stock.unwrap_or(0),
+            legs,
+            carriages: Vec::new(),
+            starts: Vec::new(),
+        };
         for carriage in &class.carriages {
-            let row =
-                carriage.layout.as_deref().map(Row::parse).transpose().map_err(|why| Invalid::new("layout", why))?;
+            let row = carriage
+                .layout
+                .as_deref()
+                .map(Row::parse)
+                .transpose()
+                .map_err(|why| Invalid::new("layout", why))?;
             let seats = plan.seats..plan.seats + carriage.seats;
             plan.cut(&seats, row.as_ref().map_or(1, Row::width));
             plan.seats = seats.end;
-            plan.carriages.push(Car { name: carriage.name.clone(), seats, row });
+            plan.carriages.push(Car {
+                name: carriage.name.clone(),
+                seats,
+                row,
+            });
         }
         Ok(plan)
     }
@@ -81,7 +104,11 @@ impl Plan {
     }
 
     pub fn blocks(&self) -> u32 {
-        if self.starts.is_empty() { self.seats.div_ceil(BLOCK_SEATS) } else { self.starts.len() as u32 }
+        if self.starts.is_empty() {
+            self.seats.div_ceil(BLOCK_SEATS)
+        } else {
+            self.starts.len() as u32
+        }
     }
 
     pub fn seats_of(&self, block: u32) -> Range<u32> {
@@ -110,7 +137,11 @@ impl Plan {
             [] => seat / BLOCK_SEATS,
             starts => starts.partition_point(|start| *start <= seat) as u32 - 1,
         };
-        Slot { page: self.page_of(block), block, seat }
+        Slot {
+            page: self.page_of(block),
+            block,
+            seat,
+        }
     }
 
     fn car(&self, seat: u32) -> Option<(usize, &Car)> {
@@ -141,23 +172,40 @@ impl Plan {
             }
             None => from_one(seat)? - 1,
         };
-        car.seats.start.checked_add(offset).filter(|index| car.seats.contains(index))
+        car.seats
+            .start
+            .checked_add(offset)
+            .filter(|index| car.seats.contains(index))
     }
 
     /// `None` for goods.
     pub(crate) fn position(&self, seat: u32) -> Option<Position> {
         let (carriage, car) = self.car(seat)?;
         let offset = seat - car.seats.start;
-        Some(car.row.as_ref().map_or(Position { carriage, ..Position::default() }, |row| {
-            let column = row.column(offset);
-            let row = Some(offset / row.width());
-            Position { carriage, row, bench: column.bench, window: column.window, aisle: column.aisle }
-        }))
+        Some(car.row.as_ref().map_or(
+            Position {
+                carriage,
+                ..Position::default()
+            },
+            |row| {
+                let column = row.column(offset);
+                let row = Some(offset / row.width());
+                Position {
+                    carriage,
+                    row,
+                    bench: column.bench,
+                    window: column.window,
+                    aisle: column.aisle,
+                }
+            },
+        ))
     }
 
     pub(crate) fn widest(&self) -> Widest {
         self.carriages.iter().fold(Widest::default(), |widest, car| Widest {
-            bench: widest.bench.max(car.row.as_ref().map_or(car.seats.len(), Row::widest_bench)),
+            bench: widest
+                .bench
+                .max(car.row.as_ref().map_or(car.seats.len(), Row::widest_bench)),
             row: widest.row.max(car.row.as_ref().map_or(0, |row| row.width() as usize)),
             carriage: widest.carriage.max(car.seats.len()),
         })
@@ -173,7 +221,16 @@ mod tests {
 
     #[test]
     fn stored_block_boundaries_stay_where_they_are() {
-        let plan = plan(&[(128, Some("ABC_DF")), (22, None), (20, None), (60, Some("AB_CD")), (200, None)], 23);
+        let plan = plan(
+            &[
+                (128, Some("ABC_DF")),
+                (22, None),
+                (20, None),
+                (60, Some("AB_CD")),
+                (200, None),
+            ],
+            23,
+        );
         assert_eq!(plan.starts, [0, 65, 128, 170, 230, 297, 364]);
         assert_eq!([1, 23, 128].map(blocks_per_page), [256, 32, 6]);
     }
@@ -182,7 +239,15 @@ mod tests {
     fn seats_that_do_not_exist_are_not_found() {
         let plan = plan(&[(7, Some("ABC_DF")), (3, None)], 1);
         assert_eq!((plan.find("1", "2b"), plan.find("2", "3")), (Some(6), Some(9)));
-        for (carriage, seat) in [("1", "2C"), ("1", "1E"), ("1", "0A"), ("1", "A"), ("1", ""), ("2", "4"), ("3", "1")] {
+        for (carriage, seat) in [
+            ("1", "2C"),
+            ("1", "1E"),
+            ("1", "0A"),
+            ("1", "A"),
+            ("1", ""),
+            ("2", "4"),
+            ("3", "1"),
+        ] {
             assert_eq!(plan.find(carriage, seat), None, "{carriage}/{seat}");
         }
     }
@@ -197,7 +262,8 @@ mod tests {
             let plan = plan(&carriages, 100);
             prop_assert_eq!((0..plan.blocks()).map(|block| plan.seats_of(block).len()).sum::<usize>(), plan.seats as usize);
             for seat in 0..plan.seats {
-                let ((carriage, name), slot) = (plan.label(seat).unwrap(), plan.slot(seat));
+                let (carriage, name) = plan.label(seat).unwrap();
+                let slot = plan.slot(seat);
                 prop_assert_eq!(plan.find(&carriage, &name), Some(seat));
                 prop_assert!(plan.seats_of(slot.block).contains(&seat) && plan.seats_of(slot.block).len() <= 100);
                 prop_assert!(plan.blocks_of(slot.page).contains(&slot.block));

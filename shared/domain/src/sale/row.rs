@@ -26,10 +26,18 @@ impl Row {
                 if columns.iter().any(|column| column.letter.eq_ignore_ascii_case(&letter)) {
                     return Err("must not use a letter twice");
                 }
-                let (left, right) = (place == 0, place + 1 == letters.len());
-                let (first, last) = (bench == 0, bench + 1 == benches.len());
-                let (window, aisle) = ((left && first) || (right && last), (left && !first) || (right && !last));
-                columns.push(Column { letter, bench: bench as u32, window, aisle });
+                let left = place == 0;
+                let right = place + 1 == letters.len();
+                let first = bench == 0;
+                let last = bench + 1 == benches.len();
+                let window = (left && first) || (right && last);
+                let aisle = (left && !first) || (right && !last);
+                columns.push(Column {
+                    letter,
+                    bench: bench as u32,
+                    window,
+                    aisle,
+                });
             }
         }
         debug_assert!(columns.len() <= MAX_WIDTH, "no letter is used twice");
@@ -41,7 +49,11 @@ impl Row {
     }
 
     pub(super) fn widest_bench(&self) -> usize {
-        self.0.chunk_by(|one, other| one.bench == other.bench).map(<[Column]>::len).max().unwrap_or(0)
+        self.0
+            .chunk_by(|one, other| one.bench == other.bench)
+            .map(<[Column]>::len)
+            .max()
+            .unwrap_or(0)
     }
 
     /// The column of the seat that is `offset` seats into the carriage.
@@ -50,7 +62,10 @@ impl Row {
     }
 
     pub(super) fn position(&self, letter: char) -> Option<u32> {
-        self.0.iter().position(|column| column.letter.eq_ignore_ascii_case(&letter)).map(|index| index as u32)
+        self.0
+            .iter()
+            .position(|column| column.letter.eq_ignore_ascii_case(&letter))
+            .map(|index| index as u32)
     }
 }
 
@@ -62,7 +77,10 @@ mod tests {
     fn windows_are_at_the_walls_and_aisles_at_the_gaps() {
         let row = Row::parse("A_BCD_E").unwrap();
         let letters = |pick: fn(&&Column) -> bool| row.0.iter().filter(pick).map(|c| c.letter).collect::<String>();
-        assert_eq!((letters(|c| c.window), letters(|c| c.aisle)), ("AE".to_owned(), "ABDE".to_owned()));
+        assert_eq!(
+            (letters(|c| c.window), letters(|c| c.aisle)),
+            ("AE".to_owned(), "ABDE".to_owned())
+        );
         assert_eq!(row.widest_bench(), 3);
     }
 

@@ -25,11 +25,10 @@ pub struct RateLimit {
     pub seconds: u32,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Settings {
     /// Counts changes, so that two operators' patches cannot undo each other.
-    #[serde(skip)]
-    pub revision: u64,
+    pub version: u64,
     pub paused: bool,
     pub opens_at: LocalTime,
     pub closes_at: Option<LocalTime>,
@@ -71,7 +70,7 @@ pub struct SalePatch {
 impl Settings {
     pub(super) fn initial(definition: &Definition) -> Self {
         Self {
-            revision: 0,
+            version: 0,
             paused: false,
             opens_at: definition.opens_at,
             closes_at: definition.closes_at,
@@ -84,7 +83,7 @@ impl Settings {
 
     pub fn patched(&self, patch: &SalePatch) -> Result<Self, Invalid> {
         let next = Self {
-            revision: self.revision + 1,
+            version: self.version + 1,
             paused: patch.paused.unwrap_or(self.paused),
             opens_at: patch.opens_at.unwrap_or(self.opens_at),
             closes_at: patch.closes_at.unwrap_or(self.closes_at),
@@ -97,7 +96,9 @@ impl Settings {
     }
 
     pub(super) fn check(&self) -> Result<(), Invalid> {
-        let in_order = self.closes_at.is_none_or(|closes_at| closes_at.instant() > self.opens_at.instant());
+        let in_order = self
+            .closes_at
+            .is_none_or(|closes_at| closes_at.instant() > self.opens_at.instant());
         Invalid::unless(in_order, "closes_at", "must be later than opens_at")?;
         Invalid::range("spread_seconds", self.spread_seconds, 0, 86_400)?;
         Invalid::range("challenge_difficulty", self.challenge_difficulty, 1, 100_000)?;

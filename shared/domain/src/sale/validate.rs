@@ -25,7 +25,11 @@ pub(super) fn definition(sale: &Definition) -> Result<(), Invalid> {
     let mut ids = BTreeSet::new();
     for (index, class) in sale.classes.iter().enumerate() {
         check_name(format_args!("classes[{index}].id"), &class.id)?;
-        Invalid::unless(ids.insert(&class.id), format_args!("classes[{index}].id"), "is used by another class")?;
+        Invalid::unless(
+            ids.insert(&class.id),
+            format_args!("classes[{index}].id"),
+            "is used by another class",
+        )?;
     }
     match sale.kind {
         Kind::Train => train(sale)?,
@@ -57,7 +61,11 @@ fn goods(sale: &Definition) -> Result<(), Invalid> {
         Invalid::range(field("price"), price, 0, MAX_PRICE)?;
         units += u64::from(stock);
     }
-    Invalid::unless(units <= MAX_UNITS, "classes", format_args!("have {units} units of stock; at most {MAX_UNITS} fit"))
+    Invalid::unless(
+        units <= MAX_UNITS,
+        "classes",
+        format_args!("have {units} units of stock; at most {MAX_UNITS} fit"),
+    )
 }
 
 fn train(sale: &Definition) -> Result<(), Invalid> {
@@ -73,14 +81,27 @@ fn train(sale: &Definition) -> Result<(), Invalid> {
             let field = |name: &str| field(&format!("carriages[{number}].{name}"));
             text::check(field("name"), &carriage.name, 32)?;
             // Across classes too, or two tickets would name the same carriage and seat.
-            Invalid::unless(names.insert(&carriage.name), field("name"), "is used by another carriage")?;
+            Invalid::unless(
+                names.insert(&carriage.name),
+                field("name"),
+                "is used by another carriage",
+            )?;
             Invalid::range(field("seats"), carriage.seats.into(), 1, MAX_SEATS)?;
-            carriage.layout.as_deref().map(Row::parse).transpose().map_err(|why| Invalid::new(field("layout"), why))?;
+            carriage
+                .layout
+                .as_deref()
+                .map(Row::parse)
+                .transpose()
+                .map_err(|why| Invalid::new(field("layout"), why))?;
             seats += u64::from(carriage.seats);
         }
         fares(index, class, sale.stops.len() - 1)?;
     }
-    Invalid::unless(seats <= MAX_SEATS, "classes", format_args!("have {seats} seats; at most {MAX_SEATS} fit"))
+    Invalid::unless(
+        seats <= MAX_SEATS,
+        "classes",
+        format_args!("have {seats} seats; at most {MAX_SEATS} fit"),
+    )
 }
 
 fn stops(stops: &[Stop], real_name: bool) -> Result<(), Invalid> {
@@ -89,21 +110,36 @@ fn stops(stops: &[Stop], real_name: bool) -> Result<(), Invalid> {
     for (index, stop) in stops.iter().enumerate() {
         let field = |name: &str| format!("stops[{index}].{name}");
         text::check(field("name"), &stop.name, 200)?;
-        stop.code.as_deref().map_or(Ok(()), |code| text::check(field("code"), code, 32))?;
+        stop.code
+            .as_deref()
+            .map_or(Ok(()), |code| text::check(field("code"), code, 32))?;
         for (name, time) in [("arrives_at", stop.arrives_at), ("departs_at", stop.departs_at)] {
             let time = time.map(LocalTime::instant);
-            Invalid::unless(time.is_none() || time >= latest, field(name), "is earlier than the time before it")?;
+            Invalid::unless(
+                time.is_none() || time >= latest,
+                field(name),
+                "is earlier than the time before it",
+            )?;
             latest = latest.max(time);
         }
     }
 
     let first_boarding = stops.iter().position(|stop| stop.board).unwrap_or(usize::MAX);
     let last_alighting = stops.iter().rposition(|stop| stop.alight).unwrap_or(0);
-    Invalid::unless(first_boarding < last_alighting, "stops", "allow no journey: none boards before one alights")?;
+    Invalid::unless(
+        first_boarding < last_alighting,
+        "stops",
+        "allow no journey: none boards before one alights",
+    )?;
     if real_name {
-        let (last, why) = (stops.len() - 1, "is needed to tell which journeys overlap in a real-name sale");
+        let last = stops.len() - 1;
+        let why = "is needed to tell which journeys overlap in a real-name sale";
         Invalid::unless(stops[0].leaves().is_some(), "stops[0].departs_at", why)?;
-        Invalid::unless(stops[last].reached().is_some(), format_args!("stops[{last}].arrives_at"), why)?;
+        Invalid::unless(
+            stops[last].reached().is_some(),
+            format_args!("stops[{last}].arrives_at"),
+            why,
+        )?;
     }
     Ok(())
 }
@@ -121,7 +157,11 @@ fn fares(index: usize, class: &Class, legs: usize) -> Result<(), Invalid> {
         Invalid::range(format_args!("{field}.from"), fare.from, 0, legs - 1)?;
         Invalid::range(format_args!("{field}.to"), fare.to, fare.from + 1, legs)?;
         Invalid::range(format_args!("{field}.amount"), fare.amount, 0, MAX_PRICE)?;
-        Invalid::unless(pairs.insert((fare.from, fare.to)), &field, "names the same stops as another fare")?;
+        Invalid::unless(
+            pairs.insert((fare.from, fare.to)),
+            &field,
+            "names the same stops as another fare",
+        )?;
     }
     Ok(())
 }
@@ -149,7 +189,11 @@ mod tests {
             ("/hold_seconds", json!(0), "hold_seconds"),
             ("/hold_second", json!(5), "hold_second"),
             ("/real_name", json!(true), "real_name"),
-            ("/rate_limit", json!({"requests": 0, "seconds": 1}), "rate_limit.requests"),
+            (
+                "/rate_limit",
+                json!({"requests": 0, "seconds": 1}),
+                "rate_limit.requests",
+            ),
             ("/classes", json!([]), "classes"),
             ("/classes/0/id", json!("a#b"), "classes[0].id"),
             ("/classes/0/stock", json!(1_000_001), "classes[0].stock"),
@@ -164,12 +208,28 @@ mod tests {
     fn faults_in_a_train_name_their_field() {
         for (pointer, value, field) in [
             ("/stops", json!(vec![json!({"name": "A"}); 130]), "stops"),
-            ("/stops/2/arrives_at", json!("2020-01-01T10:00:00Z"), "stops[2].arrives_at"),
+            (
+                "/stops/2/arrives_at",
+                json!("2020-01-01T10:00:00Z"),
+                "stops[2].arrives_at",
+            ),
             ("/classes/0/leg_fares", json!([1, 2]), "classes[0].leg_fares"),
-            ("/classes/0/fares", json!([{"from": 2, "to": 1, "amount": 1}]), "classes[0].fares[0].to"),
+            (
+                "/classes/0/fares",
+                json!([{"from": 2, "to": 1, "amount": 1}]),
+                "classes[0].fares[0].to",
+            ),
             ("/classes/0/stock", json!(5), "classes[0].stock"),
-            ("/classes/0/carriages/1/name", json!("1"), "classes[0].carriages[1].name"),
-            ("/classes/0/carriages/0/layout", json!("AA"), "classes[0].carriages[0].layout"),
+            (
+                "/classes/0/carriages/1/name",
+                json!("1"),
+                "classes[0].carriages[1].name",
+            ),
+            (
+                "/classes/0/carriages/0/layout",
+                json!("AA"),
+                "classes[0].carriages[0].layout",
+            ),
             ("/classes/0/carriages/0/seats", json!(9999), "classes"),
         ] {
             assert_eq!(blamed(train_json(), pointer, value), field);

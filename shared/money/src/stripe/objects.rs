@@ -6,7 +6,7 @@ use berth_domain::reservation::Payment;
 use serde::Deserialize;
 
 use super::{NAME, units};
-use crate::{RefundProgress, Standing};
+use berth_engine::provider::{RefundProgress, Standing};
 
 type Metadata = Option<BTreeMap<String, String>>;
 
@@ -57,7 +57,13 @@ impl Session {
         let (Intent::Id(id) | Intent::Expanded { id, .. }) = self.payment_intent.as_ref()?;
         let currency = self.currency.as_ref()?.to_ascii_uppercase();
         let amount = units::from_stripe(self.amount_total?, &currency);
-        let payment = Payment { id: id.clone(), provider: NAME.to_owned(), amount, currency, automatic: true };
+        let payment = Payment {
+            id: id.clone(),
+            provider: NAME.to_owned(),
+            amount,
+            currency,
+            automatic: true,
+        };
         (self.payment_status == "paid").then_some(payment)
     }
 }

@@ -9,7 +9,9 @@ pub(super) fn to_stripe(amount: u64, currency: &str) -> Result<u64, String> {
     match currency {
         _ if HUNDREDTHS_AT_STRIPE.contains(&currency) => Ok(amount.saturating_mul(100)),
         WHOLE_AT_STRIPE if amount.is_multiple_of(100) => Ok(amount / 100),
-        WHOLE_AT_STRIPE => Err(format!("Stripe moves only whole {currency}, and {amount} hundredths are not")),
+        WHOLE_AT_STRIPE => Err(format!(
+            "Stripe moves only whole {currency}, and {amount} hundredths are not"
+        )),
         _ => Ok(amount),
     }
 }
@@ -28,9 +30,14 @@ mod tests {
 
     #[test]
     fn amounts_mean_the_same_on_both_sides() {
-        for (currency, at_stripe) in
-            [("EUR", 500), ("JPY", 500), ("KWD", 500), ("ISK", 50_000), ("UGX", 50_000), ("MGA", 5)]
-        {
+        for (currency, at_stripe) in [
+            ("EUR", 500),
+            ("JPY", 500),
+            ("KWD", 500),
+            ("ISK", 50_000),
+            ("UGX", 50_000),
+            ("MGA", 5),
+        ] {
             assert_eq!(to_stripe(500, currency), Ok(at_stripe));
             assert_eq!(from_stripe(at_stripe, currency), 500);
         }

@@ -10,7 +10,7 @@ use super::{
     REFUND_KEY, RESERVATION_KEY,
     objects::{RefundObject, Session},
 };
-use crate::{Notice, Standing};
+use berth_engine::provider::{Notice, Standing};
 
 /// As in Stripe's own libraries. Each retry of an event is signed afresh.
 const TOLERANCE_SECONDS: u64 = 300;
@@ -31,7 +31,9 @@ struct Event {
 
 impl Webhook {
     pub fn new(secret: &str) -> Self {
-        Self { secret: secret.trim().to_owned() }
+        Self {
+            secret: secret.trim().to_owned(),
+        }
     }
 
     /// `None` for a genuine event that is none of Berth's business.
@@ -46,14 +48,25 @@ impl Webhook {
             | "checkout.session.async_payment_failed"
             | "checkout.session.expired" => {
                 let session: Session = serde_json::from_value(object).map_err(unreadable)?;
-                let standing = if kind.ends_with("failed") { Standing::Closed } else { session.standing() };
+                let standing = if kind.ends_with("failed") {
+                    Standing::Closed
+                } else {
+                    session.standing()
+                };
                 let reservation = session.metadata(RESERVATION_KEY).and_then(|id| id.parse().ok());
-                Ok(reservation.map(|reservation| Notice::Checkout { reservation, session: session.id, standing }))
+                Ok(reservation.map(|reservation| Notice::Checkout {
+                    reservation,
+                    session: session.id,
+                    standing,
+                }))
             }
             "refund.created" | "refund.updated" | "refund.failed" => {
                 let refund: RefundObject = serde_json::from_value(object).map_err(unreadable)?;
                 let id = refund.metadata(REFUND_KEY).and_then(|id| id.parse().ok());
-                Ok(id.map(|id| Notice::Refund { id, progress: refund.progress() }))
+                Ok(id.map(|id| Notice::Refund {
+                    id,
+                    progress: refund.progress(),
+                }))
             }
             _ => Ok(None),
         }
@@ -70,8 +83,16 @@ impl Webhook {
         let mac = mac.chain_update(text).chain_update(".").chain_update(body);
         let mut signatures = values("v1=").filter_map(|hex| HEXLOWER_PERMISSIVE.decode(hex.as_bytes()).ok());
         let genuine = signatures.any(|signature| mac.clone().verify_slice(&signature).is_ok());
-        Invalid::unless(genuine, HEADER, "has no signature that matches this body and the webhook secret")?;
-        Invalid::unless(now.seconds().abs_diff(signed_at) <= TOLERANCE_SECONDS, HEADER, "is more than five minutes off")
+        Invalid::unless(
+            genuine,
+            HEADER,
+            "has no signature that matches this body and the webhook secret",
+        )?;
+        Invalid::unless(
+            now.seconds().abs_diff(signed_at) <= TOLERANCE_SECONDS,
+            HEADER,
+            "is more than five minutes off",
+        )
     }
 }
 
@@ -91,7 +112,10 @@ mod tests {
     #[test]
     fn a_signature_made_by_stripes_library_passes_among_others() {
         assert_eq!(read(SIGNED, BODY, NOW), Ok(None));
-        assert_eq!(read(&SIGNED.replace(",", ",v1=00,v0=ff,"), BODY, NOW.plus_seconds(300)), Ok(None));
+        assert_eq!(
+            read(&SIGNED.replace(",", ",v1=00,v0=ff,"), BODY, NOW.plus_seconds(300)),
+            Ok(None)
+        );
     }
 
     #[test]

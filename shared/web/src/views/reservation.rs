@@ -2,7 +2,7 @@
 
 use berth_domain::{
     BuyerId, LocalTime, RefundId, Reservation, ReservationId, SaleId, Span, Timestamp,
-    reservation::{Item, Receipt, Refund, RefundReason, RefundState, State},
+    reservation::{Item, Receipt, Refund, RefundReason, RefundState, State, Step},
 };
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -63,11 +63,21 @@ pub struct StopView {
 
 impl StopView {
     pub(super) fn boarding(span: Span, name: &str, code: Option<&str>, departs_at: Option<LocalTime>) -> Self {
-        Self { index: span.start(), name: name.to_owned(), code: code.map(str::to_owned), departs_at, arrives_at: None }
+        Self {
+            index: span.start(),
+            name: name.to_owned(),
+            code: code.map(str::to_owned),
+            departs_at,
+            arrives_at: None,
+        }
     }
 
     pub(super) fn alighting(span: Span, name: &str, code: Option<&str>, arrives_at: Option<LocalTime>) -> Self {
-        Self { index: span.end(), arrives_at, ..Self::boarding(span, name, code, None) }
+        Self {
+            index: span.end(),
+            arrives_at,
+            ..Self::boarding(span, name, code, None)
+        }
     }
 }
 
@@ -116,8 +126,23 @@ struct RefundView {
 
 impl RefundView {
     fn new((id, refund): (RefundId, &Refund)) -> Self {
-        let Refund { payment_id, amount, currency, reason, state, .. } = refund.clone();
-        Self { id, reservation: id.reservation, payment_id, amount, currency, reason, state }
+        let Refund {
+            payment_id,
+            amount,
+            currency,
+            reason,
+            state,
+            ..
+        } = refund.clone();
+        Self {
+            id,
+            reservation: id.reservation,
+            payment_id,
+            amount,
+            currency,
+            reason,
+            state,
+        }
     }
 }
 
@@ -133,7 +158,11 @@ pub struct OwedRefundView {
 
 impl OwedRefundView {
     pub fn new(id: RefundId, refund: &Refund) -> Self {
-        Self { refund: RefundView::new((id, refund)), provider: refund.provider.clone(), automatic: refund.automatic }
+        Self {
+            refund: RefundView::new((id, refund)),
+            provider: refund.provider.clone(),
+            automatic: refund.automatic,
+        }
     }
 }
 
@@ -143,25 +172,37 @@ impl Details {
             let (carriage, seat) = item.label.clone().unzip();
             let passenger = item.passenger.as_ref().map(|passenger| PassengerView {
                 name: passenger.name.clone(),
-                document: passenger.document.as_ref().map(|document| format!("…{}", document.tail)),
+                document: passenger
+                    .document
+                    .as_ref()
+                    .map(|document| format!("…{}", document.tail)),
             });
             let ticket = reservation.ticket(item).map(str::to_owned);
-            ItemView { carriage, seat, passenger, amount: item.amount, ticket, refunded: item.fee_kept.is_some() }
+            ItemView {
+                carriage,
+                seat,
+                passenger,
+                amount: item.amount,
+                ticket,
+                refunded: item.is_refunded(),
+            }
         };
-        let (span, calls) = (reservation.span, reservation.calls.as_ref());
+        let segment = reservation.first();
+        let span = segment.span;
+        let stops = segment.stops.as_ref();
         Self {
-            sale: reservation.sale.clone(),
+            sale: segment.sale.clone(),
             state: reservation.state,
             created_at: reservation.created_at,
             expires_at: reservation.expires_at,
-            from: calls.map(|[from, _]| StopView::boarding(span, &from.name, from.code.as_deref(), from.at)),
-            to: calls.map(|[_, to]| StopView::alighting(span, &to.name, to.code.as_deref(), to.at)),
-            class: reservation.class.clone(),
+            from: stops.map(|[from, _]| StopView::boarding(span, &from.name, from.code.as_deref(), from.at)),
+            to: stops.map(|[_, to]| StopView::alighting(span, &to.name, to.code.as_deref(), to.at)),
+            class: segment.class.clone(),
             amount: reservation.amount(),
             currency: reservation.currency.clone(),
-            refundable: reservation.terms.fee_percent.is_some(),
-            refund_fee_percent: reservation.terms.fee_percent.unwrap_or(0),
-            items: reservation.items.iter().map(item).collect(),
+            refundable: segment.terms.fee_percent.is_some(),
+            refund_fee_percent: segment.terms.fee_percent.unwrap_or(0),
+            items: reservation.items().map(item).collect(),
             refunds: reservation.identified_refunds().map(RefundView::new).collect(),
         }
     }
@@ -169,8 +210,14 @@ impl Details {
 
 impl From<&Reservation> for ReservationView {
     fn from(reservation: &Reservation) -> Self {
-        let order = reservation.is_ordered().then(|| OrderRef { id: reservation.order_id() });
-        Self { id: reservation.id, details: Details::new(reservation), order }
+        let order = reservation.is_ordered().then(|| OrderRef {
+            id: reservation.order_id(),
+        });
+        Self {
+            id: reservation.id,
+            details: Details::new(reservation),
+            order,
+        }
     }
 }
 
@@ -187,8 +234,12 @@ pub struct OrderView {
 
 impl From<&Reservation> for OrderView {
     fn from(reservation: &Reservation) -> Self {
-        let (id, buyer) = (reservation.order_id(), reservation.buyer.clone());
-        Self { id, reservation: reservation.id, buyer, details: Details::new(reservation) }
+        Self {
+            id: reservation.order_id(),
+            reservation: reservation.id,
+            buyer: reservation.buyer.clone(),
+            details: Details::new(reservation),
+        }
     }
 }
 
@@ -221,7 +272,8 @@ struct EntryView {
     at: Timestamp,
     /// An open set: `won`, `order_written`, `checkout_opened`, `checkout_abandoned`, `confirmed`, `confirmed_late`,
     /// `payment_rejected`, `expired`, `cancelled`, `refunded`, `refund_done`, `refund_failed`, `refund_settled`.
-    event: String,
+    #[schema(value_type = String)]
+    event: Step,
     #[serde(skip_serializing_if = "Option::is_none")]
     detail: Option<String>,
 }
@@ -236,9 +288,17 @@ impl From<&Reservation> for OperatorReservationView {
             received_at: at,
             applied,
         };
-        let won = EntryView { at: reservation.created_at, event: "won".to_owned(), detail: None };
+        let won = EntryView {
+            at: reservation.created_at,
+            event: Step::Won,
+            detail: None,
+        };
         let steps = reservation.history.iter().cloned();
-        let steps = steps.map(|entry| EntryView { at: entry.at, event: entry.event, detail: entry.detail });
+        let steps = steps.map(|entry| EntryView {
+            at: entry.at,
+            event: entry.step,
+            detail: entry.detail,
+        });
         Self {
             reservation: reservation.into(),
             buyer: reservation.buyer.clone(),

@@ -1,11 +1,12 @@
 //! Sales, their availability and their seats.
 
 use berth_domain::{
-    Definition, Owner, ReservationId, Sale, SaleId, Seat, Span, Timestamp,
+    Definition, Owner, ReservationId, Sale, SaleId, Span, Timestamp,
     reservation::State,
     sale::{Phase, Stock},
 };
-use berth_store::{Availability, Journey, Station};
+use berth_engine::{availability::Availability, browse::Journey, seat_map::MappedSeat};
+use berth_store::Station;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -32,8 +33,12 @@ pub struct SaleView {
 
 impl SaleView {
     pub fn new(sale: &Sale, now: Timestamp) -> Self {
-        let (id, paused) = (sale.id().clone(), sale.settings.paused);
-        Self { id, state: sale.phase(now), paused, definition: sale.current_definition() }
+        Self {
+            id: sale.id().clone(),
+            state: sale.phase(now),
+            paused: sale.settings.paused,
+            definition: sale.current_definition(),
+        }
     }
 }
 
@@ -58,7 +63,12 @@ pub struct ClassView {
 
 impl ClassView {
     pub fn new(stock: Stock<'_>, span: Span, Availability { available, exact, .. }: Availability) -> Self {
-        Self { id: stock.class.id.clone(), available, exact, price: stock.price(span) }
+        Self {
+            id: stock.class.id.clone(),
+            available,
+            exact,
+            price: stock.price(span),
+        }
     }
 }
 
@@ -77,8 +87,14 @@ pub struct JourneyView {
 }
 
 impl JourneyView {
-    pub fn new(Journey { sale, span }: &Journey, classes: Vec<ClassView>, now: Timestamp) -> Self {
-        let (from, to) = (&sale.stops()[span.start()], &sale.stops()[span.end()]);
+    pub fn new(Journey { sale, span, counts }: &Journey, now: Timestamp) -> Self {
+        let from = &sale.stops()[span.start()];
+        let to = &sale.stops()[span.end()];
+        let classes = sale
+            .stocks()
+            .zip(counts)
+            .map(|(stock, count)| ClassView::new(stock, *span, *count))
+            .collect();
         Self {
             sale: sale.id().clone(),
             name: sale.definition().name.clone(),
@@ -101,7 +117,10 @@ pub struct StationView {
 
 impl From<&Station> for StationView {
     fn from(station: &Station) -> Self {
-        Self { name: station.name.clone(), code: station.code.clone() }
+        Self {
+            name: station.name.clone(),
+            code: station.code.clone(),
+        }
     }
 }
 
@@ -114,10 +133,15 @@ pub struct SeatView {
     available: bool,
 }
 
-impl SeatView {
-    pub fn new(stock: Stock<'_>, index: u32, available: bool) -> Self {
-        let (carriage, seat) = stock.plan.label(index).unwrap_or_default();
-        Self { class: stock.class.id.clone(), carriage, seat, available }
+impl From<&MappedSeat<'_, bool>> for SeatView {
+    fn from(MappedSeat { stock, index, value }: &MappedSeat<'_, bool>) -> Self {
+        let (carriage, seat) = stock.plan.label(*index).unwrap_or_default();
+        Self {
+            class: stock.class.id.clone(),
+            carriage,
+            seat,
+            available: *value,
+        }
     }
 }
 
@@ -147,19 +171,20 @@ struct OwnerView {
 }
 
 impl SeatOwnersView {
-    /// An owner whose `state` is not known to be live was released between the two reads.
-    pub fn new(stock: Stock<'_>, index: u32, stored: &Seat, state: impl Fn(ReservationId) -> Option<State>) -> Self {
-        let owner = |&Owner { reservation, span }: &Owner| {
-            let state = state(reservation).filter(|state| matches!(state, State::Held | State::Confirmed))?;
-            Some(OwnerView { reservation, from: span.start(), to: span.end(), state })
+    pub fn new(MappedSeat { stock, index, value }: &MappedSeat<'_, Vec<(Owner, State)>>) -> Self {
+        let owner = |&(Owner { reservation, span }, state): &(Owner, State)| OwnerView {
+            reservation,
+            from: span.start(),
+            to: span.end(),
+            state,
         };
-        let (carriage, seat) = stock.plan.label(index).unzip();
+        let (carriage, seat) = stock.plan.label(*index).unzip();
         Self {
             class: stock.class.id.clone(),
-            index,
+            index: *index,
             carriage,
             seat,
-            owners: stored.owners.iter().filter_map(owner).collect(),
+            owners: value.iter().map(owner).collect(),
         }
     }
 }

@@ -16,7 +16,9 @@ use crate::{
 const MAX_COUNTER_TRIES: u32 = 50;
 
 fn value(item: &HashMap<String, AttributeValue>, name: &str) -> u128 {
-    item.get(name).and_then(|value| value.as_n().or(value.as_s()).ok()?.parse().ok()).unwrap_or(0)
+    item.get(name)
+        .and_then(|value| value.as_n().or(value.as_s()).ok()?.parse().ok())
+        .unwrap_or(0)
 }
 
 /// Replaces the item's number if it is still `seen`, and if so queues the order.
@@ -27,10 +29,20 @@ async fn swap(wiring: &Wiring, (pk, sk): (&str, usize), seen: u128, next: u128) 
         .expression_attribute_values(":seen", number(seen));
     match put.send().await {
         Ok(_) => {
-            wiring.sqs.send_message().queue_url(&wiring.resources.orders_url).message_body("order").send().await?;
+            wiring
+                .sqs
+                .send_message()
+                .queue_url(&wiring.resources.orders_url)
+                .message_body("order")
+                .send()
+                .await?;
             Ok(true)
         }
-        Err(error) if error.as_service_error().is_some_and(|error| error.is_conditional_check_failed_exception()) => {
+        Err(error)
+            if error
+                .as_service_error()
+                .is_some_and(|error| error.is_conditional_check_failed_exception()) =>
+        {
             Ok(false)
         }
         Err(error) => Err(error.into()),
@@ -44,10 +56,18 @@ pub(super) async fn read_all(wiring: &Wiring, seats: usize, span: Span) -> anyho
     for seat in query(&wiring.dynamodb, &wiring.resources.table, "read-all").await? {
         masks[value(&seat, "sk") as usize] = value(&seat, "n");
     }
-    let (wanted, full) = (span.mask().0, (1 << LEGS) - 1);
+    let wanted = span.mask().0;
+    let full = (1 << LEGS) - 1;
     let fitting: Vec<usize> = (0..seats).filter(|seat| masks[*seat] & wanted == 0).collect();
-    let exact: Vec<usize> = fitting.iter().copied().filter(|seat| masks[*seat] | wanted == full).collect();
-    match wiring.dice.roll(|rng| exact.choose(rng).or_else(|| fitting.choose(rng)).copied()) {
+    let exact: Vec<usize> = fitting
+        .iter()
+        .copied()
+        .filter(|seat| masks[*seat] | wanted == full)
+        .collect();
+    match wiring
+        .dice
+        .roll(|rng| exact.choose(rng).or_else(|| fitting.choose(rng)).copied())
+    {
         Some(seat) => swap(wiring, ("read-all", seat), masks[seat], masks[seat] | wanted).await,
         None => Ok(false),
     }
@@ -55,9 +75,18 @@ pub(super) async fn read_all(wiring: &Wiring, seats: usize, span: Span) -> anyho
 
 pub(super) async fn one_counter(wiring: &Wiring, stock: usize) -> anyhow::Result<bool> {
     for tries in 0..MAX_COUNTER_TRIES {
-        let get = wiring.dynamodb.get_item().table_name(&wiring.resources.table).consistent_read(true);
-        let sold =
-            get.key("pk", text("counter")).key("sk", text(0)).send().await?.item.map_or(0, |item| value(&item, "n"));
+        let get = wiring
+            .dynamodb
+            .get_item()
+            .table_name(&wiring.resources.table)
+            .consistent_read(true);
+        let sold = get
+            .key("pk", text("counter"))
+            .key("sk", text(0))
+            .send()
+            .await?
+            .item
+            .map_or(0, |item| value(&item, "n"));
         if sold >= stock as u128 {
             return Ok(false);
         }
@@ -72,13 +101,19 @@ pub(super) async fn one_counter(wiring: &Wiring, stock: usize) -> anyhow::Result
 pub(crate) async fn audit_seats(wiring: &Wiring, legs_sold: usize) -> anyhow::Result<()> {
     let seats = query(&wiring.dynamodb, &wiring.resources.table, "read-all").await?;
     let stored: u32 = seats.iter().map(|seat| value(seat, "n").count_ones()).sum();
-    ensure!(stored as usize == legs_sold, "read-all sold {legs_sold} legs and stored {stored}");
+    ensure!(
+        stored as usize == legs_sold,
+        "read-all sold {legs_sold} legs and stored {stored}"
+    );
     Ok(())
 }
 
 pub(crate) async fn audit_counter(wiring: &Wiring, wins: usize) -> anyhow::Result<()> {
-    let stored: u128 =
-        query(&wiring.dynamodb, &wiring.resources.table, "counter").await?.iter().map(|item| value(item, "n")).sum();
+    let stored: u128 = query(&wiring.dynamodb, &wiring.resources.table, "counter")
+        .await?
+        .iter()
+        .map(|item| value(item, "n"))
+        .sum();
     ensure!(stored == wins as u128, "the counter sold {wins} and stored {stored}");
     Ok(())
 }

@@ -9,13 +9,19 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering},
 };
 
-use async_trait::async_trait;
+use axum::{extract::State, http::StatusCode};
 use berth_domain::{Refusal, Span, door};
 use berth_local::{Backend, Wiring};
-use berth_web::{Event, Front, Function, Handler, Metrics, Operators, Problem, Request, Response, Route};
+use berth_runtime::Function;
+use berth_web::{
+    Answer, BUYER, Front, Json, Operators, Problem, Routes,
+    extract::{Body, Caller, InSale, Pass},
+};
 pub(crate) use dynamo::{audit_counter, audit_seats};
 pub(crate) use redis::Redis;
 use serde::Deserialize;
+use serde_json::{Value, json};
+use utoipa_axum::routes;
 
 use crate::bare;
 
@@ -34,10 +40,9 @@ pub(crate) enum Design {
     RedisLua(Arc<Redis>),
 }
 
-pub(crate) struct Baseline {
+struct Baseline {
     design: Design,
     wiring: Wiring,
-    front: Front,
 }
 
 #[derive(Deserialize)]
@@ -46,46 +51,51 @@ struct Journey {
     to: usize,
 }
 
-impl Baseline {
-    pub(crate) fn new(design: Design, wiring: Wiring) -> Self {
-        Self { design, front: Front::new(Operators::default(), Metrics::default(), wiring.dice.clone()), wiring }
-    }
+pub(crate) fn backend(design: Design, wiring: Wiring) -> Backend {
+    let front = Front::new(Operators::default(), &wiring.engine());
+    let router = Routes::of(Function::Sell)
+        .with(routes!(sell))
+        .serve(&front, Arc::new(Baseline { design, wiring }));
+    Backend::of([(Function::Sell, router)])
 }
 
-impl Handler for Baseline {
-    const FUNCTION: Function = Function::Sell;
-
-    async fn handle(&self, request: &Request) -> Result<Response, Problem> {
-        let Wiring { dynamodb, sqs, resources, keys, .. } = &self.wiring;
-        let won = match &self.design {
-            Design::Empty => return Ok(Response::raw_json(200, "{}".to_owned())),
-            _ if door::verify_pass([&keys.url], request.path("pass"), request.buyer()?, &request.sale_id()?)
-                .is_err() =>
-            {
-                return Err(Refusal::BadUrl("forged").into());
-            }
-            Design::BareCalls(sales) => {
-                let names = (resources.table.as_str(), resources.orders_url.as_str());
-                bare::sale(dynamodb, sqs, names, sales.fetch_add(1, Ordering::Relaxed)).await.map(|()| true)
-            }
-            Design::ReadAll { seats } => {
-                let Journey { from, to } = request.json()?;
-                dynamo::read_all(&self.wiring, *seats, Span::new(from, to).ok_or(Refusal::SoldOut)?).await
-            }
-            Design::OneCounter { stock } => dynamo::one_counter(&self.wiring, *stock).await,
-            Design::RedisLua(redis) => redis.take(request.path("sale")).await,
-        };
-        match won {
-            Ok(true) => Ok(Response::raw_json(202, "{}".to_owned())),
-            Ok(false) => Err(Refusal::SoldOut.into()),
-            Err(error) => Err(Problem::busy(error)),
+#[utoipa::path(post, path = "/v1/sales/{sale}/sell/{pass}", tag = BUYER)]
+async fn sell(
+    State(baseline): State<Arc<Baseline>>,
+    Caller(buyer): Caller,
+    InSale(sale): InSale,
+    Pass(pass): Pass,
+    body: Body,
+) -> Answer<(StatusCode, Json<Value>)> {
+    let wiring = &baseline.wiring;
+    let Wiring {
+        dynamodb,
+        sqs,
+        resources,
+        keys,
+        ..
+    } = wiring;
+    let won = match &baseline.design {
+        Design::Empty => return Ok((StatusCode::OK, Json(json!({})))),
+        _ if door::verify_pass([&keys.url], &pass, &buyer, &sale).is_err() => {
+            return Err(Refusal::BadUrl("forged").into());
         }
-    }
-}
-
-#[async_trait]
-impl Backend for Baseline {
-    async fn invoke(&self, _: Route, event: Event) -> Response {
-        Box::pin(self.front.respond(self, event)).await
+        Design::BareCalls(sales) => {
+            let names = (resources.table.as_str(), resources.orders_url.as_str());
+            bare::sale(dynamodb, sqs, names, sales.fetch_add(1, Ordering::Relaxed))
+                .await
+                .map(|()| true)
+        }
+        Design::ReadAll { seats } => {
+            let Journey { from, to } = body.json()?;
+            dynamo::read_all(wiring, *seats, Span::new(from, to).ok_or(Refusal::SoldOut)?).await
+        }
+        Design::OneCounter { stock } => dynamo::one_counter(wiring, *stock).await,
+        Design::RedisLua(redis) => redis.take(sale.as_str()).await,
+    };
+    match won {
+        Ok(true) => Ok((StatusCode::ACCEPTED, Json(json!({})))),
+        Ok(false) => Err(Refusal::SoldOut.into()),
+        Err(error) => Err(Problem::busy(error)),
     }
 }

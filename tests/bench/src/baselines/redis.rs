@@ -25,12 +25,26 @@ impl Redis {
     pub(crate) async fn start() -> anyhow::Result<Option<Self>> {
         let port = std::net::TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
         let mut command = Command::new("redis-server");
-        command.args(["--bind", "127.0.0.1", "--port", &port.to_string(), "--save", "", "--appendonly", "no"]);
+        command.args([
+            "--bind",
+            "127.0.0.1",
+            "--port",
+            &port.to_string(),
+            "--save",
+            "",
+            "--appendonly",
+            "no",
+        ]);
         let server = match command.stdout(Stdio::null()).kill_on_drop(true).spawn() {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             spawned => spawned?,
         };
-        let redis = Self { port, script: String::new(), idle: Mutex::default(), _server: server };
+        let redis = Self {
+            port,
+            script: String::new(),
+            idle: Mutex::default(),
+            _server: server,
+        };
         for _ in 0..100 {
             match redis.command(&["SCRIPT", "LOAD", SCRIPT]).await {
                 Ok(script) => return Ok(Some(Self { script, ..redis })),
@@ -47,8 +61,13 @@ impl Redis {
             Some(connection) => connection,
             None => BufStream::new(TcpStream::connect(("127.0.0.1", self.port)).await?),
         };
-        let arguments: String = words.iter().map(|word| format!("${}\r\n{word}\r\n", word.len())).collect();
-        connection.write_all(format!("*{}\r\n{arguments}", words.len()).as_bytes()).await?;
+        let arguments: String = words
+            .iter()
+            .map(|word| format!("${}\r\n{word}\r\n", word.len()))
+            .collect();
+        connection
+            .write_all(format!("*{}\r\n{arguments}", words.len()).as_bytes())
+            .await?;
         connection.flush().await?;
 
         let mut line = String::new();

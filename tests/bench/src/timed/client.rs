@@ -24,9 +24,18 @@ pub(super) fn requests(wiring: &Wiring, wishes: &[Wish], keyed: bool) -> anyhow:
     let tokens = Tokens::new(&wiring.keys, wiring.clock.clone())?;
     let request = |(number, wish): (usize, &Wish)| {
         let call = wish.call(wiring, number, keyed)?;
-        let token = tokens.issue(call.identity.context("no buyer")?).ok().context("no token")?;
-        let headers: String = call.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
-        let (target, length, body) = (call.target, call.body.len(), String::from_utf8(call.body)?);
+        let token = tokens
+            .issue(call.identity.context("no buyer")?)
+            .ok()
+            .context("no token")?;
+        let headers: String = call
+            .headers
+            .iter()
+            .map(|(name, value)| format!("{name}: {value}\r\n"))
+            .collect();
+        let target = call.target;
+        let length = call.body.len();
+        let body = String::from_utf8(call.body)?;
         Ok(format!(
             "POST {target} HTTP/1.1\r\nhost: 127.0.0.1\r\nauthorization: Bearer {token}\r\n{headers}content-length: {length}\r\n\r\n{body}"
         ))
@@ -49,7 +58,10 @@ impl Connection {
         while !head.ends_with("\r\n\r\n") {
             ensure!(self.0.read_line(&mut head).await? > 0, "the server hung up");
         }
-        let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")).context("no length")?;
+        let length = head
+            .lines()
+            .find_map(|line| line.strip_prefix("content-length: "))
+            .context("no length")?;
         self.0.read_exact(&mut vec![0; length.parse()?]).await?;
         Ok(head.get(9..12).context("no status")?.parse()?)
     }
@@ -65,9 +77,11 @@ pub(super) async fn flood(
 ) -> anyhow::Result<Vec<(usize, u16)>> {
     let next = Arc::new(AtomicUsize::new(0));
     let work = |_| {
-        let (requests, next) = (requests.clone(), next.clone());
+        let requests = requests.clone();
+        let next = next.clone();
         tokio::spawn(async move {
-            let (mut connection, mut statuses) = (Connection::open(address).await?, Vec::new());
+            let mut connection = Connection::open(address).await?;
+            let mut statuses = Vec::new();
             while let Some(number) = Some(next.fetch_add(1, Ordering::Relaxed)).filter(|number| *number < count) {
                 let place = number % requests.len();
                 statuses.push((place, connection.send(&requests[place]).await?));
@@ -75,5 +89,9 @@ pub(super) async fn flood(
             anyhow::Ok(statuses)
         })
     };
-    Ok(try_join_all((0..connections).map(work)).await?.into_iter().collect::<anyhow::Result<Vec<_>>>()?.concat())
+    Ok(try_join_all((0..connections).map(work))
+        .await?
+        .into_iter()
+        .collect::<anyhow::Result<Vec<_>>>()?
+        .concat())
 }

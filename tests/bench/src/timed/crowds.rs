@@ -22,27 +22,40 @@ const MAX_REPEATS: usize = 10;
 /// Both ends of each connection are files of this process. Buyers beyond that wait, on their own clock.
 fn connections_allowed() -> usize {
     let limits = std::fs::read_to_string("/proc/self/limits").unwrap_or_default();
-    let files =
-        limits.lines().find_map(|line| line.strip_prefix("Max open files")?.split_whitespace().next()?.parse().ok());
+    let files = limits.lines().find_map(|line| {
+        line.strip_prefix("Max open files")?
+            .split_whitespace()
+            .next()?
+            .parse()
+            .ok()
+    });
     files.unwrap_or(256_usize).min(40_000) * 2 / 5
 }
 
 pub(crate) async fn run(report: &mut Report) -> anyhow::Result<()> {
     for buyers in [100, 1000, 10_000] {
-        let system = System::start(Options { clock: super::clock(), ..Options::default() }).await?;
+        let system = System::start(Options {
+            clock: super::clock(),
+            ..Options::default()
+        })
+        .await?;
         demand::define(&system.wiring, "s", &demand::goods(STOCK)).await?;
         let requests = client::requests(&system.wiring, &demand::units("s", buyers), true)?;
-        let (address, opening, room) =
-            (system.address, Instant::now(), Arc::new(Semaphore::new(connections_allowed())));
+        let address = system.address;
+        let opening = Instant::now();
+        let room = Arc::new(Semaphore::new(connections_allowed()));
         let buy = |number: usize| {
-            let (requests, room) = (requests.clone(), room.clone());
+            let requests = requests.clone();
+            let room = room.clone();
             let arrival = opening + Duration::from_secs(1).mul_f64(number as f64 / buyers as f64);
             tokio::spawn(async move {
                 sleep_until(arrival).await;
                 let _room = room.acquire().await;
                 let mut status = None;
                 for _ in 0..MAX_REPEATS {
-                    status = async { Connection::open(address).await?.send(&requests[number]).await }.await.ok();
+                    status = async { Connection::open(address).await?.send(&requests[number]).await }
+                        .await
+                        .ok();
                     if status != Some(503) {
                         break;
                     }

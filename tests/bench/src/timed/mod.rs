@@ -11,12 +11,13 @@ pub(crate) mod timetable;
 use std::sync::Arc;
 
 use anyhow::Context;
+use berth_engine::{Clock, Dice, Metrics};
 use berth_local::{
     Keys, Payments, Resources, Wiring,
     embedded::{Dynamo, Sqs},
     wire::{Service, Target},
 };
-use berth_store::{Clock, Dice, sdk};
+use berth_store::sdk;
 
 const SEED: &str = "the seed of the benchmark's own keys";
 
@@ -29,8 +30,10 @@ struct StandIns {
 
 impl StandIns {
     async fn new() -> anyhow::Result<Self> {
-        let (dynamodb, sqs): (Arc<dyn Service>, Arc<dyn Service>) =
-            (Arc::new(Dynamo::start(dynoxide::Database::memory()?)), Arc::new(Sqs::default()));
+        let (dynamodb, sqs): (Arc<dyn Service>, Arc<dyn Service>) = (
+            Arc::new(Dynamo::start(dynoxide::Database::memory()?)),
+            Arc::new(Sqs::default()),
+        );
         let clients = (
             sdk::dynamodb(Target::InProcess(dynamodb.clone()).dynamodb()),
             sdk::sqs(Target::InProcess(sqs.clone()).sqs()),
@@ -43,6 +46,7 @@ impl StandIns {
             payments: Payments::Pretend,
             clock: clock(),
             dice: Dice::system(),
+            metrics: Metrics::default(),
         };
         Ok(Self { wiring, dynamodb, sqs })
     }
@@ -57,7 +61,12 @@ fn clock() -> Clock {
 /// The most memory that a process has had, in MB. Only Linux tells.
 fn peak_megabytes(process: &str) -> anyhow::Result<f64> {
     let status = std::fs::read_to_string(format!("/proc/{process}/status")).context("peak memory needs Linux")?;
-    let kilobytes =
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok());
+    let kilobytes = status.lines().find_map(|line| {
+        line.strip_prefix("VmHWM:")?
+            .trim()
+            .strip_suffix(" kB")?
+            .parse::<f64>()
+            .ok()
+    });
     Ok(kilobytes.context("no peak is given")? * 1024.0 / 1e6)
 }

@@ -3,11 +3,11 @@
 use std::{sync::Arc, time::Instant};
 
 use anyhow::ensure;
-use berth_local::{Backend, Functions, Gateway, Tokens, Wiring};
+use berth_local::{Backend, Gateway, Tokens, Wiring};
 
 use super::{StandIns, client};
 use crate::{
-    baselines::{self, Baseline, Design, Redis},
+    baselines::{self, Design, Redis},
     demand::{self, Wish},
     report::{
         Report,
@@ -29,11 +29,12 @@ async fn time(
     count: usize,
     keyed: bool,
 ) -> anyhow::Result<(Vec<(usize, u16)>, f64)> {
-    let backend: Arc<dyn Backend> = match design {
-        Some(design) => Arc::new(Baseline::new(design.clone(), wiring.clone())),
-        None => Arc::new(Functions::new(wiring)),
+    let backend = match design {
+        Some(design) => baselines::backend(design.clone(), wiring.clone()),
+        None => Backend::berth(wiring),
     };
-    let (listener, requests) = (Gateway::listen(0)?, client::requests(wiring, wishes, keyed)?);
+    let listener = Gateway::listen(0)?;
+    let requests = client::requests(wiring, wishes, keyed)?;
     let address = listener.local_addr()?;
     let server = tokio::spawn(Gateway::new(backend, Tokens::new(&wiring.keys, wiring.clock.clone())?).serve(listener));
     let started = Instant::now();
@@ -44,13 +45,21 @@ async fn time(
 }
 
 async fn sales_a_second(design: Option<Design>, seed: u64) -> anyhow::Result<f64> {
-    let (wiring, wishes) = (StandIns::new().await?.wiring, demand::journeys("s", 640, seed));
+    let wiring = StandIns::new().await?.wiring;
+    let wishes = demand::journeys("s", 640, seed);
     demand::define(&wiring, "s", &demand::train(640)).await?;
     // The floor refuses nobody, so it gets as many requests as the train has sales.
-    let count = if matches!(design, Some(Design::BareCalls(_))) { 1750 } else { wishes.len() };
+    let count = if matches!(design, Some(Design::BareCalls(_))) {
+        1750
+    } else {
+        wishes.len()
+    };
     let (statuses, seconds) = time(&wiring, design.as_ref(), &wishes, count, true).await?;
-    let won: Vec<&Wish> =
-        statuses.iter().filter(|(_, status)| *status == 202).map(|(place, _)| &wishes[*place]).collect();
+    let won: Vec<&Wish> = statuses
+        .iter()
+        .filter(|(_, status)| *status == 202)
+        .map(|(place, _)| &wishes[*place])
+        .collect();
     match design {
         None => demand::audit(&wiring, "s", won.len()).await?,
         Some(Design::ReadAll { .. }) => {
@@ -63,7 +72,10 @@ async fn sales_a_second(design: Option<Design>, seed: u64) -> anyhow::Result<f64
 
 async fn answers_a_second(wiring: &Wiring, design: Option<&Design>, expected: u16) -> anyhow::Result<f64> {
     let (statuses, seconds) = time(wiring, design, &demand::units("s", 1000), REFUSALS, false).await?;
-    ensure!(statuses.iter().all(|(_, status)| *status == expected), "not every answer was {expected}");
+    ensure!(
+        statuses.iter().all(|(_, status)| *status == expected),
+        "not every answer was {expected}"
+    );
     Ok(REFUSALS as f64 / seconds)
 }
 
@@ -74,7 +86,8 @@ fn medians<const N: usize>(rounds: &[[f64; N]]) -> [f64; N] {
 pub(crate) async fn run(report: &mut Report) -> anyhow::Result<()> {
     let mut rounds = Vec::new();
     for seed in 0..ROUNDS {
-        let (bare, read_all) = (Design::BareCalls(Arc::default()), Design::ReadAll { seats: 640 });
+        let bare = Design::BareCalls(Arc::default());
+        let read_all = Design::ReadAll { seats: 640 };
         rounds.push([
             sales_a_second(None, seed).await?,
             sales_a_second(Some(bare), seed).await?,
@@ -83,7 +96,11 @@ pub(crate) async fn run(report: &mut Report) -> anyhow::Result<()> {
     }
     let [berth, bare, read_all] = medians(&rounds);
     report.measured("640 seats: sales a second", berth, Target::None);
-    report.measured("640 seats: times the bare store calls' rate", berth / bare, AtLeast(0.7));
+    report.measured(
+        "640 seats: times the bare store calls' rate",
+        berth / bare,
+        AtLeast(0.7),
+    );
     report.measured("640 seats: times read-all's rate", berth / read_all, AtLeast(3.0));
     refusals(report).await
 }
@@ -91,7 +108,10 @@ pub(crate) async fn run(report: &mut Report) -> anyhow::Result<()> {
 async fn refusals(report: &mut Report) -> anyhow::Result<()> {
     let wiring = StandIns::new().await?.wiring;
     demand::define(&wiring, "s", &demand::goods(1)).await?;
-    demand::units("s", 1)[0].call(&wiring, usize::MAX, true)?.send(&Functions::new(&wiring)).await;
+    demand::units("s", 1)[0]
+        .call(&wiring, usize::MAX, true)?
+        .send(&Functions::new(&wiring))
+        .await;
     let redis = Redis::start().await?.map(Arc::new);
 
     let mut rounds = Vec::new();
@@ -116,7 +136,11 @@ async fn refusals(report: &mut Report) -> anyhow::Result<()> {
     report.measured("Keyless sold-out refusals a second", berth, Target::None);
     report.measured("Refusals: times the empty route's rate", berth / empty, AtLeast(0.5));
     if redis.is_some() {
-        report.measured("Refusals: times Redis + Lua's rate", berth / redis_refusals, AtLeast(1.0));
+        report.measured(
+            "Refusals: times Redis + Lua's rate",
+            berth / redis_refusals,
+            AtLeast(1.0),
+        );
         report.measured("Redis + Lua: wins a second", redis_wins, Target::None);
     } else {
         eprintln!("Redis + Lua is skipped: redis-server is not installed");

@@ -34,14 +34,22 @@ pub(super) struct Process {
 
 impl Process {
     pub(super) fn start(binary: &Path, stand_ins: &Arc<StandIns>) -> anyhow::Result<Self> {
-        let ((events, waiting), (answered, answers)) = (mpsc::channel(1), mpsc::channel(1));
-        let server = Arc::new(Server { stand_ins: stand_ins.clone(), events: Mutex::new(waiting), answers: answered });
-        let (listener, mut tasks) = (Gateway::listen(0)?, JoinSet::new());
-        let (address, resources) = (listener.local_addr()?, &stand_ins.wiring.resources);
+        let (events, waiting) = mpsc::channel(1);
+        let (answered, answers) = mpsc::channel(1);
+        let server = Arc::new(Server {
+            stand_ins: stand_ins.clone(),
+            events: Mutex::new(waiting),
+            answers: answered,
+        });
+        let listener = Gateway::listen(0)?;
+        let mut tasks = JoinSet::new();
+        let address = listener.local_addr()?;
+        let resources = &stand_ins.wiring.resources;
         tasks.spawn(async move {
             let mut connections = JoinSet::new();
             while let Ok((stream, _)) = listener.accept().await {
-                let (server, _) = (server.clone(), stream.set_nodelay(true));
+                let server = server.clone();
+                let _ = stream.set_nodelay(true);
                 let service = service_fn(move |request| server.clone().answer(request));
                 connections.spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
             }
@@ -63,7 +71,12 @@ impl Process {
             ("BERTH_URL_SECRET_ID", "url"),
             ("BERTH_HASH_SECRET_ID", "hash"),
         ];
-        let child = Command::new(binary).env_clear().envs(environment).stdout(Stdio::null()).kill_on_drop(true).spawn();
+        let child = Command::new(binary)
+            .env_clear()
+            .envs(environment)
+            .stdout(Stdio::null())
+            .kill_on_drop(true)
+            .spawn();
         Ok(Self {
             child: child.with_context(|| format!("cannot run {}", binary.display()))?,
             events,
@@ -75,25 +88,38 @@ impl Process {
     /// The status that it answers the event with.
     pub(super) async fn invoke(&mut self, event: &Value) -> anyhow::Result<u64> {
         self.events.send(event.to_string()).await?;
-        let answer = timeout(Duration::from_secs(20), self.answers.recv()).await?.context("the server stopped")?;
-        answer["statusCode"].as_u64().with_context(|| format!("the function failed: {answer}"))
+        let answer = timeout(Duration::from_secs(20), self.answers.recv())
+            .await?
+            .context("the server stopped")?;
+        answer["statusCode"]
+            .as_u64()
+            .with_context(|| format!("the function failed: {answer}"))
     }
 }
 
 impl Server {
     async fn answer(self: Arc<Self>, request: http::Request<Incoming>) -> Result<http::Response<String>, Infallible> {
-        let reply = self.reply(request).await.unwrap_or_else(|| Reply::error(500, "InternalFailure", "no reply"));
+        let reply = self
+            .reply(request)
+            .await
+            .unwrap_or_else(|| Reply::error(500, "InternalFailure", "no reply"));
         let response = (http::Response::builder().status(reply.status))
             .header("lambda-runtime-aws-request-id", "1")
             .header("lambda-runtime-deadline-ms", "4000000000000")
-            .header("lambda-runtime-invoked-function-arn", "arn:aws:lambda:us-east-1:000000000000:function:sell");
+            .header(
+                "lambda-runtime-invoked-function-arn",
+                "arn:aws:lambda:us-east-1:000000000000:function:sell",
+            );
         Ok(response.body(reply.body).unwrap_or_default())
     }
 
     async fn reply(&self, request: http::Request<Incoming>) -> Option<Reply> {
         let (parts, body) = request.into_parts();
         let body = body.collect().await.ok()?.to_bytes();
-        let target = parts.headers.get("x-amz-target").and_then(|target| target.to_str().ok()?.split_once('.'));
+        let target = parts
+            .headers
+            .get("x-amz-target")
+            .and_then(|target| target.to_str().ok()?.split_once('.'));
         match target {
             Some(("AmazonSQS", operation)) => self.stand_ins.sqs.call(operation, body).await,
             Some(("secretsmanager", _)) => {
@@ -104,12 +130,16 @@ impl Server {
                 })
             }
             Some((_, operation)) => self.stand_ins.dynamodb.call(operation, body).await,
-            None if parts.uri.path().ends_with("/next") => {
-                Some(Reply { status: 200, body: self.events.lock().await.recv().await? })
-            }
+            None if parts.uri.path().ends_with("/next") => Some(Reply {
+                status: 200,
+                body: self.events.lock().await.recv().await?,
+            }),
             None => {
                 self.answers.send(serde_json::from_slice(&body).ok()?).await.ok()?;
-                Some(Reply { status: 202, body: String::new() })
+                Some(Reply {
+                    status: 202,
+                    body: String::new(),
+                })
             }
         }
     }

@@ -14,9 +14,16 @@ const STATIONS: usize = 3000;
 
 fn generate(folder: &Path) -> std::io::Result<()> {
     let write = |name: &str, header: &str, rows: String| fs::write(folder.join(name), format!("{header}\n{rows}"));
-    let stop = |n| format!("s{n},Station {n},{},{}\n", 47.0 + (n / 60) as f64 * 0.15, 6.0 + (n % 60) as f64 * 0.15);
+    let stop = |n| {
+        format!(
+            "s{n},Station {n},{},{}\n",
+            47.0 + (n / 60) as f64 * 0.15,
+            6.0 + (n % 60) as f64 * 0.15
+        )
+    };
     let call = |n: usize| {
-        let (trip, place) = (n / CALLS_A_TRIP, n % CALLS_A_TRIP);
+        let trip = n / CALLS_A_TRIP;
+        let place = n % CALLS_A_TRIP;
         let minutes = 300 + trip % 1100 + place * 13;
         let time = format!("{}:{:02}:00", minutes / 60, minutes % 60);
         format!("t{trip},{time},{time},s{},{place}\n", (trip * 7 + place) % STATIONS)
@@ -26,10 +33,26 @@ fn generate(folder: &Path) -> std::io::Result<()> {
         "agency_name,agency_url,agency_timezone",
         "Rail,https://rail.example,Europe/Berlin\n".to_owned(),
     )?;
-    write("routes.txt", "route_id,route_short_name,route_long_name,route_type", "r,IC,Intercity,2\n".to_owned())?;
-    write("calendar_dates.txt", "service_id,date,exception_type", "day,20300603,1\n".to_owned())?;
-    write("stops.txt", "stop_id,stop_name,stop_lat,stop_lon", (0..STATIONS).map(stop).collect())?;
-    write("trips.txt", "route_id,service_id,trip_id", (0..TRIPS).map(|trip| format!("r,day,t{trip}\n")).collect())?;
+    write(
+        "routes.txt",
+        "route_id,route_short_name,route_long_name,route_type",
+        "r,IC,Intercity,2\n".to_owned(),
+    )?;
+    write(
+        "calendar_dates.txt",
+        "service_id,date,exception_type",
+        "day,20300603,1\n".to_owned(),
+    )?;
+    write(
+        "stops.txt",
+        "stop_id,stop_name,stop_lat,stop_lon",
+        (0..STATIONS).map(stop).collect(),
+    )?;
+    write(
+        "trips.txt",
+        "route_id,service_id,trip_id",
+        (0..TRIPS).map(|trip| format!("r,day,t{trip}\n")).collect(),
+    )?;
     let header = "trip_id,arrival_time,departure_time,stop_id,stop_sequence";
     write("stop_times.txt", header, (0..TRIPS * CALLS_A_TRIP).map(call).collect())
 }
@@ -39,10 +62,14 @@ pub(crate) fn plan(folder: &Path) -> anyhow::Result<()> {
     let class =
         json!({"id": "second", "carriages": [{"name": "1", "seats": 80, "layout": "AB_CD"}], "fare_per_km": 12});
     let template = json!({"kind": "train", "currency": "EUR", "opens_at": "2030-01-01T00:00:00Z", "classes": [class]});
-    let (template, feed, day) =
-        (Template::parse(template.to_string().as_bytes())?, Feed::read(folder)?, "2030-06-03".parse()?);
+    let template = Template::parse(template.to_string().as_bytes())?;
+    let feed = Feed::read(folder)?;
+    let day = "2030-06-03".parse()?;
     let plan = feed.plan(&template, Days::new(day, day)?, &[])?;
-    let sales = plan.runs().try_fold(0, |sales, run| run.sale.map(|_| sales + 1)).map_err(|reason| anyhow!(reason))?;
+    let sales = plan
+        .runs()
+        .try_fold(0, |sales, run| run.sale.map(|_| sales + 1))
+        .map_err(|reason| anyhow!(reason))?;
     ensure!(sales == TRIPS, "{sales} sales were planned");
     println!("{}", super::peak_megabytes("self")?);
     Ok(())
@@ -52,10 +79,22 @@ pub(crate) fn run(report: &mut Report) -> anyhow::Result<()> {
     let folder = tempfile::tempdir()?;
     generate(folder.path())?;
     let started = Instant::now();
-    let output = Command::new(std::env::current_exe()?).arg("--plan-feed").arg(folder.path()).output()?;
+    let output = Command::new(std::env::current_exe()?)
+        .arg("--plan-feed")
+        .arg(folder.path())
+        .output()?;
     ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let (seconds, megabytes) = (started.elapsed().as_secs_f64(), String::from_utf8(output.stdout)?.trim().parse()?);
-    report.measured("Feed of 10,000 trips and 200,000 stop times: one day planned, s", seconds, Target::AtMost(10.0));
-    report.measured("Feed of 10,000 trips and 200,000 stop times: peak memory, MB", megabytes, Target::AtMost(500.0));
+    let seconds = started.elapsed().as_secs_f64();
+    let megabytes = String::from_utf8(output.stdout)?.trim().parse()?;
+    report.measured(
+        "Feed of 10,000 trips and 200,000 stop times: one day planned, s",
+        seconds,
+        Target::AtMost(10.0),
+    );
+    report.measured(
+        "Feed of 10,000 trips and 200,000 stop times: peak memory, MB",
+        megabytes,
+        Target::AtMost(500.0),
+    );
     Ok(())
 }

@@ -13,7 +13,8 @@ use stored::Stored;
 use crate::{journal::Story, stripe::Account};
 
 pub(crate) fn check(stories: &[Story], items: &[Value], account: &Account) -> Vec<String> {
-    let (stored, mut broken) = (Stored::read(items), Vec::new());
+    let stored = Stored::read(items);
+    let mut broken = Vec::new();
     expected_answers(stories, &mut broken);
     seats::one_owner(stories, &stored, &mut broken);
     orders(stories, &stored, &mut broken);
@@ -27,11 +28,17 @@ pub(crate) fn check(stories: &[Story], items: &[Value], account: &Account) -> Ve
 
 /// A workload that is refused for its own mistakes would keep every promise and prove nothing.
 fn expected_answers(stories: &[Story], broken: &mut Vec<String>) {
-    const REFUSALS: [&str; 5] = ["sold_out", "seat_taken", "limit_reached", "passenger_conflict", "wrong_state"];
+    const REFUSALS: [&str; 5] = [
+        "sold_out",
+        "seat_taken",
+        "limit_reached",
+        "passenger_conflict",
+        "wrong_state",
+    ];
     for story in stories {
         let answers = story.sells.iter().chain(&story.news).map(|exchange| &exchange.answer);
         for answer in answers
-            .filter(|answer| answer.status >= 300 && !answer.is_passing() && !REFUSALS.contains(&answer.outcome()))
+            .filter(|answer| answer.status >= 300 && !answer.is_transient() && !REFUSALS.contains(&answer.outcome()))
         {
             broken.push(format!("workload: {} was told {}", story.name, answer.body));
         }
@@ -40,10 +47,15 @@ fn expected_answers(stories: &[Story], broken: &mut Vec<String>) {
 
 /// Promise 2.
 fn orders(stories: &[Story], stored: &Stored, broken: &mut Vec<String>) {
-    let told =
-        stories.iter().flat_map(Story::sightings).filter_map(|(exchange, _)| exchange.answer.body["id"].as_str());
+    let told = stories
+        .iter()
+        .flat_map(Story::sightings)
+        .filter_map(|(exchange, _)| exchange.answer.body["id"].as_str());
     let kept = stored.reservations.iter().map(|reservation| reservation.id.as_str());
-    let all: BTreeSet<&str> = told.chain(kept).chain(stored.orders.iter().map(String::as_str)).collect();
+    let all: BTreeSet<&str> = told
+        .chain(kept)
+        .chain(stored.orders.iter().map(String::as_str))
+        .collect();
     for id in all {
         let orders = stored.orders.iter().filter(|order| *order == id).count();
         let exists = stored.reservations.iter().any(|reservation| reservation.id == id);
@@ -62,9 +74,17 @@ fn repeats(stories: &[Story], stored: &Stored, broken: &mut Vec<String>) {
             broken.push(format!("promise 3: {} won {wins} times", story.name));
         }
         let known_at = story.sightings().map(|(exchange, _)| exchange.answered_at).min();
-        for refused in story.sells.iter().filter(|sell| sell.answer.status != 202 && !sell.answer.is_passing()) {
+        for refused in story
+            .sells
+            .iter()
+            .filter(|sell| sell.answer.status != 202 && !sell.answer.is_transient())
+        {
             if known_at.is_some_and(|known_at| known_at <= refused.sent_at) || (wins > 0 && story.sells.len() == 1) {
-                broken.push(format!("promise 3: {} had won, and was told {}", story.name, refused.answer.outcome()));
+                broken.push(format!(
+                    "promise 3: {} had won, and was told {}",
+                    story.name,
+                    refused.answer.outcome()
+                ));
             }
         }
     }
@@ -73,16 +93,26 @@ fn repeats(stories: &[Story], stored: &Stored, broken: &mut Vec<String>) {
 /// The buyer's limit, and one journey at a time for each document.
 fn limits(stories: &[Story], stored: &Stored, broken: &mut Vec<String>) {
     for story in stories {
-        let of_sale = || stored.reservations.iter().filter(|reservation| reservation.sale == story.offer.id);
-        let held: usize = of_sale().filter(|other| other.buyer == story.buyer).map(|other| other.live().count()).sum();
+        let of_sale = || {
+            stored
+                .reservations
+                .iter()
+                .filter(|reservation| reservation.sale == story.offer.id)
+        };
+        let held: usize = of_sale()
+            .filter(|other| other.buyer == story.buyer)
+            .map(|other| other.live().count())
+            .sum();
         if story.offer.limit > 0 && held > story.offer.limit {
             broken.push(format!("limit: {} has {held} of {}", story.buyer, story.offer.id));
         }
         for one in stored.of(story).filter(|_| story.offer.real_name) {
             let clashes = |other: &&stored::Reservation| {
-                let shared = one
-                    .live()
-                    .any(|mine| other.live().any(|theirs| mine.passenger.document == theirs.passenger.document));
+                let shared = one.live().any(|mine| {
+                    other
+                        .live()
+                        .any(|theirs| mine.passenger.document == theirs.passenger.document)
+                });
                 other.id != one.id && seats::overlap(&one.legs(), &other.legs()) && shared
             };
             broken.extend(

@@ -21,9 +21,14 @@ pub(super) fn overlap<T: PartialOrd>(one: &Range<T>, other: &Range<T>) -> bool {
 
 /// From being told of a hold until it could first have been released, and the seats that it had then.
 fn certainly_owned(story: &Story, stored: &Stored) -> Option<(Range<Timestamp>, BTreeSet<usize>)> {
-    let (told, _) = story.sightings().filter(|(_, state)| *state == "held").min_by_key(|(told, _)| told.answered_at)?;
+    let (told, _) = story
+        .sightings()
+        .filter(|(_, state)| *state == "held")
+        .min_by_key(|(told, _)| told.answered_at)?;
     let expires_at: Timestamp = serde_json::from_value(told.answer.body["expires_at"].clone()).ok()?;
-    let until = expires_at.plus_millis(-(MAX_SKEW_MILLIS as i64)).min(story.undone_at.unwrap_or(NEVER));
+    let until = expires_at
+        .plus_millis(-(MAX_SKEW_MILLIS as i64))
+        .min(story.undone_at.unwrap_or(NEVER));
     // Only a late payment moves a reservation, and by then it has released all of its first seats.
     let reservation = stored.of(story).next()?;
     let seats = match reservation.released.get(..story.quantity) {
@@ -44,35 +49,56 @@ fn possibly_owned(story: &Story, reservation: &Reservation) -> [Range<Timestamp>
             .unwrap_or(NEVER)
     };
     let asked_at = story.sells.iter().map(|sell| sell.sent_at).min().unwrap_or(NEVER);
-    let paid_at = story.paid_at.filter(|_| reservation.payments.iter().any(|receipt| receipt.applied));
-    [asked_at..told(&["expired", "cancelled", "refunded"]), paid_at.unwrap_or(NEVER)..told(&["refunded"])]
+    let paid_at = story
+        .paid_at
+        .filter(|_| reservation.payments.iter().any(|receipt| receipt.applied));
+    [
+        asked_at..told(&["expired", "cancelled", "refunded"]),
+        paid_at.unwrap_or(NEVER)..told(&["refunded"]),
+    ]
 }
 
 pub(super) fn one_owner(stories: &[Story], stored: &Stored, broken: &mut Vec<String>) {
     let mut owners = BTreeMap::new();
     for reservation in &stored.reservations {
-        for (seat, leg) in reservation.live().flat_map(|item| reservation.legs().map(|leg| (item.slot.seat, leg))) {
+        for (seat, leg) in reservation
+            .live()
+            .flat_map(|item| reservation.legs().map(|leg| (item.slot.seat, leg)))
+        {
             if let Some(other) = owners.insert((&reservation.sale, seat, leg), &reservation.id) {
-                broken.push(format!("promise 1: {other} and {} both own seat {seat}, leg {leg}", reservation.id));
+                broken.push(format!(
+                    "promise 1: {other} and {} both own seat {seat}, leg {leg}",
+                    reservation.id
+                ));
                 break;
             }
         }
     }
 
-    let holds: Vec<_> = stories.iter().filter_map(|story| Some((story, certainly_owned(story, stored)?))).collect();
+    let holds: Vec<_> = stories
+        .iter()
+        .filter_map(|story| Some((story, certainly_owned(story, stored)?)))
+        .collect();
     for (place, (one, (time, seats))) in holds.iter().enumerate() {
         for (other, (other_time, other_seats)) in &holds[..place] {
             let same_legs = one.offer.id == other.offer.id && overlap(&one.legs, &other.legs);
             if same_legs && overlap(time, other_time) && !seats.is_disjoint(other_seats) {
-                broken.push(format!("promise 1: {} and {} were told of the same seat at once", one.name, other.name));
+                broken.push(format!(
+                    "promise 1: {} and {} were told of the same seat at once",
+                    one.name, other.name
+                ));
             }
         }
     }
 }
 
 pub(super) fn sold_out(stories: &[Story], stored: &Stored, broken: &mut Vec<String>) {
-    let won = stories.iter().flat_map(|story| stored.of(story).map(move |reservation| (story, reservation)));
-    let holds: Vec<_> = won.map(|(story, reservation)| (reservation, possibly_owned(story, reservation))).collect();
+    let won = stories
+        .iter()
+        .flat_map(|story| stored.of(story).map(move |reservation| (story, reservation)));
+    let holds: Vec<_> = won
+        .map(|(story, reservation)| (reservation, possibly_owned(story, reservation)))
+        .collect();
     for story in stories {
         for refused in story.sells.iter().filter(|sell| sell.answer.outcome() == "sold_out") {
             let window = refused.answered_at.plus_seconds(-2)..refused.answered_at.plus_millis(1);
@@ -82,9 +108,16 @@ pub(super) fn sold_out(stories: &[Story], stored: &Stored, broken: &mut Vec<Stri
                     && times.iter().any(|time| overlap(time, &window))
             });
             let seats = |(held, _): &(&Reservation, _)| {
-                held.items.iter().map(|item| item.slot.seat).chain(held.released.clone()).collect::<Vec<_>>()
+                held.items
+                    .iter()
+                    .map(|item| item.slot.seat)
+                    .chain(held.released.clone())
+                    .collect::<Vec<_>>()
             };
-            let free = story.offer.seats.saturating_sub(in_the_way.flat_map(seats).collect::<BTreeSet<_>>().len());
+            let free = story
+                .offer
+                .seats
+                .saturating_sub(in_the_way.flat_map(seats).collect::<BTreeSet<_>>().len());
             if free >= story.quantity {
                 broken.push(format!(
                     "promise 4: {} was told sold_out at {} with {free} free",

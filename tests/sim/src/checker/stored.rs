@@ -80,7 +80,9 @@ impl Reservation {
     }
 
     pub(super) fn live(&self) -> impl Iterator<Item = &Item> {
-        self.items.iter().filter(|item| matches!(self.state.as_str(), "held" | "confirmed") && item.fee_kept.is_none())
+        self.items
+            .iter()
+            .filter(|item| matches!(self.state.as_str(), "held" | "confirmed") && item.fee_kept.is_none())
     }
 }
 
@@ -98,8 +100,13 @@ impl Stored {
                 ["refunds", _] => stored.listed_refunds.push(sk.to_owned()),
                 ["seats", sale, ..] => {
                     let bytes = data_encoding::BASE64.decode(item["mask"]["B"].as_str().unwrap_or_default().as_bytes());
-                    let mask = bytes.unwrap_or_default().iter().fold(0, |mask, byte| mask << 8 | u128::from(*byte));
-                    stored.masks.extend(sk.parse().map(|seat| ((sale.to_string(), seat), mask)));
+                    let mask = bytes
+                        .unwrap_or_default()
+                        .iter()
+                        .fold(0, |mask, byte| mask << 8 | u128::from(*byte));
+                    stored
+                        .masks
+                        .extend(sk.parse().map(|seat| ((sale.to_string(), seat), mask)));
                 }
                 _ => {}
             }

@@ -39,17 +39,26 @@ pub(super) struct Partitions(BTreeMap<(String, bool), Instant>);
 
 impl Partitions {
     pub(super) fn is_over(&self, pk: &str, writing: bool) -> bool {
-        self.0.get(&(pk.to_owned(), writing)).is_some_and(|until| *until > Instant::now() + Duration::from_secs(1))
+        self.0
+            .get(&(pk.to_owned(), writing))
+            .is_some_and(|until| *until > Instant::now() + Duration::from_secs(1))
     }
 
     pub(super) fn charge(&mut self, pk: &str, writing: bool, units: f64) {
-        let rate = if writing { WRITE_UNITS_A_SECOND } else { READ_UNITS_A_SECOND };
+        let rate = if writing {
+            WRITE_UNITS_A_SECOND
+        } else {
+            READ_UNITS_A_SECOND
+        };
         let until = self.0.entry((pk.to_owned(), writing)).or_insert_with(Instant::now);
         *until = Instant::now().max(*until) + Duration::from_secs_f64(units / rate);
     }
 
     pub(super) fn exhaust(&mut self, pk: &str, writing: bool, how_long: Duration) {
-        self.0.insert((pk.to_owned(), writing), Instant::now() + Duration::from_secs(1) + how_long);
+        self.0.insert(
+            (pk.to_owned(), writing),
+            Instant::now() + Duration::from_secs(1) + how_long,
+        );
     }
 }
 
@@ -62,17 +71,27 @@ pub(super) fn units(request: &Request, answer: &str) -> (f64, f64) {
     }
     let Metered { consumed_capacity } = serde_json::from_str(answer).unwrap_or_default();
     let consumed = list(&consumed_capacity).first().unwrap_or(&consumed_capacity);
-    let index = consumed["GlobalSecondaryIndexes"]["due"]["CapacityUnits"].as_f64().unwrap_or(0.0);
+    let index = consumed["GlobalSecondaryIndexes"]["due"]["CapacityUnits"]
+        .as_f64()
+        .unwrap_or(0.0);
     match consumed["CapacityUnits"].as_f64() {
         Some(all) if request.writes() => (all - index, index),
         Some(all) => (all, 0.0),
         // A write that failed its condition or was cancelled is charged all the same.
-        None => (request.targets.len() as f64 * if request.is_transaction() { 2.0 } else { 1.0 }, 0.0),
+        None => (
+            request.targets.len() as f64 * if request.is_transaction() { 2.0 } else { 1.0 },
+            0.0,
+        ),
     }
 }
 
 /// The index partition that a write of a reservation lands on.
 pub(super) fn index_partition(request: &Request) -> Option<String> {
-    let puts = list(&request.body["TransactItems"]).iter().map(|action| &action["Put"]).chain([&request.body]);
-    puts.filter_map(|put| put["Item"]["due_shard"]["S"].as_str()).map(|shard| format!("index#{shard}")).next()
+    let puts = list(&request.body["TransactItems"])
+        .iter()
+        .map(|action| &action["Put"])
+        .chain([&request.body]);
+    puts.filter_map(|put| put["Item"]["due_shard"]["S"].as_str())
+        .map(|shard| format!("index#{shard}"))
+        .next()
 }

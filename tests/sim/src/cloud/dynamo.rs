@@ -42,14 +42,22 @@ fn edit(reply: &mut Reply, change: impl FnOnce(&mut Value)) {
 }
 
 fn edit_list(reply: &mut Reply, path: &str, change: impl FnOnce(&mut Vec<Value>)) {
-    edit(reply, |answer| answer.pointer_mut(path).and_then(Value::as_array_mut).map_or((), change));
+    edit(reply, |answer| {
+        answer
+            .pointer_mut(path)
+            .and_then(Value::as_array_mut)
+            .map_or((), change)
+    });
 }
 
 fn cancelled(codes: impl Iterator<Item = &'static str>) -> Reply {
     let reasons: Vec<Value> = codes.map(|code| json!({"Code": code})).collect();
     let body =
         json!({"__type": "TransactionCanceledException", "Message": "cancelled", "CancellationReasons": reasons});
-    Reply { status: 400, body: body.to_string() }
+    Reply {
+        status: 400,
+        body: body.to_string(),
+    }
 }
 
 impl Cloud {
@@ -81,44 +89,66 @@ impl Cloud {
         if took_effect && weather.strikes(Fault::TimeoutAfterEffect) {
             sleep(FOR_EVER).await;
         }
-        if took_effect && weather.strikes(Fault::ErrorAfterEffect) { server_error() } else { reply }
+        if took_effect && weather.strikes(Fault::ErrorAfterEffect) {
+            server_error()
+        } else {
+            reply
+        }
     }
 
     pub(super) async fn travel(&self) {
-        let delays =
-            [(Fault::Jitter, 40), (Fault::SlowCall, 700)].into_iter().filter(|(fault, _)| self.weather.strikes(*fault));
+        let delays = [(Fault::Jitter, 40), (Fault::SlowCall, 700)]
+            .into_iter()
+            .filter(|(fault, _)| self.weather.strikes(*fault));
         sleep(NETWORK + delays.map(|(_, most)| self.weather.millis(1..=most)).sum::<Duration>()).await;
     }
 
     fn throttle(&self, request: &Request) -> Option<Reply> {
-        let (mut partitions, writing) = (lock(&self.partitions), request.writes());
+        let mut partitions = lock(&self.partitions);
+        let writing = request.writes();
         if !request.targets.is_empty() && self.weather.strikes(Fault::HotPartition) {
             let target = &request.targets[self.weather.between(0..=request.targets.len() - 1)];
             partitions.exhaust(&target.pk, writing, self.weather.millis(10..=800));
         }
         let index_is_over = capacity::index_partition(request).is_some_and(|pk| partitions.is_over(&pk, true));
-        let over: Vec<bool> =
-            request.targets.iter().map(|target| index_is_over || partitions.is_over(&target.pk, writing)).collect();
+        let over: Vec<bool> = request
+            .targets
+            .iter()
+            .map(|target| index_is_over || partitions.is_over(&target.pk, writing))
+            .collect();
         if !over.contains(&true) {
             None
         } else if request.is_transaction() {
             self.weather.count("model: throttle inside a cancellation");
-            Some(cancelled(over.iter().map(|over| if *over { "ThrottlingError" } else { "None" })))
+            Some(cancelled(
+                over.iter().map(|over| if *over { "ThrottlingError" } else { "None" }),
+            ))
         } else {
             self.weather.count("model: throttle");
-            Some(Reply::error(400, "ThrottlingException", "the partition is over its capacity"))
+            Some(Reply::error(
+                400,
+                "ThrottlingException",
+                "the partition is over its capacity",
+            ))
         }
     }
 
     fn charge(&self, request: &Request, answer: &str) {
-        let ((table, index), writing) = (capacity::units(request, answer), request.writes());
+        let (table, index) = capacity::units(request, answer);
+        let writing = request.writes();
         let mut partitions = lock(&self.partitions);
         for target in &request.targets {
             partitions.charge(&target.pk, writing, table / request.targets.len() as f64);
         }
-        capacity::index_partition(request).into_iter().for_each(|pk| partitions.charge(&pk, true, index));
+        capacity::index_partition(request)
+            .into_iter()
+            .for_each(|pk| partitions.charge(&pk, true, index));
         self.meter(request.function, |usage| {
-            *(if writing { &mut usage.write_units } else { &mut usage.read_units }) += table + index;
+            *(if writing {
+                &mut usage.write_units
+            } else {
+                &mut usage.read_units
+            }) += table + index;
             usage.transactions += u64::from(request.is_transaction());
         });
     }
@@ -139,7 +169,10 @@ impl Cloud {
     /// Moves some of a batch's entries out of the request, to be handed back undone.
     fn hold_back(&self, entries: Option<&mut Value>) -> Option<Vec<Value>> {
         let entries = entries?.as_array_mut().filter(|entries| entries.len() > 1)?;
-        let keep = self.weather.strikes(Fault::UnprocessedKeys).then(|| self.weather.between(1..=entries.len() - 1))?;
+        let keep = self
+            .weather
+            .strikes(Fault::UnprocessedKeys)
+            .then(|| self.weather.between(1..=entries.len() - 1))?;
         Some(entries.split_off(keep))
     }
 
@@ -152,14 +185,22 @@ impl Cloud {
         let undone = self.hold_back(request.body.pointer_mut(&format!("/RequestItems/{TABLE}/Keys")));
         let mut reply = self.execute(request);
         if let Some(keys) = undone {
-            edit(&mut reply, |answer| answer["UnprocessedKeys"] = json!({TABLE: {"Keys": keys}}));
+            edit(&mut reply, |answer| {
+                answer["UnprocessedKeys"] = json!({TABLE: {"Keys": keys}})
+            });
         }
 
         let shadows = &lock(&self.transactions).shadows;
-        let path = if request.operation == "Query" { "/Items".to_owned() } else { format!("/Responses/{TABLE}") };
+        let path = if request.operation == "Query" {
+            "/Items".to_owned()
+        } else {
+            format!("/Responses/{TABLE}")
+        };
         if !shadows.is_empty() {
             let as_it_was = |item: Value| shadows.get(&Target::of(&item)).cloned().unwrap_or(Some(item));
-            edit_list(&mut reply, &path, |items| *items = items.drain(..).filter_map(as_it_was).collect());
+            edit_list(&mut reply, &path, |items| {
+                *items = items.drain(..).filter_map(as_it_was).collect()
+            });
         }
         reply
     }
@@ -167,15 +208,22 @@ impl Cloud {
     /// A transaction locks its items while it runs. Whoever meets a lock is turned away, not queued.
     async fn write(&self, request: &mut Request) -> Reply {
         let duration = if request.is_transaction() { TRANSACTING } else { WRITING };
-        let met: Vec<bool> =
-            request.targets.iter().map(|target| lock(&self.transactions).locked.contains(target)).collect();
+        let met: Vec<bool> = request
+            .targets
+            .iter()
+            .map(|target| lock(&self.transactions).locked.contains(target))
+            .collect();
         if met.contains(&true) {
             self.weather.count("model: transaction conflict");
             self.charge(request, "");
             sleep(duration).await;
             return match request.is_transaction() {
                 true => cancelled(met.iter().map(|met| if *met { "TransactionConflict" } else { "None" })),
-                false => Reply::error(400, "TransactionConflictException", "a transaction is writing this item"),
+                false => Reply::error(
+                    400,
+                    "TransactionConflictException",
+                    "a transaction is writing this item",
+                ),
             };
         }
         if request.is_transaction() {
@@ -195,7 +243,9 @@ impl Cloud {
         sleep(TRANSACTING).await;
         let torn = request.targets.iter().any(Target::is_seat) && self.weather.strikes(Fault::TornRead);
         let seats = request.targets.iter().filter(|target| torn && target.is_seat());
-        let before: BTreeMap<_, _> = seats.map(|seat| (seat.clone(), lock(&self.table).get(&seat.key()))).collect();
+        let before: BTreeMap<_, _> = seats
+            .map(|seat| (seat.clone(), lock(&self.table).get(&seat.key())))
+            .collect();
 
         let mut reply = self.execute(request);
         lock(&self.transactions)
@@ -203,7 +253,12 @@ impl Cloud {
             .retain(|target| !request.targets.contains(target) || before.contains_key(target));
         if torn {
             lock(&self.transactions).shadows.extend(before.clone());
-            sleep(if reply.status == 200 { self.weather.millis(5..=600) } else { Duration::ZERO }).await;
+            sleep(if reply.status == 200 {
+                self.weather.millis(5..=600)
+            } else {
+                Duration::ZERO
+            })
+            .await;
             let mut transactions = lock(&self.transactions);
             transactions.shadows.retain(|seat, _| !before.contains_key(seat));
             transactions.locked.retain(|seat| !before.contains_key(seat));
@@ -211,9 +266,15 @@ impl Cloud {
 
         // An item whose own check could not be made hides whether its condition would have failed.
         if reply.status != 200 && self.weather.strikes(Fault::MixedReasons) {
-            let code = if self.weather.chance(0.5) { "TransactionConflict" } else { "ThrottlingError" };
+            let code = if self.weather.chance(0.5) {
+                "TransactionConflict"
+            } else {
+                "ThrottlingError"
+            };
             let place = self.weather.between(0..=request.targets.len() - 1);
-            edit_list(&mut reply, "/CancellationReasons", |reasons| reasons[place] = json!({"Code": code}));
+            edit_list(&mut reply, "/CancellationReasons", |reasons| {
+                reasons[place] = json!({"Code": code})
+            });
         }
         reply
     }

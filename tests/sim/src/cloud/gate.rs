@@ -1,6 +1,6 @@
 //! Holds one call back, so that a test can force the order of a race.
 
-use berth_web::Function;
+use berth_runtime::Function;
 use tokio::sync::oneshot;
 
 use super::Cloud;
@@ -30,9 +30,18 @@ impl Gate {
 impl Cloud {
     /// Holds the next call of this kind by this function, before it has any effect.
     pub fn gate(&self, function: Function, operation: &'static str) -> Gate {
-        let ((reached, has_reached), (open, opened)) = (oneshot::channel(), oneshot::channel());
-        lock(&self.gates).push(Waiting { function, operation, reached, opened });
-        Gate { reached: has_reached, _open: open }
+        let (reached, has_reached) = oneshot::channel();
+        let (open, opened) = oneshot::channel();
+        lock(&self.gates).push(Waiting {
+            function,
+            operation,
+            reached,
+            opened,
+        });
+        Gate {
+            reached: has_reached,
+            _open: open,
+        }
     }
 
     pub(super) async fn pass_gates(&self, function: Function, operation: &str) {

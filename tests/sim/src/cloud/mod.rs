@@ -14,7 +14,7 @@ use std::{
 
 use async_trait::async_trait;
 use berth_local::wire::{Reply, Service};
-use berth_web::Function;
+use berth_runtime::Function;
 use bytes::Bytes;
 pub use capacity::Usage;
 pub use gate::Gate;
@@ -59,7 +59,11 @@ impl Cloud {
     /// The IAM actions that a function has needed on `table`, `index`, `orders` or `chores`.
     pub fn actions(&self, function: Function, resource: &str) -> Vec<String> {
         let actions = lock(&self.actions);
-        actions.iter().filter(|(f, r, _)| *f == function && r == resource).map(|(.., action)| action.clone()).collect()
+        actions
+            .iter()
+            .filter(|(f, r, _)| *f == function && r == resource)
+            .map(|(.., action)| action.clone())
+            .collect()
     }
 
     fn needs(&self, function: Function, resource: &str, action: &str) {
@@ -92,7 +96,9 @@ pub(crate) struct Link {
 impl Service for Link {
     /// A call that has been sent goes on, whatever becomes of its caller.
     async fn call(&self, operation: &str, body: Bytes) -> Option<Reply> {
-        let (cloud, function, operation) = (self.cloud.clone(), self.function, operation.to_owned());
+        let cloud = self.cloud.clone();
+        let function = self.function;
+        let operation = operation.to_owned();
         let body: Value = serde_json::from_slice(&body).ok()?;
         let call = async move {
             cloud.meter(function, |usage| usage.calls += 1);

@@ -3,7 +3,7 @@
 use std::{sync::Mutex, time::Duration};
 
 use berth_local::wire::Reply;
-use berth_web::Function;
+use berth_runtime::Function;
 use serde_json::{Value, json};
 use tokio::{
     sync::Notify,
@@ -47,7 +47,8 @@ impl Cloud {
             return Reply::error(500, "InternalError", "injected");
         }
 
-        let (mut successful, mut failed) = (Vec::new(), Vec::new());
+        let mut successful = Vec::new();
+        let mut failed = Vec::new();
         for entry in list(&request["Entries"]) {
             if self.weather.strikes(Fault::BatchEntryFailed) {
                 failed.push(json!({"Id": entry["Id"], "SenderFault": false, "Code": "InternalError"}));
@@ -58,9 +59,15 @@ impl Cloud {
                 }
             }
         }
-        request["MessageBody"].as_str().into_iter().for_each(|body| self.enqueue(queue, body));
+        request["MessageBody"]
+            .as_str()
+            .into_iter()
+            .for_each(|body| self.enqueue(queue, body));
         self.travel().await;
-        Reply { status: 200, body: json!({"MessageId": "m", "Successful": successful, "Failed": failed}).to_string() }
+        Reply {
+            status: 200,
+            body: json!({"MessageId": "m", "Successful": successful, "Failed": failed}).to_string(),
+        }
     }
 
     /// Puts a message on the `orders` or the `chores` queue.
@@ -72,8 +79,11 @@ impl Cloud {
             1 + u8::from(weather.strikes(Fault::MessageDoubled))
         };
         for _ in 0..copies {
-            let delay =
-                if weather.strikes(Fault::MessageDelayed) { weather.millis(1..=12_000) } else { Duration::ZERO };
+            let delay = if weather.strikes(Fault::MessageDelayed) {
+                weather.millis(1..=12_000)
+            } else {
+                Duration::ZERO
+            };
             self.wait(Delivery {
                 queue: queue.to_owned(),
                 body: body.to_owned(),
@@ -124,7 +134,10 @@ impl Cloud {
 
     /// The queue and body of each message that is not being worked on.
     pub fn queued(&self) -> Vec<(String, String)> {
-        lock(&self.queues.waiting).iter().map(|delivery| (delivery.queue.clone(), delivery.body.clone())).collect()
+        lock(&self.queues.waiting)
+            .iter()
+            .map(|delivery| (delivery.queue.clone(), delivery.body.clone()))
+            .collect()
     }
 
     pub fn dead_letters(&self) -> Vec<String> {

@@ -1,6 +1,6 @@
 //! A DynamoDB call, taken apart far enough to know what it touches.
 
-use berth_web::Function;
+use berth_runtime::Function;
 use serde_json::{Value, json};
 
 use super::TABLE;
@@ -24,7 +24,10 @@ pub(super) struct Target {
 impl Target {
     pub(super) fn of(item: &Value) -> Self {
         let part = |name: &str| item[name]["S"].as_str().unwrap_or_default().to_owned();
-        Self { pk: part("pk"), sk: part("sk") }
+        Self {
+            pk: part("pk"),
+            sk: part("sk"),
+        }
     }
 
     pub(super) fn key(&self) -> Value {
@@ -66,21 +69,35 @@ impl Request {
     pub(super) fn new(function: Function, operation: String, body: Value) -> Self {
         let values = &body["ExpressionAttributeValues"];
         let targets = match operation.as_str() {
-            "TransactWriteItems" => {
-                list(&body["TransactItems"]).iter().filter_map(action).map(|(_, write)| keyed(write)).collect()
-            }
-            "BatchGetItem" => list(&body["RequestItems"][TABLE]["Keys"]).iter().map(Target::of).collect(),
-            "BatchWriteItem" => {
-                list(&body["RequestItems"][TABLE]).iter().map(|put| keyed(&put["PutRequest"])).collect()
-            }
+            "TransactWriteItems" => list(&body["TransactItems"])
+                .iter()
+                .filter_map(action)
+                .map(|(_, write)| keyed(write))
+                .collect(),
+            "BatchGetItem" => list(&body["RequestItems"][TABLE]["Keys"])
+                .iter()
+                .map(Target::of)
+                .collect(),
+            "BatchWriteItem" => list(&body["RequestItems"][TABLE])
+                .iter()
+                .map(|put| keyed(&put["PutRequest"]))
+                .collect(),
             "Query" => match values[":shard"]["S"].as_str() {
-                Some(shard) => vec![Target { pk: format!("index#{shard}"), sk: String::new() }],
+                Some(shard) => vec![Target {
+                    pk: format!("index#{shard}"),
+                    sk: String::new(),
+                }],
                 None => vec![Target::of(&json!({"pk": values[":pk"]}))],
             },
             "CreateTable" | "DescribeTable" => Vec::new(),
             _ => vec![keyed(&body)],
         };
-        Self { function, operation, body, targets }
+        Self {
+            function,
+            operation,
+            body,
+            targets,
+        }
     }
 
     pub(super) fn is_transaction(&self) -> bool {
@@ -88,12 +105,17 @@ impl Request {
     }
 
     pub(super) fn writes(&self) -> bool {
-        !matches!(self.operation.as_str(), "GetItem" | "BatchGetItem" | "Query" | "DescribeTable")
+        !matches!(
+            self.operation.as_str(),
+            "GetItem" | "BatchGetItem" | "Query" | "DescribeTable"
+        )
     }
 
     pub(super) fn is_consistent(&self) -> bool {
         self.writes()
-            || [&self.body, &self.body["RequestItems"][TABLE]].iter().any(|read| read["ConsistentRead"] == true)
+            || [&self.body, &self.body["RequestItems"][TABLE]]
+                .iter()
+                .any(|read| read["ConsistentRead"] == true)
     }
 
     /// The resources and actions that IAM would check. A transaction has no action of its own.
@@ -106,7 +128,14 @@ impl Request {
                 .map(|(kind, _)| ("table", format!("{kind}Item")))
                 .collect(),
             operation => {
-                vec![(if self.body.get("IndexName").is_some() { "index" } else { "table" }, operation.to_owned())]
+                vec![(
+                    if self.body.get("IndexName").is_some() {
+                        "index"
+                    } else {
+                        "table"
+                    },
+                    operation.to_owned(),
+                )]
             }
         }
     }
@@ -115,14 +144,24 @@ impl Request {
     pub(super) fn corrupt(&mut self, weather: &Weather) {
         let directory = self.targets.iter().any(|target| target.pk.starts_with("directory#"));
         if weather.has(Bug::SummaryConditionDropped) && directory && self.operation == "UpdateItem" {
-            drop_condition(&mut self.body, |placeholder| placeholder[1..].starts_with('r'));
+            drop_condition(&mut self.body, |placeholder| {
+                placeholder[1..].starts_with('r') || ["#pk", ":known"].contains(&placeholder)
+            });
         }
         if weather.has(Bug::NoRepeatLookup) && self.function == Function::Sell && self.operation == "GetItem" {
             let reservation = self.targets.iter().any(|target| target.sk.starts_with("reservation#"));
-            self.body["Key"]["sk"]["S"] =
-                if reservation { "nothing".into() } else { self.body["Key"]["sk"]["S"].take() };
+            self.body["Key"]["sk"]["S"] = if reservation {
+                "nothing".into()
+            } else {
+                self.body["Key"]["sk"]["S"].take()
+            };
         }
-        let actions = self.body.get_mut("TransactItems").and_then(Value::as_array_mut).into_iter().flatten();
+        let actions = self
+            .body
+            .get_mut("TransactItems")
+            .and_then(Value::as_array_mut)
+            .into_iter()
+            .flatten();
         for (action, _) in actions.zip(&self.targets).filter(|(_, target)| target.is_seat()) {
             if weather.has(Bug::SeatConditionDropped) {
                 drop_condition(&mut action["Put"], |_| true);

@@ -21,7 +21,11 @@ pub(super) struct Table {
 
 impl Table {
     pub(super) fn new() -> anyhow::Result<Self> {
-        Ok(Self { leader: Database::memory()?, replica: Database::memory()?, log: VecDeque::new() })
+        Ok(Self {
+            leader: Database::memory()?,
+            replica: Database::memory()?,
+            log: VecDeque::new(),
+        })
     }
 
     pub(super) fn execute(&mut self, operation: &str, request: &Value, writes: bool) -> Reply {
@@ -37,8 +41,9 @@ impl Table {
     pub(super) fn read_lagging(&mut self, operation: &str, request: &Value, lag: Duration) -> Reply {
         assert!(self.log.len() < MAX_LOG, "the replica was given up");
         let created = |operation: &str| operation == "CreateTable";
-        while let Some((_, operation, body)) =
-            self.log.pop_front_if(|(at, operation, _)| at.elapsed() >= lag || created(operation))
+        while let Some((_, operation, body)) = self
+            .log
+            .pop_front_if(|(at, operation, _)| at.elapsed() >= lag || created(operation))
         {
             execute(&self.replica, &operation, &body);
         }
@@ -47,11 +52,15 @@ impl Table {
 
     pub(super) fn get(&mut self, key: &Value) -> Option<Value> {
         let reply = self.execute("GetItem", &json!({"TableName": TABLE, "Key": key}), false);
-        serde_json::from_str::<Value>(&reply.body).ok()?.get_mut("Item").map(Value::take)
+        serde_json::from_str::<Value>(&reply.body)
+            .ok()?
+            .get_mut("Item")
+            .map(Value::take)
     }
 
     pub(super) fn scan(&mut self) -> Vec<Value> {
-        let (mut items, mut request) = (Vec::new(), json!({"TableName": TABLE}));
+        let mut items = Vec::new();
+        let mut request = json!({"TableName": TABLE});
         loop {
             let mut page: Value = serde_json::from_str(&self.execute("Scan", &request, false).body).unwrap_or_default();
             items.append(page["Items"].as_array_mut().unwrap_or(&mut Vec::new()));

@@ -1,0 +1,51 @@
+//! Defining and changing sales.
+
+use axum::http::StatusCode;
+use berth_domain::{Definition, sale::SalePatch};
+use berth_engine::{
+    amend::amend,
+    define::{Defined, define},
+};
+use berth_web::{
+    Answer, Json, OPERATOR,
+    extract::{Body, Caller, InSale, NewSale},
+    views::SaleView,
+};
+
+use crate::Shared;
+
+/// Define a sale; 200 if it exists as defined
+#[utoipa::path(
+    put, path = "/v1/admin/sales/{sale}", tag = OPERATOR,
+    params(NewSale),
+    request_body = Definition,
+    responses((status = 200, body = SaleView), (status = 201, body = SaleView)),
+)]
+pub(crate) async fn define_sale(
+    function: Shared,
+    NewSale(id): NewSale,
+    Body(body): Body,
+) -> Answer<(StatusCode, Json<SaleView>)> {
+    let Defined { sale, created } = define(&function.engine, &id, Definition::parse(&body)?).await?;
+    tracing::info!(sale = %id, created, "defined");
+    let status = if created { StatusCode::CREATED } else { StatusCode::OK };
+    Ok((status, Json(SaleView::new(&sale, function.engine.now()))))
+}
+
+/// Pause a sale, or change its times or door
+#[utoipa::path(
+    patch, path = "/v1/admin/sales/{sale}", tag = OPERATOR,
+    params(InSale),
+    request_body = Option<SalePatch>,
+    responses((status = 200, body = SaleView)),
+)]
+pub(crate) async fn change_sale(
+    function: Shared,
+    Caller(by): Caller,
+    InSale(id): InSale,
+    body: Body,
+) -> Answer<Json<SaleView>> {
+    let sale = amend(&function.engine, &id, &body.json()?).await?;
+    tracing::info!(sale = %id, %by, settings = ?sale.settings, "changed");
+    Ok(Json(SaleView::new(&sale, function.engine.now())))
+}

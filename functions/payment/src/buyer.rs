@@ -1,0 +1,65 @@
+//! What buyers do with their own reservations.
+
+use berth_domain::reservation::{RefundRequest, Requester};
+use berth_engine::look_up::own_reservation;
+use berth_web::{
+    Answer, BUYER, Json,
+    extract::{Body, Caller, InReservation},
+    views::{CheckoutView, ReservationView},
+};
+
+use crate::Shared;
+
+/// Get the page on which to pay for a hold
+#[utoipa::path(
+    post, path = "/v1/reservations/{id}/checkout", tag = BUYER,
+    params(InReservation),
+    responses((status = 200, body = CheckoutView)),
+)]
+pub(crate) async fn checkout(
+    function: Shared,
+    Caller(buyer): Caller,
+    InReservation(id): InReservation,
+    body: Body,
+) -> Answer<Json<CheckoutView>> {
+    body.no_fields()?;
+    let hold = own_reservation(&function.engine, &buyer, id).await?;
+    let checkout_url = berth_engine::checkout::checkout(&function.engine, hold).await?;
+    Ok(Json(CheckoutView { checkout_url }))
+}
+
+/// Give up a hold
+#[utoipa::path(
+    post, path = "/v1/reservations/{id}/cancel", tag = BUYER,
+    params(InReservation),
+    responses((status = 200, body = ReservationView)),
+)]
+pub(crate) async fn cancel(
+    function: Shared,
+    Caller(buyer): Caller,
+    InReservation(id): InReservation,
+    body: Body,
+) -> Answer<Json<ReservationView>> {
+    body.no_fields()?;
+    let hold = own_reservation(&function.engine, &buyer, id).await?;
+    let cancelled = berth_engine::cancel::cancel(&function.engine, hold).await?;
+    Ok(Json((&cancelled).into()))
+}
+
+/// Refund items, less the sale's fee
+#[utoipa::path(
+    post, path = "/v1/reservations/{id}/refund", tag = BUYER,
+    params(InReservation),
+    request_body = Option<RefundRequest>,
+    responses((status = 200, body = ReservationView)),
+)]
+pub(crate) async fn refund(
+    function: Shared,
+    Caller(buyer): Caller,
+    InReservation(id): InReservation,
+    body: Body,
+) -> Answer<Json<ReservationView>> {
+    let reservation = own_reservation(&function.engine, &buyer, id).await?;
+    let refunded = berth_engine::refund::refund(&function.engine, reservation, &body.json()?, Requester::Buyer).await?;
+    Ok(Json((&refunded).into()))
+}

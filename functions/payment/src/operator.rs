@@ -1,0 +1,73 @@
+//! Money that operators take and give back.
+
+use berth_domain::reservation::{PaymentReport, RefundRequest, Requester};
+use berth_engine::{look_up, pay::pay, refund};
+use berth_web::{
+    Answer, Json, List, OPERATOR,
+    extract::{Body, InRefund, InReservation, Page},
+    views::{OperatorReservationView, OwedRefundView},
+};
+
+use crate::Shared;
+
+/// Report money taken elsewhere
+#[utoipa::path(
+    post, path = "/v1/admin/reservations/{id}/payments", tag = OPERATOR,
+    params(InReservation),
+    request_body = PaymentReport,
+    responses((status = 200, body = OperatorReservationView)),
+)]
+pub(crate) async fn report_payment(
+    function: Shared,
+    InReservation(id): InReservation,
+    body: Body,
+) -> Answer<Json<OperatorReservationView>> {
+    let payment = body.json::<PaymentReport>()?.try_into()?;
+    let reservation = look_up::reservation(&function.engine, id).await?;
+    let paid = pay(&function.engine, reservation, &payment, None).await?;
+    Ok(Json((&paid).into()))
+}
+
+/// Refund items without a fee
+#[utoipa::path(
+    post, path = "/v1/admin/reservations/{id}/refund", tag = OPERATOR,
+    params(InReservation),
+    request_body = Option<RefundRequest>,
+    responses((status = 200, body = OperatorReservationView)),
+)]
+pub(crate) async fn refund_as_operator(
+    function: Shared,
+    InReservation(id): InReservation,
+    body: Body,
+) -> Answer<Json<OperatorReservationView>> {
+    let reservation = look_up::reservation(&function.engine, id).await?;
+    let refunded = refund::refund(&function.engine, reservation, &body.json()?, Requester::Operator).await?;
+    Ok(Json((&refunded).into()))
+}
+
+/// List the refunds that are owed
+#[utoipa::path(
+    get, path = "/v1/admin/refunds", tag = OPERATOR,
+    params(Page),
+    responses((status = 200, body = [OwedRefundView])),
+)]
+pub(crate) async fn list_refunds(function: Shared, page: Page) -> Answer<Json<List<OwedRefundView>>> {
+    let owed = function.engine.store.owed_refunds(&page.paging()?).await?;
+    Ok(Json(List::of(&owed, |(id, refund)| OwedRefundView::new(*id, refund))))
+}
+
+/// Mark a refund as paid back by hand
+#[utoipa::path(
+    post, path = "/v1/admin/refunds/{id}/settle", tag = OPERATOR,
+    params(InRefund),
+    responses((status = 200, body = OwedRefundView)),
+)]
+pub(crate) async fn settle_refund(
+    function: Shared,
+    InRefund(id): InRefund,
+    body: Body,
+) -> Answer<Json<OwedRefundView>> {
+    body.no_fields()?;
+    let settled = refund::settle(&function.engine, id).await?;
+    Ok(Json(OwedRefundView::new(id, &settled)))
+}

@@ -1,0 +1,64 @@
+//! What the functions' settings would say.
+
+use std::sync::Arc;
+
+use berth_domain::Secret;
+use berth_engine::{Clock, Dice, Engine, Metrics};
+use berth_money::stripe::Stripe;
+use berth_store::{Queue, Store};
+
+use crate::{Resources, pretend::Pretend};
+
+#[derive(Debug, Clone)]
+pub struct Keys {
+    pub url: Secret,
+    pub hash: Secret,
+    pub(crate) token: String,
+}
+
+impl Keys {
+    /// `None` if the seed is too short.
+    pub fn derive(seed: &str) -> Option<Self> {
+        let key = |purpose: &str| Secret::new(seed).and(Secret::new(&format!("{seed}/{purpose}")));
+        Some(Self {
+            url: key("url")?,
+            hash: key("hash")?,
+            token: format!("{seed}/token"),
+        })
+    }
+}
+
+#[derive(Clone)]
+pub enum Payments {
+    /// A checkout page on which nothing is charged.
+    Pretend,
+    Stripe(Arc<Stripe>),
+}
+
+#[derive(Clone)]
+pub struct Wiring {
+    pub dynamodb: aws_sdk_dynamodb::Client,
+    pub sqs: aws_sdk_sqs::Client,
+    pub resources: Resources,
+    pub keys: Keys,
+    pub payments: Payments,
+    pub clock: Clock,
+    pub dice: Dice,
+    pub metrics: Metrics,
+}
+
+impl Wiring {
+    /// A new instance's view, with a memory of its own.
+    pub fn engine(&self) -> Engine {
+        let store = Store::new(self.dynamodb.clone(), &self.resources.table);
+        let mut engine = Engine::new(store, self.clock.clone(), self.dice.clone());
+        engine.metrics = self.metrics.clone();
+        engine.orders = Some(Queue::new(self.sqs.clone(), &self.resources.orders_url));
+        engine.chores = Some(Queue::new(self.sqs.clone(), &self.resources.chores_url));
+        engine.provider = Some(match &self.payments {
+            Payments::Pretend => Arc::new(Pretend),
+            Payments::Stripe(stripe) => stripe.clone(),
+        });
+        engine
+    }
+}

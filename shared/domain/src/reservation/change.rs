@@ -1,0 +1,255 @@
+//! What a step does to everything around a reservation: the difference between what it owned before and after.
+//!
+//! Selling, expiring, refunding and moving to other seats or legs are therefore one mechanism.
+
+use std::collections::BTreeMap;
+
+use super::{Entry, Payment, Refund, Reservation, Step};
+use crate::{RefundId, Refusal, SaleId, SeatId, Span, passenger::Travel};
+
+/// A stored item may take 400 KB. Past this size a reservation takes only the steps that wind it up, and all of
+/// those together fit the rest.
+const MAX_GROWING_BYTES: usize = 280_000;
+
+/// Some legs of one seat.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Holding {
+    pub seat: SeatId,
+    pub span: Span,
+}
+
+/// The time for which a real-name sale holds one document.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Trip {
+    /// The passenger's place in their segment.
+    pub passenger: usize,
+    pub document: String,
+    pub travel: Travel,
+}
+
+/// What a step adds to a buyer's count in one sale.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct CountChange {
+    pub sale: SaleId,
+    pub added: i64,
+    /// The limit to keep to, if the step gives the buyer more than they had.
+    pub limit: Option<u32>,
+}
+
+impl Reservation {
+    pub fn holdings(&self) -> Vec<Holding> {
+        let holdings = self.live_items().map(|(segment, item)| Holding {
+            seat: segment.seat_of(item),
+            span: segment.span,
+        });
+        holdings.collect()
+    }
+
+    pub fn trips(&self) -> Vec<Trip> {
+        let mut trips = Vec::new();
+        for segment in self.segments.iter().filter(|_| self.state.is_live()) {
+            let Some(travel) = segment.terms.travel else { continue };
+            for (passenger, item) in segment.items.iter().enumerate().filter(|(_, item)| !item.is_refunded()) {
+                if let Some(document) = item.passenger.as_ref().and_then(|person| person.document.as_ref()) {
+                    trips.push(Trip {
+                        passenger,
+                        document: document.hash.clone(),
+                        travel,
+                    });
+                }
+            }
+        }
+        trips
+    }
+}
+
+/// A reservation before and after one step.
+#[derive(Debug, Clone)]
+pub struct Change {
+    /// `None` for a new reservation.
+    pub before: Option<Reservation>,
+    pub after: Reservation,
+}
+
+fn without<T: PartialEq>(mut all: Vec<T>, others: &[T]) -> Vec<T> {
+    all.retain(|entry| !others.contains(entry));
+    all
+}
+
+impl Change {
+    /// Completes `after` with its new revision, and with the seats that it gives back.
+    pub fn new(before: Option<Reservation>, after: Reservation) -> Self {
+        let mut change = Self { before, after };
+        change.after.revision = change.revision_before() + 1;
+        for Holding { seat, .. } in change.released() {
+            let mut segments = change.after.segments.iter_mut();
+            if let Some(segment) = segments.find(|segment| segment.sale == seat.sale && segment.class == seat.class) {
+                segment.released.push(seat.slot.seat);
+            }
+        }
+        change
+    }
+
+    /// 0 for a new reservation.
+    pub fn revision_before(&self) -> u64 {
+        self.before.as_ref().map_or(0, |before| before.revision)
+    }
+
+    fn holdings_before(&self) -> Vec<Holding> {
+        self.before.iter().flat_map(Reservation::holdings).collect()
+    }
+
+    fn trips_before(&self) -> Vec<Trip> {
+        self.before.iter().flat_map(Reservation::trips).collect()
+    }
+
+    pub fn taken(&self) -> Vec<Holding> {
+        without(self.after.holdings(), &self.holdings_before())
+    }
+
+    pub fn released(&self) -> Vec<Holding> {
+        without(self.holdings_before(), &self.after.holdings())
+    }
+
+    pub fn trips_taken(&self) -> Vec<Trip> {
+        without(self.after.trips(), &self.trips_before())
+    }
+
+    pub fn trips_released(&self) -> Vec<Trip> {
+        without(self.trips_before(), &self.after.trips())
+    }
+
+    /// One for each sale in which the buyer's count moves.
+    pub fn counts(&self) -> Vec<CountChange> {
+        let mut counts = BTreeMap::new();
+        let before = self
+            .before
+            .iter()
+            .flat_map(Reservation::live_items)
+            .map(|(segment, _)| (segment, -1));
+        let after = self.after.live_items().map(|(segment, _)| (segment, 1));
+        for (segment, step) in before.chain(after).filter(|(segment, _)| segment.terms.limit.is_some()) {
+            *counts.entry(&segment.sale).or_insert(0) += step;
+        }
+
+        let taken = self.taken();
+        let count = |(sale, added): (&SaleId, i64)| {
+            let gains = added > 0 && taken.iter().any(|holding| holding.seat.sale == *sale);
+            let limit = self.after.segments_in(sale).find_map(|segment| segment.terms.limit);
+            CountChange {
+                sale: sale.clone(),
+                added,
+                limit: limit.filter(|_| gains),
+            }
+        };
+        counts.into_iter().filter(|(_, added)| *added != 0).map(count).collect()
+    }
+
+    /// The payments that it sees for the first time.
+    pub fn new_payments(&self) -> impl Iterator<Item = &Payment> {
+        let seen = self.before.as_ref().map_or(0, |before| before.payments.len());
+        self.after.payments.iter().skip(seen).map(|receipt| &receipt.payment)
+    }
+
+    /// The refunds that are new or in a new state.
+    pub fn changed_refunds(&self) -> impl Iterator<Item = (RefundId, &Refund)> {
+        let before = self.before.as_ref().map_or(&[][..], |before| &before.refunds);
+        self.after
+            .identified_refunds()
+            .filter(move |(id, refund)| before.get(id.number) != Some(refund))
+    }
+
+    fn new_entries(&self) -> impl Iterator<Item = &Entry> {
+        let seen = self.before.as_ref().map_or(0, |before| before.history.len());
+        self.after.history.iter().skip(seen)
+    }
+
+    /// Refuses a step that would use up the room which refunding the reservation needs.
+    pub fn check_size(&self, stored_bytes: usize) -> Result<(), Refusal> {
+        if stored_bytes > MAX_GROWING_BYTES && self.new_entries().any(|entry| self.may_refuse(entry.step)) {
+            let why = "this reservation has grown too large for that; it can still be paid, cancelled and refunded";
+            return Err(Refusal::WrongState(why.to_owned()));
+        }
+        Ok(())
+    }
+
+    /// A step that can be asked for again and again must be one that may be refused.
+    fn may_refuse(&self, step: Step) -> bool {
+        match step {
+            Step::CheckoutOpened => true,
+            // Money that the provider has taken must be recorded. Whoever reports other money hears the refusal.
+            Step::PaymentRejected => self.new_payments().all(|payment| !payment.automatic),
+            Step::Won
+            | Step::OrderWritten
+            | Step::CheckoutAbandoned
+            | Step::Confirmed
+            | Step::ConfirmedLate
+            | Step::Expired
+            | Step::Cancelled
+            | Step::Refunded
+            | Step::RefundDone
+            | Step::RefundFailed
+            | Step::RefundSettled => false,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::fixtures::{NOW, hold, train};
+
+    fn seats(holdings: &[Holding]) -> Vec<(&str, u32, (u8, u8))> {
+        holdings
+            .iter()
+            .map(|held| (held.seat.sale.as_str(), held.seat.slot.seat, held.span.into()))
+            .collect()
+    }
+
+    #[test]
+    fn only_the_seats_that_differ_are_taken_and_released() {
+        let sale = train(json!({}));
+        let before = hold(&sale, json!({"quantity": 2}));
+        let mut after = before.clone();
+        after.segments.head.seat(sale.stock(None).unwrap().plan, &[1, 7]);
+
+        let change = Change::new(Some(before), after);
+        assert_eq!(seats(&change.taken()), [("s", 7, (0, 3))]);
+        assert_eq!(seats(&change.released()), [("s", 0, (0, 3))]);
+        assert_eq!(change.after.first().released, [0]);
+        assert_eq!(change.counts(), []);
+    }
+
+    #[test]
+    fn other_legs_of_the_same_seat_are_a_change_too() {
+        let before = hold(&train(json!({})), json!({"to": 2}));
+        let mut after = before.clone();
+        after.segments.head.span = Span::new(1, 3).unwrap();
+
+        let change = Change::new(Some(before), after);
+        assert_eq!(seats(&change.released()), [("s", 0, (0, 2))]);
+        assert_eq!(seats(&change.taken()), [("s", 0, (1, 3))]);
+    }
+
+    #[test]
+    fn each_segment_gives_back_to_its_own_sale() {
+        let mut before = hold(&train(json!({})), json!({}));
+        let mut onward = before.first().clone();
+        onward.sale = "t".parse().unwrap();
+        before.segments.push(onward);
+        let mut after = before.clone();
+        after.cancel(NOW).unwrap();
+
+        let change = Change::new(Some(before), after);
+        assert_eq!(seats(&change.released()), [("s", 0, (0, 3)), ("t", 0, (0, 3))]);
+        let counts: Vec<_> = change
+            .counts()
+            .into_iter()
+            .map(|count| (count.added, count.limit))
+            .collect();
+        assert_eq!(counts, [(-1, None), (-1, None)]);
+        assert!(change.after.segments.iter().all(|segment| segment.released == [0]));
+    }
+}

@@ -1,0 +1,69 @@
+//! Audits a sale: page by page for `berth audit`, or in one request for the console.
+
+use std::time::Duration;
+
+use berth_domain::{
+    Sale,
+    audit::{Books, ClockFact, Evidence, PAUSE_MILLIS, Report},
+};
+use tokio::time::{Instant, sleep};
+
+use crate::{Cursor, Engine, Paged, Paging, Result};
+
+/// Two passes and the pause between them must fit the function's 29 seconds, and its memory.
+const TIME_A_PASS: Duration = Duration::from_secs(11);
+const MAX_FACTS: usize = 100_000;
+const FACTS_A_PAGE: usize = 1000;
+/// Each kind of finding is cut to this many, so that the answer stays small.
+const MAX_FINDINGS: usize = 1000;
+
+pub async fn evidence(engine: &Engine, sale: &Sale, paging: &Paging) -> Result<Paged<Evidence>> {
+    let clock = Evidence::Clock(ClockFact { now: engine.now() });
+    let mut page = engine.store.evidence(sale, paging).await?;
+    page.items.insert(0, clock);
+    Ok(page)
+}
+
+/// `None` if the sale is too large for one request.
+pub async fn audit(engine: &Engine, sale: &Sale) -> Result<Option<Report>> {
+    let Some(first) = pass(engine, sale).await? else {
+        return Ok(None);
+    };
+    if first.is_settled() {
+        return Ok(Some(first.report(sale.id().clone(), None)));
+    }
+
+    sleep(Duration::from_millis(PAUSE_MILLIS)).await;
+    let Some(second) = pass(engine, sale).await? else {
+        return Ok(None);
+    };
+    let mut report = second.report(sale.id().clone(), Some(&first));
+    report.damage.truncate(MAX_FINDINGS);
+    report.in_flight.truncate(MAX_FINDINGS);
+    Ok(Some(report))
+}
+
+async fn pass(engine: &Engine, sale: &Sale) -> Result<Option<Books>> {
+    let started = Instant::now();
+    let mut books = Books::default();
+    let mut facts = 0;
+    let mut next = Some(Cursor::default());
+    while let Some(cursor) = next {
+        if facts > MAX_FACTS || started.elapsed() > TIME_A_PASS {
+            return Ok(None);
+        }
+        let page = evidence(
+            engine,
+            sale,
+            &Paging {
+                cursor,
+                limit: FACTS_A_PAGE,
+            },
+        )
+        .await?;
+        facts += page.items.len();
+        books.extend(page.items);
+        next = page.next;
+    }
+    Ok(Some(books))
+}

@@ -1,0 +1,93 @@
+//! Counts what is free, for the public.
+
+use berth_domain::{Span, Timestamp, sale::Stock};
+use futures_util::{StreamExt, TryStreamExt, stream};
+
+use crate::{
+    Engine, Result,
+    support::{directory, memory::FRESH, stock_reads},
+};
+
+/// Up to here a class is counted seat by seat.
+const EXACT_SEATS: u32 = 2000;
+/// Above it, this many blocks stand for the rest.
+const SAMPLE_BLOCKS: usize = 32;
+/// A sample with nothing free is summarised and another drawn, so that a sold-out class soon shows 0.
+const MAX_SAMPLES: usize = 8;
+/// How many classes are counted at once. Each reads its own blocks side by side.
+const CLASSES_AT_ONCE: usize = 4;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Availability {
+    pub available: u32,
+    /// Always true of 0.
+    pub exact: bool,
+    /// When the oldest read behind it began.
+    pub as_of: Timestamp,
+}
+
+/// One count for each class.
+pub async fn count(engine: &Engine, stocks: &[Stock<'_>], span: Span) -> Result<Vec<Availability>> {
+    let counts: Vec<_> = stocks.iter().map(|stock| count_class(engine, *stock, span)).collect();
+    stream::iter(counts).buffered(CLASSES_AT_ONCE).try_collect().await
+}
+
+async fn count_class(engine: &Engine, stock: Stock<'_>, span: Span) -> Result<Availability> {
+    if stock.plan.seats() > EXACT_SEATS {
+        return estimate(engine, stock, span).await;
+    }
+    let all: Vec<u32> = (0..stock.plan.blocks()).collect();
+    let masks = stock_reads::masks(engine, stock, &all).await?;
+    Ok(Availability {
+        available: masks.count_free(span),
+        exact: true,
+        as_of: masks.as_of,
+    })
+}
+
+async fn estimate(engine: &Engine, stock: Stock<'_>, span: Span) -> Result<Availability> {
+    let (mut open, mut as_of) = open_blocks(engine, stock, span).await?;
+    for _ in 0..MAX_SAMPLES {
+        // The same blocks each time, so that they come from memory.
+        let sample: Vec<u32> = open
+            .iter()
+            .copied()
+            .step_by(open.len().div_ceil(SAMPLE_BLOCKS).max(1))
+            .collect();
+        let masks = stock_reads::masks(engine, stock, &sample).await?;
+        let full: Vec<_> = masks.read.iter().filter(|block| block.count_free(span) == 0).collect();
+        directory::summarise(engine, stock, full).await;
+        as_of = as_of.min(masks.as_of);
+
+        let free = masks.count_free(span);
+        let exact = sample.len() == open.len();
+        if exact || free > 0 {
+            let seats: usize = open.iter().map(|block| stock.plan.seats_of(*block).len()).sum();
+            let available = (free as usize * seats / masks.all().count().max(1)) as u32;
+            return Ok(Availability {
+                available,
+                exact,
+                as_of,
+            });
+        }
+        open.retain(|block| !sample.contains(block));
+    }
+    Ok(Availability {
+        available: 1,
+        exact: false,
+        as_of,
+    })
+}
+
+/// The blocks that the directory does not rule out, and when its oldest page was read.
+async fn open_blocks(engine: &Engine, stock: Stock<'_>, span: Span) -> Result<(Vec<u32>, Timestamp)> {
+    let numbers: Vec<u32> = (0..stock.plan.pages()).collect();
+    let fresh = |page: &u32| directory::known(engine, stock, *page).filter(|page| page.since.elapsed() < FRESH);
+    let pages = match numbers.iter().map(fresh).collect::<Option<Vec<_>>>() {
+        Some(pages) => pages,
+        None => directory::read(engine, stock, &numbers).await?,
+    };
+    let may_fit = |block: &u32| pages[stock.plan.page_of(*block) as usize].value.may_fit(*block, span);
+    let as_of = pages.iter().map(|page| page.as_of).fold(engine.now(), Timestamp::min);
+    Ok(((0..stock.plan.blocks()).filter(may_fit).collect(), as_of))
+}

@@ -1,0 +1,58 @@
+//! Creates a sale. It writes no seats, so it cannot reset one, and a call that was cut short is completed by
+//! repeating it.
+
+use berth_domain::{Definition, Refusal, Sale, SaleId};
+use berth_store::{Station, StoredSale};
+
+use crate::{Engine, Result};
+
+pub struct Defined {
+    pub sale: Sale,
+    /// Whether this call completed it.
+    pub created: bool,
+}
+
+pub async fn define(engine: &Engine, id: &SaleId, definition: Definition) -> Result<Defined> {
+    let store = &engine.store;
+    let StoredSale { sale, in_every_list } = match store.sale(id).await? {
+        Some(stored) => stored,
+        None => {
+            let stored = store.create_definition(id, &definition).await?;
+            StoredSale {
+                sale: Sale::new(id.clone(), stored)?,
+                in_every_list: false,
+            }
+        }
+    };
+    if *sale.definition() != definition {
+        return Err(Refusal::SaleExists.into());
+    }
+    if in_every_list {
+        return Ok(Defined { sale, created: false });
+    }
+
+    add_stations(engine, &sale).await?;
+    store.add_to_lists(&sale).await?;
+    let created = store.mark_in_every_list(id).await?;
+    engine.memory.unknown_sales.forget(id);
+    Ok(Defined { sale, created })
+}
+
+/// A timetable names the same stations thousands of times, and they share one partition, so an instance writes each
+/// of them once.
+pub(crate) async fn add_stations(engine: &Engine, sale: &Sale) -> Result<()> {
+    let served = sale.stops().iter().filter(|stop| stop.board || stop.alight);
+    let stations = served.map(|stop| Station {
+        name: stop.name.clone(),
+        code: stop.code.clone(),
+    });
+    let new: Vec<Station> = stations
+        .filter(|station| engine.memory.stations.get(station).is_none())
+        .collect();
+    engine.store.put_stations(&new).await?;
+    for station in new {
+        let bytes = station.name.len();
+        engine.memory.stations.put(station, (), bytes);
+    }
+    Ok(())
+}

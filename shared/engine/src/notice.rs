@@ -1,0 +1,45 @@
+//! Acts on the provider's news, which may come late, twice and in any order.
+
+use berth_domain::Reservation;
+
+use crate::{
+    Engine, Result, pay,
+    provider::{Notice, Standing},
+    refund,
+    support::step,
+};
+
+/// One account may serve several stacks, so an unknown reservation is no error.
+pub async fn notice(engine: &Engine, notice: Notice) -> Result<()> {
+    let id = match &notice {
+        Notice::Checkout { reservation, .. } => *reservation,
+        Notice::Refund { id, .. } => id.reservation,
+    };
+    let Some(reservation) = engine.store.find_reservation(id).await? else {
+        tracing::warn!(reservation = %id, "the provider sent news of a reservation that is not in this table");
+        return Ok(());
+    };
+    match notice {
+        Notice::Checkout { session, standing, .. } => note_standing(engine, reservation, &session, standing).await?,
+        Notice::Refund { id, progress } => refund::note_progress(engine, reservation, id.number, &progress).await?,
+    };
+    Ok(())
+}
+
+pub(crate) async fn note_standing(
+    engine: &Engine,
+    reservation: Reservation,
+    session: &str,
+    standing: Standing,
+) -> Result<Reservation> {
+    match standing {
+        Standing::Paid(payment) => pay::pay(engine, reservation, &payment, Some(session)).await,
+        Standing::Pending => Ok(reservation),
+        Standing::Closed => {
+            step::take(engine, reservation, |reservation, _| {
+                reservation.checkout_closed(session)
+            })
+            .await
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! What several use cases share.
+
+pub mod catalog;
+pub(crate) mod directory;
+pub(crate) mod memory;
+pub(crate) mod metrics;
+pub mod provider;
+pub(crate) mod rate_limit;
+pub(crate) mod seat_search;
+pub(crate) mod seating;
+pub(crate) mod step;
+pub(crate) mod step_many;
+pub(crate) mod stock_reads;
+pub(crate) mod world;

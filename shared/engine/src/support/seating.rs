@@ -1,0 +1,229 @@
+//! Wins seats for a reservation: read, pick, commit, and on a lost race do it again for the buyer.
+
+use std::time::Duration;
+
+use berth_domain::{
+    Owner, Refusal, Reservation, ReservationId, Sale,
+    reservation::{Basis, Change},
+    sale::Stock,
+    wish::Wish,
+};
+use berth_store::Commit;
+use futures_util::future::try_join;
+use tokio::time::Instant;
+
+use super::{
+    catalog,
+    memory::{Aged, FRESH},
+    seat_search::{Found, SeatSearch},
+    step,
+};
+use crate::{Engine, Error, Result};
+
+const MAX_TRIES: u32 = 24;
+/// No new try starts after this, which leaves time to answer before the function's timeout.
+const PATIENCE: Duration = Duration::from_millis(2500);
+/// One throttle may be one hot block. A second one means that retries only add to the load.
+const MAX_THROTTLES: u32 = 2;
+/// How long an instance then answers `busy` for that sale without trying.
+const REST: Duration = Duration::from_millis(250);
+
+/// A pause is in force within two seconds. So a sale is read again before a commit if its last read is this old,
+const REREAD_SALE_AFTER: Duration = Duration::from_millis(1200);
+/// and the commit is neither sent nor repeated by the SDK once that read is this old.
+const SEND_WITHIN: Duration = Duration::from_millis(1800);
+
+/// Makes the reservation as it would be on these seats.
+pub(crate) type Place<'a> = dyn Fn(&[u32]) -> Reservation + Send + Sync + 'a;
+
+pub(crate) struct Seating<'a> {
+    pub(crate) engine: &'a Engine,
+    /// As it was when the wish was checked against it.
+    pub(crate) sale: &'a Aged<Sale>,
+    pub(crate) wish: &'a Wish,
+    /// The stored reservation, unless it is a new one.
+    pub(crate) before: Option<&'a Reservation>,
+    pub(crate) place: &'a Place<'a>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Seated {
+    Won(Box<Reservation>),
+    /// Nothing that fits has stayed free since this moment.
+    SoldOut {
+        since: Instant,
+    },
+    /// The reservation is no longer what it was read as, or already exists. This is what it is now.
+    ReservationChanged(Option<Box<Reservation>>),
+    /// The wish must be checked against the sale again.
+    SaleChanged,
+}
+
+/// What came of one try.
+enum Try {
+    Ended(Seated),
+    SeatChanged,
+    SeatWriteInProgress,
+    WriteInProgress,
+    Throttled,
+}
+
+/// What a seating went through, whatever came of it.
+#[derive(Debug, Default)]
+pub(crate) struct Tries {
+    pub(crate) commits: u32,
+    pub(crate) lost_races: u32,
+    throttles: u32,
+    last_block: Option<u32>,
+}
+
+impl Seating<'_> {
+    pub(crate) async fn run(&self, tries: &mut Tries) -> Result<Seated> {
+        let Self { engine, wish, .. } = self;
+        let stock = self.sale.value.stock(Some(&wish.class))?;
+        let started = Instant::now();
+        if engine
+            .memory
+            .resting
+            .get(stock.sale)
+            .is_some_and(|until| started < until)
+        {
+            return Err(Error::Throttled);
+        }
+
+        let can_go_elsewhere = wish.seats.is_empty() && stock.plan.blocks() > 1;
+        for round in 0..MAX_TRIES {
+            let outcome = match self.try_once(stock, started, tries).await {
+                Err(Error::Throttled) => Try::Throttled,
+                outcome => outcome?,
+            };
+            match outcome {
+                Try::Ended(seated) => return Ok(seated),
+                Try::Throttled => self.after_throttle(tries).await?,
+                Try::SeatChanged if round < 4 => tries.lose(),
+                Try::SeatWriteInProgress if round < 2 && can_go_elsewhere => tries.lose(),
+                Try::SeatChanged | Try::SeatWriteInProgress | Try::WriteInProgress => {
+                    tries.lose();
+                    engine.dice.back_off(round + 1).await;
+                }
+            }
+            if started.elapsed() > PATIENCE {
+                break;
+            }
+        }
+        Err(Error::OutOfTries)
+    }
+
+    async fn after_throttle(&self, tries: &mut Tries) -> Result<()> {
+        tries.throttles += 1;
+        if tries.throttles >= MAX_THROTTLES {
+            tracing::debug!("resting a throttled sale");
+            self.engine
+                .memory
+                .resting
+                .put(self.sale.value.id().clone(), Instant::now() + REST, 0);
+            return Err(Error::Throttled);
+        }
+        self.engine.dice.back_off(2).await;
+        Ok(())
+    }
+
+    async fn try_once(&self, stock: Stock<'_>, started: Instant, tries: &mut Tries) -> Result<Try> {
+        let unseated = Change::new(self.before.cloned(), (self.place)(&[]));
+        let trips = unseated.trips_taken();
+        let documents = trips.iter().map(|trip| trip.document.clone()).collect();
+        let finding = self.find_seats(stock, unseated.after.id, started, tries.last_block);
+        let (found, mut basis) = try_join(finding, self.engine.store.basis(Vec::new(), documents)).await?;
+        basis.check_trips(&trips, self.engine.now())?;
+        let seats = match found {
+            Found::Seats(seats) => seats,
+            Found::SoldOut { since } => return Ok(Try::Ended(Seated::SoldOut { since })),
+        };
+
+        let indexes: Vec<u32> = seats.iter().map(|(index, _)| *index).collect();
+        basis
+            .seats
+            .extend(seats.into_iter().map(|(index, seat)| (stock.seat_id(index), seat)));
+        tries.last_block = indexes.first().map(|index| stock.plan.slot(*index).block);
+        self.commit(Change::new(self.before.cloned(), (self.place)(&indexes)), basis, tries)
+            .await
+    }
+
+    async fn commit(&self, change: Change, basis: Basis, tries: &mut Tries) -> Result<Try> {
+        let Some(sale_read_at) = self.sale_still_holds().await? else {
+            return Ok(Try::Ended(Seated::SaleChanged));
+        };
+        tries.commits += 1;
+        let send_by = sale_read_at + SEND_WITHIN;
+        Ok(
+            match step::commit(self.engine, std::slice::from_ref(&change), basis, Some(send_by)).await? {
+                Commit::Done => Try::Ended(Seated::Won(Box::new(change.after))),
+                Commit::ReservationChanged(now) => Try::Ended(Seated::ReservationChanged(now)),
+                Commit::SeatChanged => Try::SeatChanged,
+                Commit::SeatWriteInProgress => Try::SeatWriteInProgress,
+                Commit::WriteInProgress => Try::WriteInProgress,
+            },
+        )
+    }
+
+    /// When the sale was last seen to be as the wish was checked against. `None` if it no longer is.
+    async fn sale_still_holds(&self) -> Result<Option<Instant>> {
+        if self.sale.since.elapsed() < REREAD_SALE_AFTER {
+            return Ok(Some(self.sale.since));
+        }
+        let recent = catalog::recent(self.engine, self.sale.value.id()).await?;
+        Ok((recent.value.settings == self.sale.value.settings).then_some(recent.since))
+    }
+
+    async fn find_seats(
+        &self,
+        stock: Stock<'_>,
+        id: ReservationId,
+        started: Instant,
+        avoid: Option<u32>,
+    ) -> Result<Found> {
+        if !self.wish.seats.is_empty() {
+            return self
+                .chosen_seats(
+                    stock,
+                    Owner {
+                        reservation: id,
+                        span: self.wish.span,
+                    },
+                )
+                .await;
+        }
+        // For a stored reservation nothing is taken from memory: the refund that may follow cannot be taken back.
+        let trust_from = match self.before {
+            Some(_) => started,
+            None => Instant::now().checked_sub(FRESH).unwrap_or(started),
+        };
+        SeatSearch::new(self.engine, stock, self.wish, trust_from, avoid)
+            .run()
+            .await
+    }
+
+    async fn chosen_seats(&self, stock: Stock<'_>, owner: Owner) -> Result<Found> {
+        let ids = self.wish.seats.iter().map(|index| stock.seat_id(*index)).collect();
+        let mut read = self.engine.store.basis(ids, Vec::new()).await?.seats;
+
+        let mut seats = Vec::new();
+        for index in &self.wish.seats {
+            let seat = read.remove(&stock.seat_id(*index)).unwrap_or_default();
+            let is_its_own = self.before.is_some() && seat.owners.contains(&owner);
+            if !seat.mask.fits(owner.span) && !is_its_own {
+                let (carriage, seat) = stock.plan.label(*index).unwrap_or_default();
+                return Err(Refusal::SeatTaken { carriage, seat }.into());
+            }
+            seats.push((*index, seat));
+        }
+        Ok(Found::Seats(seats))
+    }
+}
+
+impl Tries {
+    fn lose(&mut self) {
+        tracing::debug!("lost a race");
+        self.lost_races += 1;
+    }
+}

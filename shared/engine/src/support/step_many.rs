@@ -1,0 +1,100 @@
+//! Takes one step on many reservations in as few transactions as hold them, so that a wave of releases writes each
+//! directory page once for every few dozen.
+
+use berth_domain::{
+    Reservation, ReservationId, Timestamp,
+    reservation::{Basis, Change},
+};
+use berth_store::{Commit, Footprint};
+
+use super::step;
+use crate::{Engine, Error, Result};
+
+/// How often a batch is tried before its reservations are taken one by one.
+const MAX_TRIES: u32 = 8;
+
+/// The reservations that cannot take a step however often it is tried, and why.
+pub(crate) type Stuck = Vec<(ReservationId, Error)>;
+
+/// Goes on past any failure. An error means that some of them are worth trying again.
+pub(crate) async fn take(
+    engine: &Engine,
+    mut pending: Vec<Reservation>,
+    step: impl Fn(&mut Reservation, Timestamp),
+) -> Result<Stuck> {
+    let mut alone = Vec::new();
+    let mut transient = Ok(());
+    while !pending.is_empty() {
+        let batch = next_batch(engine, &mut pending, &step);
+        match commit_batch(engine, batch, &step).await {
+            Ok(left_over) => alone.extend(left_over),
+            Err(error) => transient = transient.and(Err(error)),
+        }
+    }
+
+    // One damaged reservation must not hold the others back.
+    let mut stuck = Stuck::new();
+    for reservation in alone {
+        let id = reservation.id;
+        match step::take(engine, reservation, &step).await {
+            Ok(_) => {}
+            Err(error) if error.is_transient() => transient = transient.and(Err(error)),
+            Err(error) => stuck.push((id, error)),
+        }
+    }
+    transient.map(|()| stuck)
+}
+
+/// Takes as many changes off `pending` as fit one transaction.
+fn next_batch(
+    engine: &Engine,
+    pending: &mut Vec<Reservation>,
+    step: &impl Fn(&mut Reservation, Timestamp),
+) -> Vec<Change> {
+    let mut batch = Vec::new();
+    let mut footprint = Footprint::default();
+    while let Some(before) = pending.pop() {
+        let mut after = before.clone();
+        step(&mut after, engine.now());
+        if after == before {
+            continue;
+        }
+        let change = Change::new(Some(before), after);
+        footprint.add(&change);
+        if !footprint.fits() && !batch.is_empty() {
+            pending.extend(change.before);
+            break;
+        }
+        batch.push(change);
+    }
+    batch
+}
+
+/// Returns the reservations that are left to be taken alone.
+async fn commit_batch(
+    engine: &Engine,
+    mut batch: Vec<Change>,
+    step: &impl Fn(&mut Reservation, Timestamp),
+) -> Result<Vec<Reservation>> {
+    let mut left_over = Vec::new();
+    for tries in 0..MAX_TRIES {
+        if batch.is_empty() {
+            break;
+        }
+        match step::commit(engine, &batch, Basis::default(), None).await {
+            Ok(Commit::Done) => batch.clear(),
+            Ok(Commit::WriteInProgress | Commit::SeatWriteInProgress) => engine.dice.back_off(tries + 2).await,
+            Ok(Commit::ReservationChanged(_) | Commit::SeatChanged) => {
+                tracing::debug!("a batch was read again");
+                let ids: Vec<ReservationId> = batch.iter().map(|change| change.after.id).collect();
+                let mut reloaded = engine.store.reservations(&ids).await?;
+                batch = next_batch(engine, &mut reloaded, step);
+                left_over.extend(reloaded);
+            }
+            Err(error) if error.is_transient() => return Err(error),
+            Err(_) => break,
+        }
+    }
+    left_over.extend(batch.into_iter().filter_map(|change| change.before));
+    Ok(left_over)
+}

@@ -1,0 +1,12 @@
+//! What any of Berth's Lambda functions needs: settings, secrets, metrics, logs and queue batches.
+
+pub mod batch;
+mod function;
+pub mod lambda;
+mod metrics;
+mod secrets;
+mod settings;
+
+pub use function::{Function, Spec};
+pub use secrets::{KeyRing, UrlKeys};
+pub use settings::{Settings, StartError};

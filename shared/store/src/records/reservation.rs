@@ -1,0 +1,219 @@
+//! A reservation's record. It is kept short: a plain one stays within one write unit.
+
+use berth_domain::{
+    LocalTime, Reservation, ReservationId, Slot, Span, Timestamp,
+    passenger::{Document, Passenger, Travel},
+    reservation::{
+        Chase, Checkout, Entry, Item, Payment, Receipt, Refund, RefundReason, RefundState, Segment, State, Step, Terms,
+        TicketStop,
+    },
+};
+use nonempty::NonEmpty;
+
+use super::{
+    plain::{BuyerIdRecord, SaleIdRecord},
+    record,
+};
+
+record! {
+    pub struct ReservationRecord for Reservation {
+        always {
+            id: ReservationId,
+            buyer: BuyerIdRecord,
+            state: State,
+            created_at: Timestamp,
+            expires_at: Timestamp,
+            currency: String,
+            #[serde(flatten)]
+            segments: SegmentsRecord,
+            fingerprint: String,
+        }
+        since 1 {
+            resend_at: Option<Timestamp>,
+            checkout: Option<CheckoutRecord>,
+            chase: Option<ChaseRecord>,
+            payments: Vec<ReceiptRecord>,
+            refunds: Vec<RefundRecord>,
+            history: Vec<EntryRecord>,
+        }
+        elsewhere { revision }
+    }
+}
+
+record! {
+    /// The first segment's fields lie among the reservation's own, so format 1 reads as one segment.
+    struct SegmentsRecord for NonEmpty<Segment> {
+        always {
+            #[serde(flatten)]
+            head: SegmentRecord,
+        }
+        since 2 {
+            #[serde(rename = "then")]
+            tail: Vec<SegmentRecord>,
+        }
+    }
+}
+
+record! {
+    struct SegmentRecord for Segment {
+        always {
+            sale: SaleIdRecord,
+            class: String,
+            span: Span,
+            items: Vec<ItemRecord>,
+            terms: TermsRecord,
+        }
+        since 1 {
+            #[serde(rename = "calls")]
+            stops: Option<[TicketStopRecord; 2]>,
+            released: Vec<u32>,
+        }
+    }
+}
+
+record! {
+    struct TicketStopRecord for TicketStop {
+        always {
+            name: String,
+        }
+        since 1 {
+            code: Option<String>,
+            at: Option<LocalTime>,
+        }
+    }
+}
+
+record! {
+    struct ItemRecord for Item {
+        always {
+            slot: SlotRecord,
+            amount: u64,
+        }
+        since 1 {
+            label: Option<(String, String)>,
+            passenger: Option<PassengerRecord>,
+            ticket: Option<String>,
+            fee_kept: Option<u64>,
+        }
+    }
+}
+
+record! {
+    struct SlotRecord for Slot {
+        always {
+            page: u32,
+            block: u32,
+            seat: u32,
+        }
+    }
+}
+
+record! {
+    struct PassengerRecord for Passenger {
+        always {
+            name: String,
+        }
+        since 1 {
+            document: Option<DocumentRecord>,
+        }
+    }
+}
+
+record! {
+    struct DocumentRecord for Document {
+        always {
+            hash: String,
+            tail: String,
+        }
+    }
+}
+
+record! {
+    struct TermsRecord for Terms {
+        always {}
+        since 1 {
+            limit: Option<u32>,
+            fee_percent: Option<u8>,
+            departs_at: Option<Timestamp>,
+            travel: Option<TravelRecord>,
+        }
+    }
+}
+
+record! {
+    pub(super) struct TravelRecord for Travel {
+        always {
+            departs_at: Timestamp,
+            arrives_at: Timestamp,
+        }
+    }
+}
+
+record! {
+    struct CheckoutRecord for Checkout {
+        always {
+            number: u8,
+            session: String,
+            url: Option<String>,
+        }
+    }
+}
+
+record! {
+    struct ChaseRecord for Chase {
+        always {
+            at: Timestamp,
+            tries: u8,
+        }
+    }
+}
+
+record! {
+    struct ReceiptRecord for Receipt {
+        always {
+            payment: PaymentRecord,
+            at: Timestamp,
+            applied: bool,
+        }
+    }
+}
+
+record! {
+    struct PaymentRecord for Payment {
+        always {
+            id: String,
+            provider: String,
+            amount: u64,
+            currency: String,
+            automatic: bool,
+        }
+    }
+}
+
+record! {
+    /// Also the row of the operator's list.
+    pub(crate) struct RefundRecord for Refund {
+        always {
+            provider: String,
+            payment_id: String,
+            amount: u64,
+            currency: String,
+            reason: RefundReason,
+            state: RefundState,
+            automatic: bool,
+        }
+    }
+}
+
+record! {
+    struct EntryRecord for Entry {
+        always {
+            at: Timestamp,
+            #[serde(rename = "event")]
+            step: Step,
+        }
+        since 1 {
+            detail: Option<String>,
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Items and their attributes. Only what a condition or an index needs is an attribute of its own; the rest is a
+//! record, as JSON in `doc`.
+
+use std::{collections::HashMap, fmt::Display, num::NonZeroU32, str::FromStr};
+
+use aws_sdk_dynamodb::{primitives::Blob, types::AttributeValue};
+
+use crate::{
+    Error, ItemKind, Result,
+    keys::{self, Key},
+    records::Record,
+};
+
+pub(crate) type Attributes = HashMap<String, AttributeValue>;
+
+pub(crate) fn text(value: impl Display) -> AttributeValue {
+    AttributeValue::S(value.to_string())
+}
+
+pub(crate) fn number(value: impl Into<i128>) -> AttributeValue {
+    AttributeValue::N(value.into().to_string())
+}
+
+pub(crate) fn binary(value: impl Into<Vec<u8>>) -> AttributeValue {
+    AttributeValue::B(Blob::new(value))
+}
+
+impl Key {
+    pub(crate) fn newest_format(&self) -> u64 {
+        ItemKind::of(&self.pk, &self.sk).newest_format()
+    }
+
+    pub(crate) fn attributes(&self) -> Attributes {
+        HashMap::from([("pk".to_owned(), text(&self.pk)), ("sk".to_owned(), text(&self.sk))])
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Item(pub(crate) Attributes);
+
+impl Item {
+    /// An item of format 1, until it is given something that format 1 cannot hold.
+    pub(crate) fn new(key: &Key) -> Self {
+        Self(key.attributes()).with("v", number(1))
+    }
+
+    /// Refuses what a later release wrote, before anything is read from it.
+    pub(crate) fn open(attributes: Attributes) -> Result<Self> {
+        let item = Self(attributes);
+        let found = item.number("v")?;
+        let known = item.key().newest_format();
+        if found > known {
+            Err(Error::NewerFormat { found, known })
+        } else {
+            Ok(item)
+        }
+    }
+
+    pub(crate) fn with(mut self, name: &str, value: AttributeValue) -> Self {
+        self.0.insert(name.to_owned(), value);
+        self
+    }
+
+    /// Stores a value as its record, in the format that this needs.
+    pub(crate) fn with_doc<R: Record>(self, value: &R::Value) -> Result<Self> {
+        let record = R::of(value);
+        let json = serde_json::to_string(&record).map_err(|error| self.damaged("doc", error))?;
+        Ok(self
+            .with("v", number(record.format()))
+            .with("doc", AttributeValue::S(json)))
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
+    pub(crate) fn damaged(&self, name: &str, why: impl Display) -> Error {
+        Error::Damaged(format!("`{name}` of item {}: {why}", self.key()))
+    }
+
+    pub(crate) fn key(&self) -> Key {
+        let part = |name| {
+            self.0
+                .get(name)
+                .and_then(|value| value.as_s().ok())
+                .map_or("", String::as_str)
+        };
+        keys::key(part("pk"), part("sk"))
+    }
+
+    pub(crate) fn text(&self, name: &str) -> Result<&str> {
+        let value = self.0.get(name).and_then(|value| value.as_s().ok());
+        value
+            .map(String::as_str)
+            .ok_or_else(|| self.damaged(name, "is not a string"))
+    }
+
+    pub(crate) fn parsed<T: FromStr>(&self, name: &str) -> Result<T> {
+        self.text(name)?.parse().map_err(|_| self.damaged(name, "is malformed"))
+    }
+
+    pub(crate) fn number<T: FromStr>(&self, name: &str) -> Result<T> {
+        let value = self.0.get(name).and_then(|value| value.as_n().ok()?.parse().ok());
+        value.ok_or_else(|| self.damaged(name, "is not a whole number in range"))
+    }
+
+    /// A version or a count: low enough that counting on cannot overflow, and not 0, which stands for no item.
+    pub(crate) fn counter(&self, name: &str) -> Result<u64> {
+        self.number::<NonZeroU32>(name).map(|count| count.get().into())
+    }
+
+    pub(crate) fn binary(&self, name: &str) -> Result<&[u8]> {
+        let value = self.0.get(name).and_then(|value| value.as_b().ok());
+        value
+            .map(Blob::as_ref)
+            .ok_or_else(|| self.damaged(name, "is not binary"))
+    }
+
+    /// The error gives a position and not serde's message, which could quote a passenger's details.
+    pub(crate) fn doc<R: Record>(&self) -> Result<R::Value> {
+        match serde_json::from_str::<R>(self.text("doc")?) {
+            Ok(record) => Ok(record.value()),
+            Err(error) => Err(self.damaged("doc", format_args!("is unreadable at {}", error.column()))),
+        }
+    }
+}
