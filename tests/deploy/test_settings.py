@@ -47,7 +47,7 @@ def test_contradictions_are_refused(synthesiser: Synthesiser, tool: str, setting
     [
         ({"EnableCloudfront": "true"}, "unknown, or without effect .*: EnableCloudfront"),
         ({"BurstRequests": "many"}, "BurstRequests must be a whole number"),
-        ({"Binaries": "missing"}, "no bootstrap in missing/expose-url"),
+        ({"Binaries": "missing"}, "no bootstrap in missing/admin"),
     ],
 )
 def test_the_cdk_app_names_a_wrong_setting(synthesiser: Synthesiser, settings: Settings, reason: str) -> None:

@@ -45,7 +45,7 @@ export interface Manifest {
 
 export const manifest = json as Manifest;
 
-export const functionNames = Object.keys(manifest.functions) as FunctionName[];
+export const functionNames = Object.keys(manifest.functions).sort() as FunctionName[];
 export const queueNames: readonly QueueName[] = ["orders", "chores"];
 
 /** A record with one value for each key. */
