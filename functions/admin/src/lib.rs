@@ -13,6 +13,8 @@ use utoipa_axum::routes;
 
 pub struct Admin {
     pub engine: Engine,
+    /// Whether checkouts go through Stripe, whose limits prices are then held against.
+    pub uses_stripe: bool,
 }
 
 type Shared = axum::extract::State<Arc<Admin>>;

@@ -1,7 +1,7 @@
 //! Defining and changing sales.
 
 use axum::http::StatusCode;
-use berth_domain::{Definition, sale::SalePatch};
+use berth_domain::{Definition, Sale, sale::SalePatch};
 use berth_engine::{
     amend::amend,
     define::{Defined, define},
@@ -12,7 +12,15 @@ use berth_web::{
     views::SaleView,
 };
 
-use crate::Shared;
+use crate::{Admin, Shared};
+
+fn with_warnings(function: &Admin, sale: &Sale) -> SaleView {
+    let mut view = SaleView::new(sale, function.engine.now());
+    if function.uses_stripe {
+        view.warnings.extend(berth_money::stripe::warnings(sale.definition()));
+    }
+    view
+}
 
 /// Define a sale; 200 if it exists as defined
 #[utoipa::path(
@@ -29,7 +37,7 @@ pub(crate) async fn define_sale(
     let Defined { sale, created } = define(&function.engine, &id, Definition::parse(&body)?).await?;
     tracing::info!(sale = %id, created, "defined");
     let status = if created { StatusCode::CREATED } else { StatusCode::OK };
-    Ok((status, Json(SaleView::new(&sale, function.engine.now()))))
+    Ok((status, Json(with_warnings(&function, &sale))))
 }
 
 /// Pause a sale, or change its times or door
@@ -47,5 +55,5 @@ pub(crate) async fn change_sale(
 ) -> Answer<Json<SaleView>> {
     let sale = amend(&function.engine, &id, &body.json()?).await?;
     tracing::info!(sale = %id, %by, settings = ?sale.settings, "changed");
-    Ok(Json(SaleView::new(&sale, function.engine.now())))
+    Ok(Json(with_warnings(&function, &sale)))
 }

@@ -16,7 +16,7 @@ use berth_runtime::{Function, UrlKeys};
 use berth_web::{
     Answer, BUYER, Json, Routes,
     extract::{Body, Caller, InSale},
-    views::{ChallengeView, Exposure, ExposureRequest},
+    views::{ChallengeView, Exposed, Exposure, ExposureRequest, Withheld},
 };
 use utoipa_axum::routes;
 
@@ -69,26 +69,26 @@ async fn expose_url(
             }
             let expires_at = now.plus_seconds(PASS_SECONDS);
             let pass = door::sign_pass(url_keys.get().await.signing(now), &buyer, &id, expires_at);
-            Exposure::Exposed {
+            Exposure::Exposed(Exposed {
                 exposed: true,
                 url: format!("/v1/sales/{id}/sell/{pass}"),
                 expires_at,
                 now,
-            }
+            })
         }
     }))
 }
 
 fn withheld(sale: &Sale, reason: &'static str, retry_at: Option<Timestamp>, now: Timestamp) -> Exposure {
     let settings = &sale.settings;
-    Exposure::Withheld {
+    Exposure::Withheld(Withheld {
         exposed: false,
         reason,
         now,
         opens_at: settings.opens_at,
         closes_at: settings.closes_at,
         retry_at,
-    }
+    })
 }
 
 /// Get a challenge for this buyer and sale

@@ -5,7 +5,7 @@ use berth_engine::look_up::own_reservation;
 use berth_web::{
     Answer, BUYER, Json,
     extract::{Body, Caller, InReservation},
-    views::{CheckoutView, ReservationView},
+    views::{CheckoutRequest, CheckoutView, ReservationView},
 };
 
 use crate::Shared;
@@ -14,6 +14,7 @@ use crate::Shared;
 #[utoipa::path(
     post, path = "/v1/reservations/{id}/checkout", tag = BUYER,
     params(InReservation),
+    request_body = Option<CheckoutRequest>,
     responses((status = 200, body = CheckoutView)),
 )]
 pub(crate) async fn checkout(
@@ -22,9 +23,15 @@ pub(crate) async fn checkout(
     InReservation(id): InReservation,
     body: Body,
 ) -> Answer<Json<CheckoutView>> {
-    body.no_fields()?;
+    let request: CheckoutRequest = body.json()?;
+    let return_url = request
+        .return_url
+        .map(|url| url.replace("{reservation}", &id.to_string()));
+    let return_url = return_url
+        .map(|url| function.origins.check("return_url", &url))
+        .transpose()?;
     let hold = own_reservation(&function.engine, &buyer, id).await?;
-    let checkout_url = berth_engine::checkout::checkout(&function.engine, hold).await?;
+    let checkout_url = berth_engine::checkout::checkout(&function.engine, hold, return_url.as_deref()).await?;
     Ok(Json(CheckoutView { checkout_url }))
 }
 

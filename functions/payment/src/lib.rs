@@ -9,13 +9,15 @@ use std::sync::Arc;
 use berth_engine::Engine;
 use berth_money::stripe::Webhook;
 use berth_runtime::Function;
-use berth_web::Routes;
+use berth_web::{Origins, Routes};
 use utoipa_axum::routes;
 
 pub struct Payment {
     pub engine: Engine,
     /// `None` if the stack does not use Stripe.
     pub webhook: Option<Webhook>,
+    /// Where a checkout may return to.
+    pub origins: Origins,
 }
 
 type Shared = axum::extract::State<Arc<Payment>>;

@@ -2,6 +2,8 @@ use std::process::ExitCode;
 
 use berth_money::stripe::Stripe;
 use berth_payment::Payment;
+use berth_runtime::Settings;
+use berth_web::Origins;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
@@ -10,7 +12,15 @@ async fn main() -> ExitCode {
         let webhook = stripe.as_ref().map(Stripe::webhook);
         let mut engine = settings.engine();
         engine.provider = stripe.map(Stripe::into_provider);
-        Ok(Payment { engine, webhook }.into())
+        let allowed = Settings::optional("BERTH_ALLOWED_ORIGINS").unwrap_or_default();
+        let own = Settings::optional("BERTH_RETURN_URL");
+        let origins = Origins::of(allowed.split(',').chain(own.as_deref()));
+        Ok(Payment {
+            engine,
+            webhook,
+            origins,
+        }
+        .into())
     })
     .await
 }

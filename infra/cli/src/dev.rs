@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use berth_local::{Options, Payments, Storage, System, Throttle};
 use berth_money::stripe::{Credentials, Https, Stripe};
 use clap::value_parser;
@@ -59,6 +59,14 @@ pub(crate) struct Args {
     #[arg(long, value_name = "URL", default_value = Stripe::ORIGIN)]
     stripe_url: reqwest::Url,
 
+    /// The account's limit for one of Stripe's endpoints
+    #[arg(long, value_name = "N", default_value_t = Stripe::REQUESTS_A_SECOND, value_parser = value_parser!(u32).range(1..))]
+    stripe_requests_per_second: u32,
+
+    /// Let pages of this origin, such as http://localhost:5173, call the API and get tokens; may be repeated
+    #[arg(long, value_name = "ORIGIN", value_parser = origin)]
+    cors_origin: Vec<String>,
+
     /// Serve the storefront and console from this folder, not the built-in copy
     #[arg(long, value_name = "DIR")]
     site: Option<PathBuf>,
@@ -66,6 +74,17 @@ pub(crate) struct Args {
     /// How much goes into the JSON log on standard error: error, warn, info or debug
     #[arg(long, value_name = "LEVEL", env = "BERTH_LOG", default_value = "info")]
     log: tracing::Level,
+}
+
+/// As a browser spells it in `Origin`.
+fn origin(text: &str) -> anyhow::Result<String> {
+    let is_origin = |url: &reqwest::Url| matches!(url.scheme(), "http" | "https") && url.path() == "/";
+    let url = text
+        .parse()
+        .ok()
+        .filter(is_origin)
+        .context("it must be like http://localhost:5173, with no path")?;
+    Ok(url.origin().ascii_serialization())
 }
 
 impl Args {
@@ -84,11 +103,9 @@ impl Args {
             webhook_secret,
         };
         let return_url = format!("http://127.0.0.1:{}/#/reservations/{{reservation}}", self.port);
-        Ok(Payments::Stripe(Arc::new(Stripe::new(
-            Arc::new(transport),
-            credentials,
-            return_url,
-        ))))
+        let mut stripe = Stripe::new(Arc::new(transport), credentials, return_url);
+        stripe.requests_a_second = self.stripe_requests_per_second;
+        Ok(Payments::Stripe(Arc::new(stripe)))
     }
 }
 
@@ -105,6 +122,7 @@ pub(crate) async fn run(args: Args) -> anyhow::Result<()> {
             .throttle_rate
             .map(|rate| Throttle::new(rate, args.throttle_burst.unwrap_or(rate))),
         site: args.site,
+        cors_origins: args.cors_origin,
         ..Options::default()
     })
     .await?;

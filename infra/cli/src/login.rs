@@ -33,6 +33,14 @@ pub(crate) struct Args {
     #[arg(long, default_value = "openid")]
     scope: String,
 
+    /// The API to ask a token for, at an issuer such as Auth0 that needs to be told
+    #[arg(long, env = "BERTH_AUDIENCE")]
+    audience: Option<String>,
+
+    /// The same, at an issuer that takes it as a resource (RFC 8707)
+    #[arg(long, env = "BERTH_RESOURCE", value_name = "URI")]
+    resource: Option<String>,
+
     /// The port of the redirect; 0 picks a free one, for an issuer that allows any
     #[arg(long, default_value_t = 8250)]
     port: u16,
@@ -72,6 +80,19 @@ pub(crate) async fn run(args: Args, json: bool) -> anyhow::Result<()> {
         ("code_challenge", &BASE64URL_NOPAD.encode(&Sha256::digest(&verifier))),
         ("code_challenge_method", "S256"),
     ]);
+    let audience = args
+        .audience
+        .as_deref()
+        .filter(|text| !text.is_empty())
+        .map(|text| ("audience", text));
+    let resource = args
+        .resource
+        .as_deref()
+        .filter(|text| !text.is_empty())
+        .map(|text| ("resource", text));
+    sign_in
+        .query_pairs_mut()
+        .extend_pairs(audience.into_iter().chain(resource));
     output::note(format_args!("Sign in at {sign_in}"));
     if !args.no_browser && std::io::stderr().is_terminal() {
         open_browser(&sign_in);
@@ -81,22 +102,41 @@ pub(crate) async fn run(args: Args, json: bool) -> anyhow::Result<()> {
         .with_context(|| format!("nobody signed in within {} minutes", TIME_TO_SIGN_IN.as_secs() / 60))??;
 
     // Sent only once, since a code is good for one use.
-    let exchange = transport::client_for(&token_endpoint)?.post(token_endpoint).form(&[
+    let mut fields = vec![
         ("grant_type", "authorization_code"),
         ("client_id", &args.client_id),
         ("redirect_uri", &redirect_uri),
         ("code", &code),
         ("code_verifier", &verifier),
-    ]);
+    ];
+    fields.extend(resource);
+    let exchange = transport::client_for(&token_endpoint)?
+        .post(token_endpoint)
+        .form(&fields);
     let grant: Grant = Answer::fetch(exchange)
         .await
         .and_then(|answer| answer.json())
         .context("the issuer gave no token")?;
+    ensure!(
+        is_signed_jwt(&grant.access_token),
+        "the issuer gave an opaque or encrypted token, which the API cannot read; name the API with --audience or --resource"
+    );
     if json {
         output::json(&grant)
     } else {
         output::line(grant.access_token)
     }
+}
+
+/// API Gateway reads only a token of three parts whose second holds claims.
+fn is_signed_jwt(token: &str) -> bool {
+    let [_, claims, _] = token.split('.').collect::<Vec<_>>()[..] else {
+        return false;
+    };
+    let claims = BASE64URL_NOPAD
+        .decode(claims.trim_end_matches('=').as_bytes())
+        .unwrap_or_default();
+    serde_json::from_slice::<serde_json::Value>(&claims).is_ok_and(|claims| claims.is_object())
 }
 
 /// The issuer's authorization and token endpoints.

@@ -45,6 +45,9 @@ async fn create(api: &Api, id: &SaleId, file: &Path, json: bool) -> anyhow::Resu
     let sale: Value = answer
         .json()
         .with_context(|| format!("cannot create {id} from {}", file.display()))?;
+    for warning in sale["warnings"].as_array().into_iter().flatten() {
+        output::note(format_args!("warning: {}", text(warning)));
+    }
     if json {
         return output::json(&sale);
     }

@@ -57,9 +57,20 @@ fn router(function: Function, wiring: &Wiring, engine: Engine) -> Router {
                 Payments::Stripe(stripe) => Some(stripe.webhook()),
                 Payments::Pretend => None,
             };
-            berth_payment::routes().serve(&front, Payment { engine, webhook }.into())
+            berth_payment::routes().serve(
+                &front,
+                Payment {
+                    engine,
+                    webhook,
+                    origins: wiring.origins(),
+                }
+                .into(),
+            )
         }
-        Function::Admin => berth_admin::routes().serve(&front, Admin { engine }.into()),
+        Function::Admin => {
+            let uses_stripe = matches!(wiring.payments, Payments::Stripe(_));
+            berth_admin::routes().serve(&front, Admin { engine, uses_stripe }.into())
+        }
         Function::OrderWriter | Function::Sweeper => Router::new(),
     }
 }

@@ -13,6 +13,8 @@ use http_body_util::BodyExt;
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::{net::TcpListener, sync::Semaphore, task::JoinSet, time::timeout};
+use tower::{Layer, ServiceExt};
+use tower_http::cors::{AllowHeaders, AllowMethods, AllowOrigin, CorsLayer};
 
 use crate::{Call, Instance, Throttle, Tokens, Wiring, pages::Pages, pretend};
 
@@ -53,6 +55,8 @@ pub struct Gateway {
     tokens: Tokens,
     pub(crate) throttle: Option<Throttle>,
     pub(crate) pages: Option<Pages>,
+    cors_origins: Vec<String>,
+    cors: Option<CorsLayer>,
 }
 
 impl Gateway {
@@ -62,7 +66,22 @@ impl Gateway {
             tokens,
             throttle: None,
             pages: None,
+            cors_origins: Vec::new(),
+            cors: None,
         }
+    }
+
+    /// Lets pages of these origins call it, as a stack's CORS setting does.
+    pub(crate) fn allow_origins(&mut self, origins: Vec<String>) {
+        let cors = CorsLayer::new()
+            .allow_origin(AllowOrigin::list(
+                origins.iter().filter_map(|origin| origin.parse().ok()),
+            ))
+            .allow_methods(AllowMethods::mirror_request())
+            .allow_headers(AllowHeaders::mirror_request())
+            .expose_headers([http::header::RETRY_AFTER, http::header::ETAG]);
+        self.cors = Some(cors).filter(|_| !origins.is_empty());
+        self.cors_origins = origins;
     }
 
     /// A port on 127.0.0.1, with room for a crowd that connects all at once.
@@ -92,7 +111,13 @@ impl Gateway {
     async fn connection(self: Arc<Self>, stream: tokio::net::TcpStream) {
         // Without it, answers are only slower.
         let _ = stream.set_nodelay(true);
-        let service = service_fn(|request| async { Ok::<_, Infallible>(self.answer(request).await.into_response()) });
+        let answer = |request| async { Ok::<_, Infallible>(self.answer(request).await.into_response()) };
+        let service = service_fn(|request| async {
+            match &self.cors {
+                Some(cors) => cors.layer(tower::service_fn(answer)).oneshot(request).await,
+                None => answer(request).await,
+            }
+        });
         // With `half_close`, a client that hangs up does not cut its invocation short, as on Lambda.
         let mut server = http1::Builder::new();
         let served = server
@@ -115,9 +140,12 @@ impl Gateway {
                 .or_insert_with(|| value.to_string());
         }
         let body = timeout(BODY_TIME, read(body)).await.ok().flatten();
-        let host = own_host(&headers).map(str::to_owned);
-        let host = host
-            .ok_or_else(|| Problem::forbidden("berth dev answers only requests from this machine and its own pages"))?;
+        let host = own_host(&headers, &self.cors_origins).map(str::to_owned);
+        let host = host.ok_or_else(|| {
+            Problem::forbidden(
+                "berth dev answers only requests from this machine, and from its own pages or a --cors-origin",
+            )
+        })?;
         let body = body.ok_or_else(|| Invalid::new("body", "did not arrive whole"))?;
 
         let identity = headers.get("authorization").and_then(|value| self.tokens.verify(value));
@@ -154,16 +182,16 @@ impl Gateway {
     }
 }
 
-/// The `Host`, if it names this machine and any `Origin` is the same. Anyone can get an operator's
+/// The `Host`, if it names this machine and any `Origin` is the same or allowed. Anyone can get an operator's
 /// token here, so a page from elsewhere must not reach it, even under a name that resolves to loopback.
-fn own_host(headers: &BTreeMap<String, String>) -> Option<&str> {
+fn own_host<'a>(headers: &'a BTreeMap<String, String>, allowed: &[String]) -> Option<&'a str> {
     let host = headers.get("host")?;
     let (name, port) = host.split_once(':').unwrap_or((host, "80"));
     let local = (name == "127.0.0.1" || name.eq_ignore_ascii_case("localhost")) && port.parse::<u16>().is_ok();
-    let same_origin = headers
+    let known_origin = headers
         .get("origin")
-        .is_none_or(|origin| origin.strip_prefix("http://") == Some(host));
-    (local && same_origin).then_some(host)
+        .is_none_or(|origin| origin.strip_prefix("http://") == Some(host) || allowed.contains(origin));
+    (local && known_origin).then_some(host)
 }
 
 async fn read(mut body: Incoming) -> Option<Vec<u8>> {

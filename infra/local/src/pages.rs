@@ -3,16 +3,15 @@
 use std::path::PathBuf;
 
 use axum::response::{IntoResponse, Response};
-use berth_engine::Engine;
 use berth_web::{Json, Problem};
 use bytes::Bytes;
 use http::Uri;
 
-use crate::pretend;
+use crate::pretend::{self, PretendPage};
 
 pub(crate) struct Pages {
     /// `None` when a real provider takes the payments.
-    pub(crate) pretend: Option<Engine>,
+    pub(crate) pretend: Option<PretendPage>,
     /// Served in place of the built-in site, for working on it.
     pub(crate) folder: Option<PathBuf>,
 }
@@ -21,8 +20,8 @@ impl Pages {
     pub(crate) async fn answer(&self, method: &str, uri: &Uri) -> Result<Response, Problem> {
         let path = uri.path();
         match (method, path.strip_prefix(pretend::PATH), &self.pretend) {
-            ("GET", Some(session), Some(engine)) => pretend::page(engine, session).await,
-            ("POST", Some(session), Some(engine)) => pretend::pay(engine, session).await,
+            ("GET", Some(session), Some(page)) => page.show(session, uri).await,
+            ("POST", Some(session), Some(page)) => page.pay(session, uri).await,
             ("GET" | "HEAD", ..) if path == "/config.json" => {
                 Ok(Json(serde_json::json!({"auth": "dev"})).into_response())
             }

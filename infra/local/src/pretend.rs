@@ -9,14 +9,18 @@ use berth_domain::{
 };
 use berth_engine::{
     Engine,
-    provider::{Provider, ProviderError, RefundProgress, Standing},
+    provider::{Bill, Provider, ProviderError, RefundProgress, Standing, Statement},
 };
-use berth_web::Problem;
+use berth_web::{Origins, Problem};
+use http::Uri;
+
+use crate::Wiring;
 
 pub(crate) const PATH: &str = "/dev/checkout/";
 const NAME: &str = "pretend";
-const POLICY: &str =
-    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; frame-ancestors 'none'";
+const RETURN_PARAMETER: &str = "return_url";
+/// It names no `form-action`, which would also forbid the redirect to a shop's own page.
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'";
 
 pub(crate) struct Pretend;
 
@@ -26,11 +30,20 @@ impl Provider for Pretend {
         NAME
     }
 
-    async fn open_checkout(&self, reservation: &Reservation, number: u8) -> Result<Checkout, ProviderError> {
-        let session = format!("{}-{number}", reservation.id);
+    fn requests_a_second(&self) -> Option<u32> {
+        None
+    }
+
+    async fn open_checkout(&self, bill: Bill<'_>) -> Result<Checkout, ProviderError> {
+        let session = format!("{}-{}", bill.reservation.id, bill.number);
+        let mut url = format!("{PATH}{session}");
+        if let Some(return_url) = bill.return_url {
+            url += &format!("?{RETURN_PARAMETER}=");
+            url.extend(form_urlencoded::byte_serialize(return_url.as_bytes()));
+        }
         Ok(Checkout {
-            number,
-            url: Some(format!("{PATH}{session}")),
+            number: bill.number,
+            url: Some(url),
             session,
         })
     }
@@ -40,61 +53,87 @@ impl Provider for Pretend {
         Ok(Standing::Closed)
     }
 
+    async fn statement(&self, _: &str) -> Result<Statement, ProviderError> {
+        Ok(Statement::default())
+    }
+
     async fn refund(&self, _: RefundId, _: &Refund) -> Result<RefundProgress, ProviderError> {
         Ok(RefundProgress::Done)
     }
 }
 
-async fn find(engine: &Engine, session: &str) -> Result<Reservation, Problem> {
-    let id = session
-        .split('-')
-        .next()
-        .and_then(|id| id.parse().ok())
-        .ok_or(Refusal::NotFound("checkout"))?;
-    let opened = |reservation: &Reservation| {
-        reservation
-            .checkout
-            .as_ref()
-            .is_some_and(|checkout| checkout.session == session)
-    };
-    Ok(engine
-        .store
-        .find_reservation(id)
-        .await?
-        .filter(opened)
-        .ok_or(Refusal::NotFound("checkout"))?)
+pub(crate) struct PretendPage {
+    engine: Engine,
+    origins: Origins,
 }
 
-fn back(reservation: &Reservation) -> String {
-    format!("/#/reservations/{}", reservation.id)
-}
+impl PretendPage {
+    pub(crate) fn new(wiring: &Wiring) -> Self {
+        Self {
+            engine: wiring.engine(),
+            origins: wiring.origins(),
+        }
+    }
 
-/// Only an id, a number and a checked currency code go into the page.
-pub(crate) async fn page(engine: &Engine, session: &str) -> Result<Response, Problem> {
-    let reservation = find(engine, session).await?;
-    let amount = berth_domain::text::money(reservation.amount(), &reservation.currency);
-    let page = include_str!("pretend.html")
-        .replace("{amount}", &amount)
-        .replace("{back}", &back(&reservation));
-    let headers = [
-        ("content-type", "text/html; charset=utf-8"),
-        ("cache-control", "no-store"),
-        ("content-security-policy", POLICY),
-    ];
-    Ok((headers, page).into_response())
-}
+    async fn find(&self, session: &str) -> Result<Reservation, Problem> {
+        let id = session
+            .split('-')
+            .next()
+            .and_then(|id| id.parse().ok())
+            .ok_or(Refusal::NotFound("checkout"))?;
+        let opened = |reservation: &Reservation| {
+            reservation
+                .checkout
+                .as_ref()
+                .is_some_and(|checkout| checkout.session == session)
+        };
+        Ok(self
+            .engine
+            .store
+            .find_reservation(id)
+            .await?
+            .filter(opened)
+            .ok_or(Refusal::NotFound("checkout"))?)
+    }
 
-pub(crate) async fn pay(engine: &Engine, session: &str) -> Result<Response, Problem> {
-    let reservation = find(engine, session).await?;
-    let payment = Payment {
-        id: session.to_owned(),
-        provider: NAME.to_owned(),
-        amount: reservation.amount(),
-        currency: reservation.currency.clone(),
-        automatic: true,
-    };
-    let paid = berth_engine::pay::pay(engine, reservation, &payment, Some(session)).await?;
-    Ok(Redirect::to(&back(&paid)).into_response())
+    /// Where the buyer goes afterwards. Anyone can edit the address, so it is checked again.
+    fn back(&self, reservation: &Reservation, uri: &Uri) -> Result<String, Problem> {
+        let mut query = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
+        match query.find(|(name, _)| name == RETURN_PARAMETER) {
+            Some((name, url)) => Ok(self.origins.check(&name, &url)?),
+            None => Ok(format!("/#/reservations/{}", reservation.id)),
+        }
+    }
+
+    /// Only a number, a currency code and a checked URL go into the page. Such a URL has no quote or bracket.
+    pub(crate) async fn show(&self, session: &str, uri: &Uri) -> Result<Response, Problem> {
+        let reservation = self.find(session).await?;
+        let amount = berth_domain::text::money(reservation.amount(), &reservation.currency);
+        let back = self.back(&reservation, uri)?.replace('&', "&amp;");
+        let page = include_str!("pretend.html")
+            .replace("{amount}", &amount)
+            .replace("{back}", &back);
+        let headers = [
+            ("content-type", "text/html; charset=utf-8"),
+            ("cache-control", "no-store"),
+            ("content-security-policy", POLICY),
+        ];
+        Ok((headers, page).into_response())
+    }
+
+    pub(crate) async fn pay(&self, session: &str, uri: &Uri) -> Result<Response, Problem> {
+        let reservation = self.find(session).await?;
+        let back = self.back(&reservation, uri)?;
+        let payment = Payment {
+            id: session.to_owned(),
+            provider: NAME.to_owned(),
+            amount: reservation.amount(),
+            currency: reservation.currency.clone(),
+            automatic: true,
+        };
+        berth_engine::pay::pay(&self.engine, reservation, &payment, Some(session)).await?;
+        Ok(Redirect::to(&back).into_response())
+    }
 }
 
 /// Completes the URL in a checkout's answer. It is stored as a path, so that it follows the address in use.

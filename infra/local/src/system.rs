@@ -14,6 +14,7 @@ use crate::{
     Backend, Gateway, Payments, Resources, Throttle, Tokens, Wiring, data_folder, demo,
     embedded::{Dynamo, Sqs},
     pages::Pages,
+    pretend::PretendPage,
     pump,
     wire::Target,
 };
@@ -39,6 +40,8 @@ pub struct Options {
     pub throttle: Option<Throttle>,
     /// Serves the site from this folder instead of the built-in copy.
     pub site: Option<PathBuf>,
+    /// The origins of other pages that may call the API, and that a checkout may return to.
+    pub cors_origins: Vec<String>,
     pub clock: Clock,
 }
 
@@ -51,6 +54,7 @@ impl Default for Options {
             payments: Payments::Pretend,
             throttle: None,
             site: None,
+            cors_origins: Vec::new(),
             clock: Clock::system(),
         }
     }
@@ -80,10 +84,13 @@ impl System {
             Gateway::listen(port).with_context(|| format!("cannot listen on 127.0.0.1:{port}; try another --port"))?;
         let address = listener.local_addr()?;
         let services = Services::open(&options.storage)?;
-        let wiring = services.wire(&options).await.with_context(|| match &options.storage {
-            Storage::Folder(folder) => format!("cannot use {}", folder.join("berth.db").display()),
-            Storage::Memory | Storage::Endpoint(_) => "cannot set up the table and the queues".to_owned(),
-        })?;
+        let wiring = services
+            .wire(&options, address.port())
+            .await
+            .with_context(|| match &options.storage {
+                Storage::Folder(folder) => format!("cannot use {}", folder.join("berth.db").display()),
+                Storage::Memory | Storage::Endpoint(_) => "cannot set up the table and the queues".to_owned(),
+            })?;
         let demo_sales = if options.demo {
             demo::define(&wiring.engine()).await?
         } else {
@@ -94,8 +101,9 @@ impl System {
             Backend::berth(&wiring),
             Tokens::new(&wiring.keys, wiring.clock.clone())?,
         );
-        let pretend = matches!(wiring.payments, Payments::Pretend).then(|| wiring.engine());
+        let pretend = matches!(wiring.payments, Payments::Pretend).then(|| PretendPage::new(&wiring));
         gateway.throttle = options.throttle;
+        gateway.allow_origins(options.cors_origins);
         gateway.pages = Some(Pages {
             pretend,
             folder: options.site,
@@ -162,13 +170,15 @@ impl Services {
         }
     }
 
-    async fn wire(&self, options: &Options) -> anyhow::Result<Wiring> {
+    async fn wire(&self, options: &Options, port: u16) -> anyhow::Result<Wiring> {
         let dynamodb = sdk::dynamodb(self.dynamodb.dynamodb());
         let sqs = sdk::sqs(self.sqs.sqs());
         let dice = Dice::system();
         let resources = Resources::create(&dynamodb, &sqs).await?;
         let keys = resources.keys(&dynamodb, &dice).await?;
+        let own_origins = ["127.0.0.1", "localhost"].map(|host| format!("http://{host}:{port}"));
         Ok(Wiring {
+            allowed_origins: [&own_origins[..], &options.cors_origins].concat(),
             dynamodb,
             sqs,
             resources,

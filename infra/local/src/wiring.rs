@@ -6,6 +6,7 @@ use berth_domain::Secret;
 use berth_engine::{Clock, Dice, Engine, Metrics};
 use berth_money::stripe::Stripe;
 use berth_store::{Queue, Store};
+use berth_web::Origins;
 
 use crate::{Resources, pretend::Pretend};
 
@@ -42,12 +43,18 @@ pub struct Wiring {
     pub resources: Resources,
     pub keys: Keys,
     pub payments: Payments,
+    /// Where a checkout may return to.
+    pub allowed_origins: Vec<String>,
     pub clock: Clock,
     pub dice: Dice,
     pub metrics: Metrics,
 }
 
 impl Wiring {
+    pub(crate) fn origins(&self) -> Origins {
+        Origins::of(self.allowed_origins.iter().map(String::as_str))
+    }
+
     /// A new instance's view, with a memory of its own.
     pub fn engine(&self) -> Engine {
         let store = Store::new(self.dynamodb.clone(), &self.resources.table);

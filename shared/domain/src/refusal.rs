@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::passenger::MAX_JOURNEYS_AHEAD;
+use crate::{Timestamp, passenger::MAX_JOURNEYS_AHEAD};
 
 /// Input that breaks a rule, with the field that holds it.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -69,6 +69,8 @@ pub enum Refusal {
     TooManyJourneys(usize),
     #[error("too many requests; try again in {wait_seconds} s")]
     RateLimited { wait_seconds: u32 },
+    #[error("you are in line to pay, and your hold lasts until {expires_at}; ask again in {wait_seconds} s")]
+    InLineToPay { expires_at: Timestamp, wait_seconds: u32 },
     #[error("{0}")]
     WrongState(String),
     #[error("{0}")]
@@ -98,6 +100,7 @@ impl Refusal {
             Self::NotRefundable(_) => "not_refundable",
             Self::SaleExists => "sale_exists",
             Self::KeyReused => "key_reused",
+            Self::InLineToPay { .. } => "busy",
         }
     }
 }

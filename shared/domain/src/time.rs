@@ -13,6 +13,9 @@ use utoipa::ToSchema;
 pub struct Timestamp(i64);
 
 impl Timestamp {
+    pub const MIN: Self = Self(i64::MIN);
+    pub const MAX: Self = Self(i64::MAX);
+
     pub const fn from_millis(millis: i64) -> Self {
         Self(millis)
     }
@@ -74,6 +77,17 @@ struct Spelling {
 impl LocalTime {
     pub fn instant(self) -> Timestamp {
         Timestamp(self.0.time.timestamp_millis())
+    }
+
+    /// The day and the minute that a clock shows where this time was given.
+    pub fn on_the_clock(self) -> String {
+        self.0
+            .time
+            .naive_local()
+            .to_string()
+            .chars()
+            .take("2030-06-05 09:55".len())
+            .collect()
     }
 
     /// The day on a calendar that hangs where this time was given.

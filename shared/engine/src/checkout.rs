@@ -1,17 +1,30 @@
-//! Opens the provider's page on which a hold is paid.
+//! Opens the provider's page on which a hold is paid, or keeps the buyer in line for one.
 
-use berth_domain::{Refusal, Reservation};
+use std::ops::RangeInclusive;
 
-use crate::{Engine, Error, Result, provider::ProviderError, support::step};
+use berth_domain::{Refusal, Reservation, reservation::Checkout};
+use rand::RngExt;
+
+use crate::{
+    Engine, Error, Metric, Result, catalog,
+    provider::{Bill, Provider, ProviderError},
+    support::{
+        budget::{self, Lane},
+        step,
+    },
+};
+
+/// When a buyer who is in line asks again. Spread out, so that the line does not return as one wave.
+const WAIT_SECONDS: RangeInclusive<u32> = 5..=30;
 
 fn url(reservation: &Reservation) -> Option<String> {
     reservation.open_checkout()?.url.clone()
 }
 
 /// The URL at which to pay. It is stored before it is returned, so no checkout that a buyer has seen is forgotten.
-pub async fn checkout(engine: &Engine, reservation: Reservation) -> Result<String> {
-    let number = reservation.checkout_number(engine.now())?;
-    if let Some(url) = url(&reservation) {
+pub async fn checkout(engine: &Engine, hold: Reservation, return_url: Option<&str>) -> Result<String> {
+    let number = hold.checkout_number(engine.now())?;
+    if let Some(url) = url(&hold) {
         return Ok(url);
     }
     let Some(provider) = &engine.provider else {
@@ -20,14 +33,46 @@ pub async fn checkout(engine: &Engine, reservation: Reservation) -> Result<Strin
         );
     };
 
-    let checkout = match provider.open_checkout(&reservation, number).await {
-        Ok(checkout) => checkout,
-        Err(ProviderError::Unanswered(cause)) => return Err(Error::Unanswered(cause)),
+    let sale = catalog::existing(engine, &hold.first().sale).await?;
+    let bill = Bill {
+        reservation: &hold,
+        number,
+        sale_name: &sale.definition().name,
+        return_url,
+        now: engine.now(),
+    };
+    let Some(checkout) = open(engine, &**provider, bill).await? else {
+        engine.metrics.record(Metric::CheckoutThrottled);
+        let expires_at = step::try_take(engine, hold, Reservation::wait_in_line)
+            .await?
+            .expires_at;
+        let wait_seconds = engine.dice.roll(|rng| rng.random_range(WAIT_SECONDS));
+        return Err(Refusal::InLineToPay {
+            expires_at,
+            wait_seconds,
+        }
+        .into());
+    };
+    let stored = step::try_take(engine, hold, |hold, now| hold.checkout_opened(&checkout, now)).await?;
+    url(&stored).ok_or(Error::OutOfTries)
+}
+
+/// `None` if the provider has no room for it now.
+async fn open(engine: &Engine, provider: &dyn Provider, bill: Bill<'_>) -> Result<Option<Checkout>> {
+    if budget::is_resting(engine, Lane::Buyers) {
+        return Ok(None);
+    }
+    match provider.open_checkout(bill).await {
+        Ok(checkout) => Ok(Some(checkout)),
+        Err(ProviderError::Throttled) => {
+            budget::rest(engine, Lane::Buyers).await;
+            Ok(None)
+        }
+        Err(ProviderError::Unanswered(cause)) => Err(Error::Unanswered(cause)),
         Err(ProviderError::Refused(cause)) => {
             tracing::error!(cause, "the provider refused a checkout");
-            return Err(Refusal::WrongState(format!("the payment provider cannot take this payment: {cause}")).into());
+            engine.metrics.record(Metric::CheckoutRefused);
+            Err(Refusal::WrongState(format!("the payment provider cannot take this payment: {cause}")).into())
         }
-    };
-    let stored = step::try_take(engine, reservation, |hold, now| hold.checkout_opened(&checkout, now)).await?;
-    url(&stored).ok_or(Error::OutOfTries)
+    }
 }

@@ -1,18 +1,12 @@
 //! Does what some reservations are owed. The index only hints, so each is read and judged afresh.
 
-use std::time::Duration;
-
 use berth_domain::{Reservation, ReservationId, Timestamp};
 use berth_store::Message;
-use futures_util::{StreamExt, stream};
 
 use crate::{Engine, Error, Result, chase, expire};
 
 /// About three transactions' worth, and few enough to ask the provider about in one function's time.
 pub(crate) const CHORES_A_MESSAGE: usize = 100;
-/// With 16 sweepers and calls of a third of a second, about a hundred calls a second.
-pub(crate) const PROVIDER_CALLS_AT_ONCE: usize = 2;
-const CHASING_TIME: Duration = Duration::from_secs(20);
 
 /// Each kind of work is tried whatever became of the one before, and of a reservation that cannot be read.
 pub async fn do_chores(engine: &Engine, ids: &[ReservationId]) -> Result<()> {
@@ -31,9 +25,11 @@ pub async fn do_chores(engine: &Engine, ids: &[ReservationId]) -> Result<()> {
             .collect()
     };
 
-    let expired = expire::expire(engine, those(Reservation::is_overdue)).await;
-    let resent = resend(engine, those(Reservation::needs_resend)).await;
-    let chased = chase_all(engine, those(Reservation::needs_chase)).await;
+    let (expired, resent, chased) = tokio::join!(
+        expire::expire(engine, those(Reservation::is_overdue)),
+        resend(engine, those(Reservation::needs_resend)),
+        chase::chase(engine, those(Reservation::needs_chase)),
+    );
     read.into_values()
         .try_for_each(|reservation| reservation.map(drop))
         .and(expired)
@@ -53,15 +49,4 @@ async fn resend(engine: &Engine, unordered: Vec<Reservation>) -> Result<()> {
         tracing::info!(reservation = %reservation.id, sent, "order sent again");
     }
     Ok(())
-}
-
-/// What there is no time for stays due.
-async fn chase_all(engine: &Engine, owed: Vec<Reservation>) -> Result<()> {
-    let chases: Vec<_> = owed
-        .into_iter()
-        .map(|reservation| chase::chase(engine, reservation))
-        .collect();
-    let chases = stream::iter(chases).buffer_unordered(PROVIDER_CALLS_AT_ONCE);
-    let outcomes: Vec<_> = chases.take_until(tokio::time::sleep(CHASING_TIME)).collect().await;
-    outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))
 }

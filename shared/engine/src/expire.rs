@@ -2,36 +2,42 @@
 
 use std::time::Duration;
 
-use berth_domain::Reservation;
-use futures_util::{StreamExt, stream};
-use tokio::time::Instant;
+use berth_domain::{Reservation, Timestamp};
 
-use crate::{Engine, Result, chase, chores::PROVIDER_CALLS_AT_ONCE, support::step_many};
+use crate::{
+    Engine, Result, chase,
+    support::{
+        budget::{self, Lane},
+        step_many,
+    },
+};
 
-/// How long stock may wait for a slow provider before it is released anyway.
-const ASKING_TIME: Duration = Duration::from_secs(12);
+/// How long stock may wait for its turn to be asked about.
+const MAX_WAIT_TO_ASK: Duration = Duration::from_secs(10);
 
-/// A payment whose event was lost is found by asking first. If no answer comes, the hold is released
-/// all the same, the question stays due, and the payment counts as late.
+/// A payment whose event was lost is found by asking first. If there is no budget for that, or no answer comes, the
+/// hold is released all the same, the question stays due, and the payment counts as late.
 pub async fn expire(engine: &Engine, overdue: Vec<Reservation>) -> Result<()> {
-    let deadline = Instant::now() + ASKING_TIME;
-    let asked: Vec<_> = overdue.into_iter().map(|hold| ask(engine, hold, deadline)).collect();
-    let asked: Vec<_> = stream::iter(asked)
-        .buffer_unordered(PROVIDER_CALLS_AT_ONCE)
-        .collect()
-        .await;
+    let (paying, idle): (Vec<_>, Vec<_>) = overdue.into_iter().partition(|hold| hold.open_checkout().is_some());
+    let released = release(engine, idle, Reservation::expire).await;
 
-    let answered = asked.iter().flatten().cloned().collect();
-    let stuck = step_many::take(engine, answered, Reservation::expire).await?;
-    let mut failures = stuck
-        .into_iter()
-        .map(|(_, error)| error)
-        .chain(asked.into_iter().filter_map(Result::err));
-    failures.next().map_or(Ok(()), Err)
+    let booking = budget::book(engine, Lane::Checkouts, paying, MAX_WAIT_TO_ASK).await?;
+    let asking = budget::in_turn(booking.booked, |hold| ask(engine, hold));
+    let (unasked, asked) = tokio::join!(release(engine, booking.left_out, Reservation::expire_unasked), asking);
+    let answered = release(engine, asked.iter().flatten().cloned().collect(), Reservation::expire).await;
+    released
+        .and(unasked)
+        .and(answered)
+        .and(asked.into_iter().try_for_each(|asked| asked.map(drop)))
 }
 
-async fn ask(engine: &Engine, hold: Reservation, deadline: Instant) -> Result<Reservation> {
-    match chase::ask(engine, hold.clone(), deadline).await {
+async fn release(engine: &Engine, holds: Vec<Reservation>, step: fn(&mut Reservation, Timestamp)) -> Result<()> {
+    let stuck = step_many::take(engine, holds, step).await?;
+    stuck.into_iter().next().map_or(Ok(()), |(_, error)| Err(error))
+}
+
+async fn ask(engine: &Engine, hold: Reservation) -> Result<Reservation> {
+    match chase::ask(engine, hold.clone()).await {
         // The answer may have been "paid", so the hold stays until that can be written.
         Err(error) if error.is_transient() => Err(error),
         asked => Ok(asked.unwrap_or(hold)),

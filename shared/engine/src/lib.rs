@@ -20,6 +20,7 @@ pub mod pay;
 pub mod refund;
 pub mod seat_map;
 pub mod sell;
+mod send_refunds;
 mod support;
 pub mod sweep;
 pub mod write_order;

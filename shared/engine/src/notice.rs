@@ -5,15 +5,19 @@ use berth_domain::Reservation;
 use crate::{
     Engine, Result, pay,
     provider::{Notice, Standing},
-    refund,
+    send_refunds,
     support::step,
 };
 
-/// One account may serve several stacks, so an unknown reservation is no error.
+/// One account may serve several stacks, so an unknown reservation or payment is no error.
 pub async fn notice(engine: &Engine, notice: Notice) -> Result<()> {
     let id = match &notice {
         Notice::Checkout { reservation, .. } => *reservation,
         Notice::Refund { id, .. } => id.reservation,
+        Notice::Payback { payment_id, .. } => match engine.store.reservation_paid_by(payment_id).await? {
+            Some(id) => id,
+            None => return Ok(()),
+        },
     };
     let Some(reservation) = engine.store.find_reservation(id).await? else {
         tracing::warn!(reservation = %id, "the provider sent news of a reservation that is not in this table");
@@ -21,7 +25,16 @@ pub async fn notice(engine: &Engine, notice: Notice) -> Result<()> {
     };
     match notice {
         Notice::Checkout { session, standing, .. } => note_standing(engine, reservation, &session, standing).await?,
-        Notice::Refund { id, progress } => refund::note_progress(engine, reservation, id.number, &progress).await?,
+        Notice::Refund { id, progress } => {
+            send_refunds::note_progress(engine, reservation, id.number, &progress).await?
+        }
+        Notice::Payback { payment_id, payback } => {
+            let paybacks = [payback];
+            step::take(engine, reservation, |reservation, now| {
+                reservation.take_in(&payment_id, &paybacks, &[], now)
+            })
+            .await?
+        }
     };
     Ok(())
 }

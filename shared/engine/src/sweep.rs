@@ -1,8 +1,13 @@
 //! The timer's tick. Holds that were won in one rush expire as one wave, so it only reads the `due` index and fans
 //! that out through the chores queue, in messages that are each a bounded piece of work.
+//!
+//! While an earlier sweep is still being worked off, only what has become due since is queued. Once the queue is
+//! empty a sweep starts from the oldest entry again, which finds whatever was lost on the way.
+
+use std::ops::RangeInclusive;
 
 use berth_domain::Timestamp;
-use berth_store::{DUE_SHARDS, Due, FAN_OUT, Message};
+use berth_store::{DUE_SHARDS, Depth, Due, FAN_OUT, LastSweep, Message};
 use futures_util::{StreamExt, stream};
 
 use crate::{Cursor, Engine, Metric, Paging, Result, chores::CHORES_A_MESSAGE};
@@ -10,6 +15,10 @@ use crate::{Cursor, Engine, Metric, Paging, Result, chores::CHORES_A_MESSAGE};
 /// With 64 shards, one sweep takes up to 192,000 reservations. The oldest come first.
 const MAX_PER_SHARD: usize = 3000;
 const MAX_READS_PER_SHARD: usize = 64;
+/// A message is worked on for less than a minute. One that is in flight for longer has failed, and is not waited for.
+const WORKING_SECONDS: u32 = 90;
+/// A queue that never empties must not keep a lost reservation waiting for ever.
+const MAX_BACKLOG_SECONDS: u32 = 1800;
 /// The metric stops counting here, long after its alarm has gone off.
 const MAX_REFUNDS_COUNTED: usize = 1000;
 
@@ -20,29 +29,65 @@ pub async fn sweep(engine: &Engine) -> Result<()> {
 
 /// A shard that cannot be read does not hide the others, and what is not sent stays in the index.
 async fn fan_out(engine: &Engine) -> Result<()> {
-    let now = engine.now();
-    let reads: Vec<_> = (0..DUE_SHARDS).map(|shard| due_in_shard(engine, shard, now)).collect();
-    let shards: Vec<_> = stream::iter(reads).buffered(FAN_OUT).collect().await;
-    let due: Vec<Due> = shards.iter().flatten().flatten().cloned().collect();
+    let queue = engine.chores()?;
+    // Not knowing costs no more than some work done twice.
+    let depth = queue.depth().await.unwrap_or_default();
+    let last = if depth == Depth::default() {
+        None
+    } else {
+        engine.store.last_sweep().await.unwrap_or_default()
+    };
+    let (times, sweep) = plan(depth, last, engine.now());
 
-    let unsent = engine
-        .chores()?
-        .send_all(&messages(due))
-        .await
-        .into_iter()
-        .filter(|sent| !sent)
-        .count();
+    let reads: Vec<_> = (0..DUE_SHARDS)
+        .map(|shard| due_in_shard(engine, shard, &times))
+        .collect();
+    let shards: Vec<_> = stream::iter(reads).buffered(FAN_OUT).collect().await;
+    let messages = messages(shards.iter().flatten().flatten().cloned().collect());
+    let unsent = queue.send_all(&messages).await.into_iter().filter(|sent| !sent).count();
     if unsent > 0 {
         tracing::warn!(unsent, "some chores wait for the next tick");
+    }
+    if !messages.is_empty() || depth.waiting > 0 {
+        engine.store.put_last_sweep(sweep).await?;
     }
     shards.into_iter().try_for_each(|shard| shard.map(drop))
 }
 
-async fn due_in_shard(engine: &Engine, shard: u8, now: Timestamp) -> Result<Vec<Due>> {
+/// The due times to queue, and what to remember of this sweep.
+fn plan(depth: Depth, last: Option<LastSweep>, now: Timestamp) -> (RangeInclusive<Timestamp>, LastSweep) {
+    let unfinished = |last: &LastSweep| match depth.waiting {
+        0 => depth.in_flight > 0 && now < last.busy_at.plus_seconds(WORKING_SECONDS),
+        _ => now < last.whole_at.plus_seconds(MAX_BACKLOG_SECONDS),
+    };
+    match last.filter(unfinished) {
+        Some(last) => {
+            let busy_at = if depth.waiting > 0 { now } else { last.busy_at };
+            (
+                last.until.plus_millis(1).min(now)..=now,
+                LastSweep {
+                    until: now,
+                    busy_at,
+                    ..last
+                },
+            )
+        }
+        None => (
+            Timestamp::MIN..=now,
+            LastSweep {
+                until: now,
+                whole_at: now,
+                busy_at: now,
+            },
+        ),
+    }
+}
+
+async fn due_in_shard(engine: &Engine, shard: u8, times: &RangeInclusive<Timestamp>) -> Result<Vec<Due>> {
     let mut due = Vec::new();
     let mut at = Cursor::at(shard.into());
     for _ in 0..MAX_READS_PER_SHARD {
-        let page = engine.store.due(&at, now, None).await?;
+        let page = engine.store.due(&at, times, None).await?;
         due.extend(page.items);
         match page
             .next
@@ -56,7 +101,7 @@ async fn due_in_shard(engine: &Engine, shard: u8, now: Timestamp) -> Result<Vec<
 }
 
 /// A message holds reservations of one directory page. Neighbours in the queue are worked on at the same time, so
-/// the pages take turns.
+/// the pages take turns. Small pieces share a message.
 fn messages(mut due: Vec<Due>) -> Vec<Message> {
     due.sort_unstable();
     due.dedup_by_key(|due| due.reservation);
@@ -65,10 +110,22 @@ fn messages(mut due: Vec<Due>) -> Vec<Message> {
         .flat_map(|group| group.chunks(CHORES_A_MESSAGE).enumerate())
         .collect();
     pieces.sort_by_key(|(place, _)| *place);
-    let message = |piece: &[Due]| Message::Chores {
-        reservations: piece.iter().map(|due| due.reservation).collect(),
-    };
-    pieces.into_iter().map(|(_, piece)| message(piece)).collect()
+
+    let mut lists: Vec<Vec<_>> = Vec::new();
+    for (_, piece) in pieces {
+        let ids = piece.iter().map(|due| due.reservation);
+        match lists
+            .last_mut()
+            .filter(|list| list.len() + piece.len() <= CHORES_A_MESSAGE)
+        {
+            Some(list) => list.extend(ids),
+            None => lists.push(ids.collect()),
+        }
+    }
+    lists
+        .into_iter()
+        .map(|reservations| Message::Chores { reservations })
+        .collect()
 }
 
 async fn count_refunds(engine: &Engine) -> Result<()> {

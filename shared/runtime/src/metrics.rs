@@ -20,6 +20,9 @@ fn line(metric: Metric, stack: &str, now: Timestamp) -> Value {
         Metric::LostRaces(count) => ("LostRaces", count.into(), "Count"),
         Metric::OrderDelayMillis(millis) => ("OrderDelay", millis.max(0), "Milliseconds"),
         Metric::RefundsDue(count) => ("RefundsDue", count as i64, "Count"),
+        Metric::CheckoutRefused => ("CheckoutsRefused", 1, "Count"),
+        Metric::CheckoutThrottled => ("CheckoutsThrottled", 1, "Count"),
+        Metric::RefundRefused => ("RefundsRefused", 1, "Count"),
         Metric::Fault => ("Faults", 1, "Count"),
     };
     let mut line = json!({"Stack": stack, name: value});

@@ -1,13 +1,15 @@
 //! The sparse `due` index of reservations that are still owed work. It lags, so its entries are
 //! hints: whoever acts on one reads the reservation first.
 
+use std::ops::RangeInclusive;
+
 use berth_domain::{ReservationId, SaleId, Timestamp};
 
 use crate::{
     Cursor, Paged, Result, Store,
     keys::{self, RESERVATION_PREFIX},
     schema::DUE_INDEX,
-    table::{Item, number, text},
+    table::{Item, Write, number, text},
 };
 
 /// A sale writes the index three times, so these carry about 20,000 sales a second in all.
@@ -22,18 +24,55 @@ pub struct Due {
     pub at: Timestamp,
 }
 
+/// How far the sweeps have queued what is due.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct LastSweep {
+    /// Everything due by then was queued.
+    pub until: Timestamp,
+    /// When a sweep last started from the oldest entry.
+    pub whole_at: Timestamp,
+    /// When a sweep last did that, or found messages still waiting.
+    pub busy_at: Timestamp,
+}
+
 impl Store {
-    /// One read of the entries that are due by `until`, oldest first. The cursor's part is the shard.
-    pub async fn due(&self, at: &Cursor, until: Timestamp, sale: Option<&SaleId>) -> Result<Paged<Due>> {
+    pub async fn last_sweep(&self) -> Result<Option<LastSweep>> {
+        let Some(item) = self.get(&keys::sweep()).await? else {
+            return Ok(None);
+        };
+        let time = |name| item.number(name).map(Timestamp::from_millis);
+        Ok(Some(LastSweep {
+            until: time("until")?,
+            whole_at: time("whole_at")?,
+            busy_at: time("busy_at")?,
+        }))
+    }
+
+    pub async fn put_last_sweep(&self, sweep: LastSweep) -> Result<()> {
+        let item = Item::new(&keys::sweep())
+            .with("until", number(sweep.until.millis()))
+            .with("whole_at", number(sweep.whole_at.millis()))
+            .with("busy_at", number(sweep.busy_at.millis()));
+        self.write(Write::put(item)).await.map(drop)
+    }
+
+    /// One read of the entries that are due within these times, oldest first. The cursor's part is the shard.
+    pub async fn due(
+        &self,
+        at: &Cursor,
+        times: &RangeInclusive<Timestamp>,
+        sale: Option<&SaleId>,
+    ) -> Result<Paged<Due>> {
         let mut request = (self
             .client
             .query()
             .table_name(&*self.table)
             .index_name(DUE_INDEX)
             .limit(ENTRIES_A_READ))
-        .key_condition_expression("due_shard = :shard AND due_at <= :until")
+        .key_condition_expression("due_shard = :shard AND due_at BETWEEN :from AND :until")
         .expression_attribute_values(":shard", text(at.part))
-        .expression_attribute_values(":until", number(until.millis()));
+        .expression_attribute_values(":from", number(times.start().millis()))
+        .expression_attribute_values(":until", number(times.end().millis()));
         if let Some(sale) = sale {
             request = request.filter_expression("begins_with(due_group, :sale)");
             request = request.expression_attribute_values(":sale", text(keys::due_group_prefix(sale)));

@@ -87,7 +87,7 @@ impl Gathering<'_> {
         if at.part < FIRST_ORDER_PART {
             let page = self
                 .store
-                .due(&at, Timestamp::from_millis(i64::MAX), Some(self.sale.id()))
+                .due(&at, &(Timestamp::MIN..=Timestamp::MAX), Some(self.sale.id()))
                 .await?;
             self.reservations.extend(page.items.iter().map(|due| due.reservation));
             return Ok(page.next.unwrap_or(Cursor::at(FIRST_ORDER_PART)));

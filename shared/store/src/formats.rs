@@ -3,6 +3,8 @@
 //! An item has its format in `v`, and is written in the oldest format that can hold it. A newer one is neither read
 //! nor written over, so in mid-deploy and after a rollback an old instance refuses what it would damage.
 
+use std::ops::RangeInclusive;
+
 /// The newest format of any item or message. It names this release's frozen dump.
 pub const FORMAT: u64 = 2;
 
@@ -24,6 +26,10 @@ pub enum ItemKind {
     OwedRefund,
     Itinerary,
     RateWindow,
+    /// The sweepers' share of the provider's calls.
+    Budget,
+    /// How far the last sweep got.
+    Sweep,
     /// One that a later release has added.
     Unknown,
 }
@@ -47,18 +53,30 @@ impl ItemKind {
             ("refunds", _) => Self::OwedRefund,
             ("passenger", _) => Self::Itinerary,
             ("rate", _) => Self::RateWindow,
+            ("budget", _) => Self::Budget,
+            ("sweep", _) => Self::Sweep,
             _ => Self::Unknown,
         }
     }
 
+    /// The format in which it first was stored.
+    pub(crate) fn oldest_format(self) -> u64 {
+        *self.formats().start()
+    }
+
     pub fn newest_format(self) -> u64 {
+        *self.formats().end()
+    }
+
+    fn formats(self) -> RangeInclusive<u64> {
         match self {
-            Self::Unknown => 0,
+            Self::Unknown => 0..=0,
             // A format-1 release writes these without looking at `v`, so a change to one needs a new key.
-            Self::Count | Self::DirectoryPage | Self::RateWindow | Self::Station => 1,
-            Self::Listed | Self::Seat | Self::Order | Self::Payment | Self::Itinerary => 1,
-            Self::Definition | Self::Settings | Self::ListEntry | Self::Departure | Self::OwedRefund => 1,
-            Self::Reservation => 2,
+            Self::Count | Self::DirectoryPage | Self::RateWindow | Self::Station | Self::ListEntry => 1..=1,
+            Self::Listed | Self::Seat | Self::Order | Self::Payment | Self::Itinerary => 1..=1,
+            Self::Definition | Self::Settings | Self::Departure => 1..=1,
+            Self::Reservation | Self::OwedRefund => 1..=2,
+            Self::Budget | Self::Sweep => 2..=2,
         }
     }
 }

@@ -139,6 +139,14 @@ pub(crate) fn payment(payment_id: &str) -> Key {
     key(format!("payment#{}", hashed(payment_id)), "payment")
 }
 
+pub(crate) fn budget(lane: &str) -> Key {
+    key(format!("budget#{lane}"), "budget")
+}
+
+pub(crate) fn sweep() -> Key {
+    key("sweep", "last")
+}
+
 pub(crate) fn order_partition(sale: &SaleId, shard: u8) -> String {
     format!("orders#{sale}#{shard}")
 }

@@ -3,6 +3,7 @@
 //! There is no policy here: a [`Store`] remembers nothing, reads no clock, and reports a lost race instead of
 //! trying again. What to do next is for the engine to decide.
 
+mod budget;
 mod commit;
 mod cursor;
 mod departures;
@@ -27,13 +28,14 @@ mod table;
 
 use std::sync::Arc;
 
+pub use budget::Budget;
 pub use commit::{Commit, Footprint};
 pub use cursor::{Cursor, Paged, Paging};
 pub use departures::Departure;
-pub use due::{DUE_SHARDS, Due};
+pub use due::{DUE_SHARDS, Due, LastSweep};
 pub use error::{Error, Result};
 pub use formats::{FORMAT, ItemKind};
-pub use queue::{Message, Queue};
+pub use queue::{Depth, Message, Queue};
 pub use rate::{Counted, Window};
 pub use sales::StoredSale;
 pub use schema::{TTL_ATTRIBUTE, table_schema};

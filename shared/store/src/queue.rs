@@ -1,7 +1,7 @@
 //! The queues' messages. They carry only ids: the table is the truth, and a message is a reminder
 //! that may come late, twice or never.
 
-use aws_sdk_sqs::types::SendMessageBatchRequestEntry;
+use aws_sdk_sqs::types::{QueueAttributeName, SendMessageBatchRequestEntry};
 use berth_domain::ReservationId;
 use futures_util::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
@@ -58,6 +58,14 @@ impl Message {
     }
 }
 
+/// Roughly how many messages a queue has.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Depth {
+    pub waiting: u64,
+    /// Being worked on, or failed and not yet delivered again.
+    pub in_flight: u64,
+}
+
 #[derive(Clone)]
 pub struct Queue {
     client: aws_sdk_sqs::Client,
@@ -80,6 +88,22 @@ impl Queue {
             .send()
             .await?;
         Ok(())
+    }
+
+    pub async fn depth(&self) -> Result<Depth> {
+        let names = [
+            QueueAttributeName::ApproximateNumberOfMessages,
+            QueueAttributeName::ApproximateNumberOfMessagesNotVisible,
+        ];
+        let request = self
+            .client
+            .get_queue_attributes()
+            .queue_url(&self.url)
+            .set_attribute_names(Some(names.to_vec()));
+        let attributes = request.send().await?.attributes.unwrap_or_default();
+        let [waiting, in_flight] =
+            names.map(|name| attributes.get(&name).and_then(|count| count.parse().ok()).unwrap_or(0));
+        Ok(Depth { waiting, in_flight })
     }
 
     /// Sends what it can, and says for each message whether it went.

@@ -72,6 +72,14 @@ impl Store {
         Ok(ids.iter().filter_map(read).collect())
     }
 
+    /// The reservation that a payment was recorded on.
+    pub async fn reservation_paid_by(&self, payment_id: &str) -> Result<Option<ReservationId>> {
+        self.get(&keys::payment(payment_id))
+            .await?
+            .map(|item| item.parsed("reservation"))
+            .transpose()
+    }
+
     pub async fn reservations_of(&self, buyer: &BuyerId, paging: &Paging) -> Result<Paged<Reservation>> {
         paging.cursor.check(1)?;
         let pk = keys::buyer_partition(&buyer.digest());

@@ -91,7 +91,8 @@ impl Cache {
         };
 
         let seconds = u8::from(age_millis <= MAX_CACHEABLE_AGE_MILLIS);
-        let lifetime = format!("public, max-age={seconds}");
+        // Without the last part, CloudFront serves an old answer for as long as the origin fails.
+        let lifetime = format!("public, max-age={seconds}, stale-if-error=0");
         ([(ETAG, tag), (CACHE_CONTROL, lifetime)], response).into_response()
     }
 }

@@ -6,6 +6,7 @@ mod front;
 mod identity;
 pub mod lambda;
 pub mod openapi;
+mod origins;
 mod problem;
 mod routes;
 pub mod views;
@@ -14,6 +15,7 @@ pub use answer::{Cache, Json, List};
 pub use front::Front;
 use identity::Claims;
 pub use identity::Operators;
+pub use origins::Origins;
 pub use problem::Problem;
 pub use routes::{Access, BUYER, OPERATOR, PUBLIC, Route, Routes};
 

@@ -30,15 +30,7 @@ pub fn document(routes: &[Route], described: &OpenApi) -> Value {
 
     let mut schemas = json!(described.components)["schemas"].take();
     schemas["Problem"] = json!(Problem::schema());
-    // Definitions come back inside sales, and an answer may gain fields.
-    for schema in schemas
-        .as_object_mut()
-        .into_iter()
-        .flatten()
-        .filter_map(|(_, schema)| schema.as_object_mut())
-    {
-        schema.retain(|keyword, value| keyword != "additionalProperties" || *value != false);
-    }
+    suit_generators(&mut schemas);
 
     let problem = json!({
         "description": PROBLEMS,
@@ -60,6 +52,41 @@ pub fn document(routes: &[Route], described: &OpenApi) -> Value {
             "securitySchemes": {"bearer": {"type": "http", "scheme": "bearer", "bearerFormat": "JWT"}},
         },
     })
+}
+
+/// Says the same in the shapes that client generators understand.
+fn suit_generators(schemas: &mut Value) {
+    // Definitions come back inside sales, and an answer may gain fields.
+    for (_, schema) in schemas.as_object_mut().into_iter().flatten() {
+        if let Some(keywords) = schema.as_object_mut() {
+            keywords.retain(|keyword, value| keyword != "additionalProperties" || *value != false);
+        }
+    }
+
+    schemas["Exposed"]["properties"]["exposed"] = json!({"const": true});
+    schemas["Withheld"]["properties"]["exposed"] = json!({"const": false});
+
+    // Each kind of evidence becomes one flat object with a name, in place of "all of a fact and a tag".
+    let mut kinds = schemas["Evidence"]["oneOf"].take();
+    for kind in kinds.as_array_mut().into_iter().flatten() {
+        let fact = kind["allOf"][0]["$ref"]
+            .as_str()
+            .and_then(|path| path.rsplit('/').next());
+        let name = fact.unwrap_or("UnknownFact").to_owned();
+        let mut flat = kind.clone();
+        if fact.is_some() {
+            flat = schemas[&name].clone();
+            flat["properties"]["type"] = kind["allOf"][1]["properties"]["type"].clone();
+            flat["required"]
+                .as_array_mut()
+                .into_iter()
+                .for_each(|required| required.push("type".into()));
+        }
+        let name = name.replace("Fact", "Evidence");
+        *kind = json!({"$ref": format!("#/components/schemas/{name}")});
+        schemas[name] = flat;
+    }
+    schemas["Evidence"]["oneOf"] = kinds;
 }
 
 fn complete(operation: &mut Value, route: &Route) {

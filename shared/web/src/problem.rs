@@ -1,7 +1,7 @@
 //! Errors as RFC 9457 problems. Every outcome becomes a status and a code here and nowhere else.
 
 use axum::response::{IntoResponse, Response};
-use berth_domain::{Invalid, Refusal};
+use berth_domain::{Invalid, Refusal, Timestamp};
 use berth_engine::Error;
 use http::{
     HeaderValue, StatusCode,
@@ -23,6 +23,12 @@ pub struct Problem {
     /// With `invalid`: the path to the field, such as `classes[0].price`.
     #[serde(skip_serializing_if = "Option::is_none")]
     field: Option<String>,
+    /// With `busy` from a checkout: the buyer is in line to pay, and should ask again after `Retry-After`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    in_line: Option<bool>,
+    /// With `in_line`: when the hold now ends.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expires_at: Option<Timestamp>,
     #[serde(skip)]
     retry_after_seconds: Option<u32>,
     /// What went wrong inside, for the log alone.
@@ -51,6 +57,8 @@ impl Problem {
             detail: detail.into(),
             code,
             field: None,
+            in_line: None,
+            expires_at: None,
             retry_after_seconds: None,
             cause: None,
         }
@@ -125,6 +133,15 @@ impl From<Refusal> for Problem {
             Refusal::RateLimited { wait_seconds } => Self {
                 retry_after_seconds: Some(*wait_seconds),
                 ..with_status(429)
+            },
+            Refusal::InLineToPay {
+                expires_at,
+                wait_seconds,
+            } => Self {
+                in_line: Some(true),
+                expires_at: Some(*expires_at),
+                retry_after_seconds: Some(*wait_seconds),
+                ..with_status(503)
             },
             _ => with_status(409),
         }

@@ -89,6 +89,10 @@ pub(crate) fn event_seeds() -> Vec<String> {
         ),
         ("refund.updated", refund("succeeded")),
         ("refund.failed", refund("failed")),
+        (
+            "charge.dispute.closed",
+            json!({"payment_intent": "pi_1", "amount": 1900, "currency": "eur", "status": "won"}),
+        ),
     ]
     .map(|(kind, object)| json!({"type": kind, "data": {"object": object}}).to_string())
     .into()
@@ -127,6 +131,9 @@ pub(crate) fn event(body: &[u8]) -> bool {
                 let rescaled = ["ISK", "UGX", "MGA"].contains(&payment.currency.as_str());
                 assert!(rescaled || object["amount_total"] == payment.amount);
             }
+        }
+        Notice::Payback { payment_id, .. } => {
+            assert_eq!(object["payment_intent"], payment_id);
         }
         Notice::Refund { id, progress } => {
             assert_eq!(metadata("berth_refund").parse().ok(), Some(id));

@@ -49,8 +49,7 @@ async fn each_function_may_do_exactly_what_it_does() {
             .store
             .reservations(&[text(&won["id"]).parse().unwrap()])
             .await
-            .unwrap()
-            .remove(0);
+            .unwrap();
         berth_engine::chase::chase(&engine, found).await.unwrap();
         assert_eq!(shop.read(won).await["state"], "confirmed");
         wait(1).await;

@@ -177,7 +177,10 @@ async fn public_answers_may_be_cached_for_a_second_and_private_ones_never() {
     ] {
         let mut request = World::request("", &format!("GET /v1/{target}"), NONE);
         let first = shop.call(request.clone()).await;
-        assert_eq!(first.headers["cache-control"], "public, max-age=1", "{target}");
+        assert_eq!(
+            first.headers["cache-control"], "public, max-age=1, stale-if-error=0",
+            "{target}"
+        );
         request.headers.insert(
             "if-none-match".to_owned(),
             format!("\"other\", W/{}", first.headers["etag"]),

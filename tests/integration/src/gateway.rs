@@ -86,6 +86,56 @@ async fn a_foreign_host_or_origin_is_refused() {
 }
 
 #[tokio::test]
+async fn a_shops_page_on_an_allowed_origin_calls_the_api_and_gets_its_buyer_back() {
+    const SHOP: &str = "http://localhost:5173";
+    let (_system, api) = start(Options {
+        cors_origins: vec![SHOP.to_owned()],
+        ..Options::default()
+    })
+    .await;
+    let preflight = api
+        .request("OPTIONS /v1/sales/s/expose-url")
+        .header("Origin", SHOP)
+        .header("Access-Control-Request-Method", "POST")
+        .header("Access-Control-Request-Headers", "authorization,idempotency-key");
+    let allowed = preflight.send().await.unwrap().headers().clone();
+    assert_eq!(allowed["access-control-allow-origin"], SHOP);
+    assert_eq!(allowed["access-control-allow-headers"], "authorization,idempotency-key");
+    let refused = api
+        .request("GET /v1/sales/s")
+        .header("Origin", SHOP)
+        .send()
+        .await
+        .unwrap();
+    assert_eq!(
+        (
+            refused.status().as_u16(),
+            refused.headers()["access-control-allow-origin"].to_str().unwrap()
+        ),
+        (404, SHOP)
+    );
+    assert_eq!(
+        status(api.request("GET /v1/sales").header("Origin", "http://localhost:5174")).await,
+        403
+    );
+
+    let id = text(&api.define_and_win(goods(1, NONE)).await["id"]).to_owned();
+    let checkout = async |url: &str| {
+        api.json(
+            "ann",
+            &format!("POST /v1/reservations/{id}/checkout"),
+            &json!({"return_url": url}),
+        )
+        .await
+    };
+    assert_eq!(checkout("http://localhost:5174/").await["field"], "return_url");
+    let opened = checkout(&format!("{SHOP}/thanks/{{reservation}}")).await;
+    let page = text(&opened["checkout_url"]).strip_prefix(&api.origin).unwrap();
+    let paid = api.request(&format!("POST {page}")).send().await.unwrap();
+    assert_eq!(paid.headers()["location"], format!("{SHOP}/thanks/{id}"));
+}
+
+#[tokio::test]
 async fn only_this_systems_tokens_pass_and_only_an_operators_operate() {
     let (_ours, api) = start(Options::default()).await;
     let (_theirs, other) = start(Options::default()).await;

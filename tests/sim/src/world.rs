@@ -108,6 +108,7 @@ impl World {
         let counting = weather.clone();
         let metrics = Metrics::new(move |metric| counting.note(metric));
         let template = Wiring {
+            allowed_origins: vec!["https://shop.example".to_owned()],
             dynamodb,
             sqs,
             resources,

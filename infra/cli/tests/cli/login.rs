@@ -11,12 +11,14 @@ use sha2::{Digest, Sha256};
 use crate::mock::{Mock, Reply};
 use crate::support::{Process, berth, finish, first_address, http};
 
+/// A JWT whose claims are `{"sub":"ann"}`.
+const ACCESS: &str = "e30.eyJzdWIiOiJhbm4ifQ.c2lnbmVk";
+
 fn issuer() -> Mock {
     Mock::start(
         |request, _| match (request.path.as_str(), request.fields.get("code").map(String::as_str)) {
-            ("/token", Some("good code")) => {
-                Reply::Json(200, json!({"access_token": "access", "id_token": "identity"}))
-            }
+            ("/token", Some("good code")) => Reply::Json(200, json!({"access_token": ACCESS, "id_token": "identity"})),
+            ("/token", Some("code for no API")) => Reply::Json(200, json!({"access_token": "opaque"})),
             ("/token", _) => Reply::Json(400, json!({"error": "invalid_grant"})),
             _ => {
                 let [issuer, authorize, token] =
@@ -46,7 +48,11 @@ struct Waiting {
 
 impl Waiting {
     fn start(issuer: &Mock) -> Self {
-        let mut process = Process(login(issuer, "pool/").spawn().unwrap());
+        Self::start_with(issuer, &[])
+    }
+
+    fn start_with(issuer: &Mock, flags: &[&str]) -> Self {
+        let mut process = Process(login(issuer, "pool/").args(flags).spawn().unwrap());
         let address = Url::parse(&first_address(process.0.stderr.as_mut().unwrap())).unwrap();
         Self {
             process,
@@ -71,7 +77,7 @@ async fn the_code_is_exchanged_with_its_verifier_and_only_the_access_token_is_pr
     let _silent_connection = TcpStream::connect(("127.0.0.1", port)).unwrap();
     assert_eq!(waiting.redirect("another state", ("code", "another code")).await, 400);
     assert_eq!(waiting.redirect(&asked["state"], ("code", "good code")).await, 200);
-    assert_eq!(waiting.process.finish().ok(), "access\n");
+    assert_eq!(waiting.process.finish().ok(), format!("{ACCESS}\n"));
 
     let [discovery, exchange] = issuer.seen().try_into().unwrap();
     assert_eq!(discovery.path, "/pool/.well-known/openid-configuration");
@@ -100,4 +106,19 @@ async fn a_refusal_at_either_step_is_shown() {
 #[test]
 fn an_issuer_that_calls_itself_by_another_name_is_refused() {
     finish(&mut login(&issuer(), "other-pool")).fails(1, "its configuration is that of");
+}
+
+#[tokio::test]
+async fn the_api_is_named_to_the_issuer_and_a_token_that_it_cannot_read_is_a_failure() {
+    let issuer = issuer();
+    let waiting = Waiting::start_with(&issuer, &["--audience", "berth", "--resource", "https://api.example"]);
+    assert_eq!(
+        [&waiting.asked["audience"], &waiting.asked["resource"]],
+        ["berth", "https://api.example"]
+    );
+    waiting
+        .redirect(&waiting.asked["state"], ("code", "code for no API"))
+        .await;
+    waiting.process.finish().fails(1, "--audience");
+    assert_eq!(issuer.seen()[1].fields["resource"], "https://api.example");
 }

@@ -189,6 +189,9 @@ impl Change {
             | Step::Refunded
             | Step::RefundDone
             | Step::RefundFailed
+            | Step::HoldExtended
+            | Step::PaidBack
+            | Step::PaybackReversed
             | Step::RefundSettled => false,
         }
     }

@@ -1,28 +1,19 @@
 //! The work that a reservation is still owed, and when: its order, its expiry, the question of
 //! whether its checkout was paid, and its refunds.
 
-use super::{Refund, Reservation, State, Step};
-use crate::{Refusal, Timestamp};
+use super::{Reservation, State, Step};
+use crate::Timestamp;
 
 /// Long enough for the queue to deliver first, and short enough that a restart is mended in ten seconds.
 pub(super) const RESEND_SECONDS: u32 = 5;
-/// Each checkout that the provider closes unpaid may be followed by another, this many times in all.
-const MAX_CHECKOUTS: u8 = 10;
 /// A bank transfer takes days, and asking about it hourly is enough.
 const MAX_CHASE_SECONDS: u32 = 3600;
 
+/// The time that a provider's word of an ended checkout is given to arrive.
+const NOTICE_SECONDS: u32 = 300;
+
 /// No payment method takes this long, so a checkout that is still unanswered will stay so.
 const ABANDON_AFTER_SECONDS: u32 = 60 * 86_400;
-
-/// A page at the payment provider on which the buyer can pay.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Checkout {
-    /// Counts from 1.
-    pub number: u8,
-    pub session: String,
-    /// `None` once the provider has said that it was paid, or never will be.
-    pub url: Option<String>,
-}
 
 /// When to go to the provider next.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,50 +39,47 @@ impl Reservation {
         self.resend_at.is_some_and(|at| at <= now)
     }
 
-    /// The checkout that may yet turn out to be paid.
-    pub fn open_checkout(&self) -> Option<&Checkout> {
-        self.checkout.as_ref().filter(|checkout| checkout.url.is_some())
-    }
-
-    /// The number of the checkout that the buyer should be sent to: the open one, or the next.
-    pub fn checkout_number(&self, now: Timestamp) -> Result<u8, Refusal> {
-        if self.state != State::Held {
-            return Err(self.wrong_state("only a hold can be paid for"));
-        }
-        if self.is_overdue(now) {
-            return Err(Refusal::WrongState("this hold's time to pay is up".to_owned()));
-        }
-        match &self.checkout {
-            None => Ok(1),
-            Some(checkout) if checkout.url.is_some() => Ok(checkout.number),
-            Some(checkout) if checkout.number < MAX_CHECKOUTS => Ok(checkout.number + 1),
-            Some(_) => Err(Refusal::WrongState(format!(
-                "a reservation can have at most {MAX_CHECKOUTS} checkouts"
-            ))),
-        }
-    }
-
-    /// Remembers a checkout before its URL is handed out, so that it is always asked about.
-    pub fn checkout_opened(&mut self, checkout: &Checkout, now: Timestamp) -> Result<(), Refusal> {
-        if self.checkout_number(now)? == checkout.number && self.open_checkout().is_none() {
-            self.record(now, Step::CheckoutOpened, Some(checkout.session.clone()));
-            self.checkout = Some(checkout.clone());
-        }
-        Ok(())
-    }
-
-    pub fn checkout_closed(&mut self, session: &str) {
-        if let Some(checkout) = self.checkout.as_mut().filter(|checkout| checkout.session == session) {
-            checkout.url = None;
-        }
-    }
-
     /// A checkout outlives its hold, so once the hold has ended it must be asked about and closed.
+    pub fn has_question(&self) -> bool {
+        self.state != State::Held && self.open_checkout().is_some()
+    }
+
+    pub fn refunds_to_send(&self) -> usize {
+        self.refunds.iter().filter(|refund| refund.awaits_provider()).count()
+    }
+
     fn chase_at(&self) -> Option<Timestamp> {
-        let question = self.state != State::Held && self.open_checkout().is_some();
         self.chase
             .map(|chase| chase.at)
-            .filter(|_| question || self.refunds.iter().any(Refund::awaits_provider))
+            .filter(|_| self.has_question() || self.refunds_to_send() > 0)
+    }
+
+    /// Ends a hold that there was no budget to ask the provider about. The question waits until the checkout has
+    /// ended by itself, and the provider's word of that usually settles it.
+    pub fn expire_unasked(&mut self, now: Timestamp) {
+        if !self.is_overdue(now) {
+            return;
+        }
+        self.expire(now);
+        if self.refunds_to_send() == 0 {
+            let at = self.checkout_ends_at(self.expires_at).plus_seconds(NOTICE_SECONDS);
+            self.chase = Some(Chase { at, tries: 0 });
+        }
+    }
+
+    /// There was no budget for it. `lot`, from 0 to 1, places it in a window that doubles each time, so that a backlog
+    /// spreads out until the budget covers what comes due.
+    pub fn chase_by_lot(&mut self, now: Timestamp, lot: f64) {
+        if let Some(chase) = self.chase.filter(|_| self.needs_chase(now)) {
+            let window = 60_u32
+                .saturating_mul(2_u32.saturating_pow(chase.tries.into()))
+                .min(MAX_CHASE_SECONDS);
+            let at = now.plus_seconds(1 + (f64::from(window) * lot) as u32);
+            self.chase = Some(Chase {
+                at,
+                tries: chase.tries.saturating_add(1),
+            });
+        }
     }
 
     pub fn needs_chase(&self, now: Timestamp) -> bool {

@@ -11,6 +11,7 @@ pub enum Step {
     /// Every reservation starts so, which needs no entry.
     Won,
     OrderWritten,
+    HoldExtended,
     CheckoutOpened,
     CheckoutAbandoned,
     Confirmed,
@@ -22,6 +23,8 @@ pub enum Step {
     RefundDone,
     RefundFailed,
     RefundSettled,
+    PaidBack,
+    PaybackReversed,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -24,6 +24,7 @@ impl Reservation {
             state: State::Held,
             created_at: now,
             expires_at: now.plus_seconds(definition.hold_seconds),
+            extensions: 0,
             currency: definition.currency.clone(),
             segments: NonEmpty::new(Segment::draft(sale, wish)?),
             fingerprint: wish.fingerprint(),

@@ -11,10 +11,13 @@
 //! after: see [`Change`].
 
 mod basis;
+mod books;
 mod change;
+mod checkout;
 mod chores;
 mod history;
 mod hold;
+mod payback;
 mod payment;
 mod refund;
 mod segment;
@@ -24,11 +27,14 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     basis::{Basis, Obstacle},
+    books::Totals,
     change::{Change, CountChange, Holding, Trip},
-    chores::{Chase, Checkout},
+    checkout::Checkout,
+    chores::Chase,
     history::{Entry, Step},
+    payback::{Payback, PaybackKind, PaybackRef},
     payment::{Payment, PaymentReport, Receipt, Verdict},
-    refund::{Refund, RefundReason, RefundRequest, RefundState, Requester, Totals},
+    refund::{Refund, RefundReason, RefundRequest, RefundState, Requester},
     segment::{Item, Segment, Terms, TicketStop},
 };
 use crate::{BuyerId, ReservationId, SaleId, Timestamp};
@@ -63,6 +69,8 @@ pub struct Reservation {
     pub state: State,
     pub created_at: Timestamp,
     pub expires_at: Timestamp,
+    /// How often the hold was made longer, because the provider had no room for its checkout.
+    pub extensions: u8,
     pub currency: String,
     /// In the order of travel. They are won, paid for and given up together.
     pub segments: NonEmpty<Segment>,

@@ -101,6 +101,14 @@ impl Reservation {
         })
     }
 
+    /// The payment that confirmed it.
+    pub(super) fn applied_payment(&self) -> Option<&Payment> {
+        self.payments
+            .iter()
+            .find(|receipt| receipt.applied)
+            .map(|receipt| &receipt.payment)
+    }
+
     /// Carries out [`Verdict::Confirm`], or [`Verdict::Late`] on seats that are then taken again.
     pub fn accept(&mut self, payment: &Payment, now: Timestamp, rng: &mut impl Rng) {
         let step = if self.state == State::Expired {

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Payment, Receipt, Reservation, Segment, State, Step};
+use super::{PaybackRef, Payment, Reservation, Segment, State, Step};
 use crate::{Invalid, RefundId, Refusal, Timestamp, wish::MAX_ITEMS};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,6 +18,10 @@ pub enum RefundReason {
     WrongAmount,
     WrongCurrency,
     Cancelled,
+    /// Someone refunded it in the provider's dashboard.
+    RefundedAtProvider,
+    /// The buyer's bank took it back.
+    Disputed,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +31,8 @@ pub enum RefundState {
     Done,
     /// The provider refused it. It is still owed.
     Failed,
+    /// It went back at the provider and has returned, as when a dispute is won.
+    Reversed,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -39,11 +45,39 @@ pub struct Refund {
     pub state: RefundState,
     /// Whether it is in the provider's hands. Once it has failed there, it is in the operator's.
     pub automatic: bool,
+    /// Set if the money went back at the provider without Berth's asking.
+    pub payback: Option<PaybackRef>,
 }
 
 impl Refund {
+    pub(super) fn due(payment: &Payment, amount: u64, reason: RefundReason) -> Self {
+        let Payment {
+            id: payment_id,
+            provider,
+            currency,
+            automatic,
+            ..
+        } = payment.clone();
+        Self {
+            provider,
+            payment_id,
+            amount,
+            currency,
+            reason,
+            state: RefundState::Due,
+            automatic,
+            payback: None,
+        }
+    }
+
     pub fn is_owed(&self) -> bool {
-        self.state != RefundState::Done
+        matches!(self.state, RefundState::Due | RefundState::Failed)
+    }
+
+    /// Whether it is money that went back though Berth did not owe it.
+    pub(super) fn is_outside(&self) -> bool {
+        matches!(self.reason, RefundReason::RefundedAtProvider | RefundReason::Disputed)
+            && self.state == RefundState::Done
     }
 
     pub fn awaits_provider(&self) -> bool {
@@ -63,28 +97,6 @@ pub struct RefundRequest {
 pub enum Requester {
     Buyer,
     Operator,
-}
-
-/// Where the money of one currency is, in minor units. In sound books, `taken = kept + refunded + due`.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct Totals {
-    pub taken: u64,
-    pub kept: u64,
-    pub refunded: u64,
-    pub due: u64,
-}
-
-impl Totals {
-    pub(crate) fn add(&mut self, other: Self) {
-        self.taken = self.taken.saturating_add(other.taken);
-        self.kept = self.kept.saturating_add(other.kept);
-        self.refunded = self.refunded.saturating_add(other.refunded);
-        self.due = self.due.saturating_add(other.due);
-    }
-
-    pub(crate) fn balances(&self) -> bool {
-        u128::from(self.taken) == u128::from(self.kept) + u128::from(self.refunded) + u128::from(self.due)
-    }
 }
 
 impl Segment {
@@ -130,7 +142,6 @@ impl Reservation {
 
     /// `fees` has the fee to keep for each item to refund, by its index.
     pub(super) fn refund_items(&mut self, fees: &BTreeMap<usize, u64>, reason: RefundReason, now: Timestamp) {
-        let mut owed = 0_u64;
         let mut names = Vec::new();
         for (index, item) in self
             .segments
@@ -141,7 +152,6 @@ impl Reservation {
             let Some(fee) = fees.get(&index) else { continue };
             item.fee_kept = Some(*fee);
             item.ticket = None;
-            owed = owed.saturating_add(item.amount - fee);
             names.push(match &item.label {
                 Some((carriage, seat)) => format!("seat {carriage}/{seat}"),
                 None => format!("item {index}"),
@@ -155,8 +165,8 @@ impl Reservation {
             self.state = State::Refunded;
         }
         self.record(now, Step::Refunded, Some(format!("{}: {reason}", names.join(", "))));
-        if let Some(receipt) = self.payments.iter().find(|receipt| receipt.applied).cloned() {
-            self.owe(&receipt.payment, owed, reason, now);
+        if let Some(payment) = self.applied_payment().cloned() {
+            self.balance(&payment, Some(reason), &[], now);
         }
     }
 
@@ -172,22 +182,7 @@ impl Reservation {
 
     pub(super) fn owe(&mut self, payment: &Payment, amount: u64, reason: RefundReason, now: Timestamp) {
         if amount > 0 {
-            let Payment {
-                id: payment_id,
-                provider,
-                currency,
-                automatic,
-                ..
-            } = payment.clone();
-            self.refunds.push(Refund {
-                provider,
-                payment_id,
-                amount,
-                currency,
-                reason,
-                state: RefundState::Due,
-                automatic,
-            });
+            self.refunds.push(Refund::due(payment, amount, reason));
             self.chase_soon(now);
         }
     }
@@ -232,54 +227,13 @@ impl Reservation {
     /// The provider has refused a refund, which a bank can also do days after it seemed done.
     pub fn refund_failed(&mut self, number: usize, why: &str, now: Timestamp) {
         if let Some(refund) = self.refunds.get_mut(number).filter(|refund| refund.automatic) {
-            (refund.state, refund.automatic) = (RefundState::Failed, false);
+            refund.state = RefundState::Failed;
+            refund.automatic = false;
+            let payment_id = refund.payment_id.clone();
             let why: String = why.chars().take(200).collect();
             self.record(now, Step::RefundFailed, Some(format!("refund {number}: {why}")));
+            self.take_in(&payment_id, &[], &[], now);
         }
-    }
-
-    /// By currency. What is kept is counted from the items and what is taken from the payments, so
-    /// that the two can disagree.
-    pub fn money(&self) -> BTreeMap<String, Totals> {
-        let mut books = BTreeMap::<String, Totals>::new();
-        let mut book = |currency: &str, totals| books.entry(currency.to_owned()).or_default().add(totals);
-        for Receipt { payment, .. } in &self.payments {
-            book(
-                &payment.currency,
-                Totals {
-                    taken: payment.amount,
-                    ..Totals::default()
-                },
-            );
-        }
-        for refund in &self.refunds {
-            let (due, refunded) = if refund.is_owed() {
-                (refund.amount, 0)
-            } else {
-                (0, refund.amount)
-            };
-            book(
-                &refund.currency,
-                Totals {
-                    due,
-                    refunded,
-                    ..Totals::default()
-                },
-            );
-        }
-        for item in self
-            .items()
-            .filter(|_| matches!(self.state, State::Confirmed | State::Refunded))
-        {
-            book(
-                &self.currency,
-                Totals {
-                    kept: item.fee_kept.unwrap_or(item.amount),
-                    ..Totals::default()
-                },
-            );
-        }
-        books
     }
 }
 
@@ -292,6 +246,8 @@ impl fmt::Display for RefundReason {
             Self::DuplicatePayment => "nothing was left to pay",
             Self::WrongAmount => "the amount is wrong",
             Self::WrongCurrency => "the currency is wrong",
+            Self::RefundedAtProvider => "it was refunded at the provider",
+            Self::Disputed => "the payment was disputed",
             Self::Cancelled => "the hold was cancelled",
         })
     }

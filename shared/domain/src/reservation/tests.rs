@@ -187,3 +187,16 @@ fn an_unanswered_checkout_stays_due_ever_less_often() {
     reservation.chase_later(LATER.plus_seconds(61 * 86_400));
     assert_eq!(reservation.due_at(), None);
 }
+
+#[test]
+fn a_hold_in_line_to_pay_grows_while_its_buyer_keeps_asking_and_by_90_minutes_at_most() {
+    let mut reservation = hold(&goods(json!({})), json!({}));
+    let mut now = NOW;
+    reservation.wait_in_line(now).unwrap();
+    reservation.wait_in_line(now).unwrap();
+    assert_eq!(reservation.expires_at, LATER.plus_seconds(600));
+    while reservation.wait_in_line(now).is_ok() {
+        now = now.plus_seconds(30);
+    }
+    assert_eq!(reservation.expires_at, LATER.plus_seconds(90 * 60));
+}

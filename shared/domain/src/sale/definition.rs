@@ -27,9 +27,9 @@ pub struct Definition {
     /// A journey also closes when its boarding stop departs.
     #[serde(default)]
     pub closes_at: Option<LocalTime>,
-    /// The time to pay.
+    /// The time to pay. Default 1800.
     #[serde(default = "default_hold_seconds")]
-    #[schema(minimum = 1, maximum = 86400, default = 1800)]
+    #[schema(minimum = 1, maximum = 86400)]
     pub hold_seconds: u32,
     /// Items held or confirmed over all of a buyer's reservations; 0 is no limit. Default 1 for goods, 5 for trains.
     #[serde(default)]
@@ -56,9 +56,9 @@ pub struct Definition {
     pub spread_seconds: u32,
     #[serde(default)]
     pub challenge: Challenge,
-    /// PBKDF2 rounds for each try at the challenge, which takes 256 tries on average.
+    /// PBKDF2 rounds for each try at the challenge, which takes 256 tries on average. Default 1000.
     #[serde(default = "default_difficulty")]
-    #[schema(minimum = 1, maximum = 100000, default = 1000)]
+    #[schema(minimum = 1, maximum = 100000)]
     pub challenge_difficulty: u32,
     #[serde(default)]
     pub rate_limit: Option<RateLimit>,
@@ -135,6 +135,19 @@ pub struct Fare {
     pub from: usize,
     pub to: usize,
     pub amount: u64,
+}
+
+impl Class {
+    /// The amounts that its prices are made of, and the dearest that they add up to.
+    pub fn amounts(&self) -> impl Iterator<Item = u64> {
+        let whole_route = self.leg_fares.iter().copied().fold(0, u64::saturating_add);
+        let named = self.fares.iter().map(|fare| fare.amount);
+        self.price
+            .into_iter()
+            .chain(self.leg_fares.iter().copied())
+            .chain(named)
+            .chain([whole_route])
+    }
 }
 
 impl Definition {

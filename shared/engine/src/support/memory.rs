@@ -11,7 +11,7 @@ use berth_store::{Station, Window};
 use lru::LruCache;
 use tokio::time::Instant;
 
-use super::directory::KnownPage;
+use super::{budget::Lane, directory::KnownPage};
 
 /// How long anything that can change is answered from memory, counted from the start of its read.
 /// With a second in a CDN on top, it is within the promised two.
@@ -47,6 +47,8 @@ pub(crate) struct Memories {
     pub(crate) windows: Memory<(BuyerId, SaleId), Window>,
     /// Sales whose writes were throttled, and when to try them again.
     pub(crate) resting: Memory<SaleId, Instant>,
+    /// The calls that the payment provider throttled, and when to make them again.
+    pub(crate) throttled: Memory<Lane, Instant>,
     /// Entries of the station list that this instance has written.
     pub(crate) stations: Memory<Station, ()>,
 }
@@ -61,6 +63,7 @@ impl Default for Memories {
             masks: Memory::new(8 * MEBIBYTE),
             windows: Memory::new(2 * MEBIBYTE),
             resting: Memory::new(MEBIBYTE / 4),
+            throttled: Memory::new(MEBIBYTE / 64),
             stations: Memory::new(4 * MEBIBYTE),
         }
     }

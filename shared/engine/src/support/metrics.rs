@@ -10,6 +10,9 @@ pub enum Metric {
     LostRaces(u32),
     OrderDelayMillis(i64),
     RefundsDue(usize),
+    CheckoutRefused,
+    CheckoutThrottled,
+    RefundRefused,
     /// An answer of 500, or a damaged seat that was passed over.
     Fault,
 }

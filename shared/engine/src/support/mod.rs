@@ -1,5 +1,6 @@
 //! What several use cases share.
 
+pub(crate) mod budget;
 pub mod catalog;
 pub(crate) mod directory;
 pub(crate) mod memory;

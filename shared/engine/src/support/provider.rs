@@ -2,18 +2,32 @@
 
 use async_trait::async_trait;
 use berth_domain::{
-    RefundId, Reservation, ReservationId,
-    reservation::{Checkout, Payment, Refund},
+    RefundId, Reservation, ReservationId, Timestamp,
+    reservation::{Checkout, Payback, Payment, Refund},
 };
 
 #[derive(Debug, thiserror::Error)]
 pub enum ProviderError {
-    /// Asking again will not help.
+    /// The provider has definitely not done it, and asking again will not help.
     #[error("{0}")]
     Refused(String),
+    #[error("the payment provider is over its rate limit")]
+    Throttled,
     /// The call may have taken effect.
     #[error("no answer from the payment provider: {0}")]
     Unanswered(String),
+}
+
+/// What a checkout is opened for.
+#[derive(Debug, Clone, Copy)]
+pub struct Bill<'a> {
+    pub reservation: &'a Reservation,
+    /// Of the checkout, among the reservation's.
+    pub number: u8,
+    pub sale_name: &'a str,
+    /// Where the buyer goes afterwards, if not to the stack's own page.
+    pub return_url: Option<&'a str>,
+    pub now: Timestamp,
 }
 
 /// Where a checkout stands.
@@ -31,6 +45,16 @@ pub enum RefundProgress {
     Done,
     Pending,
     Failed(String),
+    /// It was not made, because the buyer's bank has taken the payment back.
+    Disputed,
+}
+
+/// All that the provider has paid back of one payment.
+#[derive(Debug, Clone, Default)]
+pub struct Statement {
+    /// The refunds that Berth has sent.
+    pub sent: Vec<(RefundId, RefundProgress)>,
+    pub others: Vec<Payback>,
 }
 
 /// News from the provider. It may come late, twice and in any order.
@@ -45,6 +69,10 @@ pub enum Notice {
         id: RefundId,
         progress: RefundProgress,
     },
+    Payback {
+        payment_id: String,
+        payback: Payback,
+    },
 }
 
 /// Every call may be repeated, and must then move no more money.
@@ -53,10 +81,17 @@ pub trait Provider: Send + Sync {
     /// The name that its payments carry.
     fn name(&self) -> &'static str;
 
-    async fn open_checkout(&self, reservation: &Reservation, number: u8) -> Result<Checkout, ProviderError>;
+    /// How many requests a second one of its endpoints takes, if there is a limit.
+    fn requests_a_second(&self) -> Option<u32>;
+
+    async fn open_checkout(&self, bill: Bill<'_>) -> Result<Checkout, ProviderError>;
 
     /// Ends a checkout unless it has been paid, and says where it stands.
     async fn close_checkout(&self, session: &str) -> Result<Standing, ProviderError>;
 
+    /// Whole or not at all: a refund that is missing from it will be sent.
+    async fn statement(&self, payment_id: &str) -> Result<Statement, ProviderError>;
+
+    /// Sends a refund that is not in the payment's statement.
     async fn refund(&self, id: RefundId, refund: &Refund) -> Result<RefundProgress, ProviderError>;
 }

@@ -1,32 +1,40 @@
 //! Stripe Checkout as a [`Provider`].
 
+mod amounts;
+mod client;
 mod objects;
 mod transport;
-mod units;
 mod webhook;
 
 use std::sync::Arc;
 
+pub use amounts::warnings;
 use async_trait::async_trait;
 use berth_domain::{
     RefundId, Reservation,
     reservation::{Checkout, Refund},
 };
+use berth_engine::provider::{Bill, Provider, ProviderError, RefundProgress, Standing, Statement};
 use berth_runtime::{Settings, StartError};
-use http::Method;
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::Deserialize;
 pub use transport::{Https, Transport};
 pub use webhook::Webhook;
 
-use self::objects::{ErrorBody, RefundList, RefundObject, Session};
-use berth_engine::provider::{Provider, ProviderError, RefundProgress, Standing};
+use self::{
+    client::{Client, Failure},
+    objects::{RefundList, RefundObject, Session},
+};
 
 const NAME: &str = "stripe";
-/// Pinned, so that the account's own version changes nothing.
-const API_VERSION: &str = "2026-12-16.endive";
 /// Marks the sessions and refunds that are Berth's, among whatever else the account does.
 const RESERVATION_KEY: &str = "berth_reservation";
 const REFUND_KEY: &str = "berth_refund";
+
+/// Stripe ends a session within a day. The minute is for clocks.
+const MAX_SESSION_SECONDS: u32 = 86_400 - 60;
+const MAX_TEXT_CHARS: usize = 250;
+/// Of 100 refunds each.
+const MAX_STATEMENT_PAGES: usize = 10;
 
 /// The JSON in the operator's secret.
 #[derive(Clone, Deserialize)]
@@ -36,26 +44,32 @@ pub struct Credentials {
 }
 
 pub struct Stripe {
-    transport: Arc<dyn Transport>,
-    credentials: Credentials,
+    client: Client,
+    webhook_secret: String,
     /// `{reservation}` stands for the id.
     return_url: String,
+    /// The account's limit for one endpoint.
+    pub requests_a_second: u32,
 }
 
 impl Stripe {
     pub const ORIGIN: &str = "https://api.stripe.com";
+    /// What a live account has, until Stripe raises it.
+    pub const REQUESTS_A_SECOND: u32 = 25;
 
     pub fn new(transport: Arc<dyn Transport>, credentials: Credentials, return_url: String) -> Self {
         Self {
-            transport,
-            credentials,
+            client: Client::new(transport, &credentials.api_key),
+            webhook_secret: credentials.webhook_secret,
             return_url,
+            requests_a_second: Self::REQUESTS_A_SECOND,
         }
     }
 
     /// `None` if the stack does not use Stripe.
     pub async fn from_settings(settings: &Settings) -> Result<Option<Self>, StartError> {
         const SECRET: &str = "BERTH_STRIPE_SECRET_ID";
+        const RATE: &str = "BERTH_STRIPE_REQUESTS_PER_SECOND";
         let Some(json) = settings.optional_secret(SECRET).await? else {
             return Ok(None);
         };
@@ -68,11 +82,17 @@ impl Stripe {
             )
         })?;
         let transport = Https::new(Self::ORIGIN).map_err(|cause| StartError::new(SECRET, cause))?;
-        Ok(Some(Self::new(
+
+        let mut stripe = Self::new(
             Arc::new(transport),
             credentials,
             Settings::required("BERTH_RETURN_URL")?,
-        )))
+        );
+        if let Some(rate) = Settings::optional(RATE) {
+            let rate = rate.parse().ok().filter(|rate| *rate > 0);
+            stripe.requests_a_second = rate.ok_or_else(|| StartError::new(RATE, "must be a whole number from 1"))?;
+        }
+        Ok(Some(stripe))
     }
 
     pub fn into_provider(self) -> Arc<dyn Provider> {
@@ -80,66 +100,32 @@ impl Stripe {
     }
 
     pub fn webhook(&self) -> Webhook {
-        Webhook::new(&self.credentials.webhook_secret)
+        Webhook::new(&self.webhook_secret)
     }
 
-    async fn get<T: DeserializeOwned>(&self, path: &str, query: &[(&str, &str)]) -> Result<T, ProviderError> {
-        self.call(http::Request::get(format!("{path}?{}", form(query))), String::new())
+    async fn session(&self, id: &str) -> Result<Session, Failure> {
+        self.client
+            .get(
+                &format!("/v1/checkout/sessions/{id}"),
+                &[("expand[]", "payment_intent")],
+            )
             .await
-    }
-
-    async fn post<T: DeserializeOwned>(
-        &self,
-        path: &str,
-        key: Option<&str>,
-        fields: &[(&str, &str)],
-    ) -> Result<T, ProviderError> {
-        let request = http::Request::builder().method(Method::POST).uri(path);
-        let request = request.header("content-type", "application/x-www-form-urlencoded");
-        self.call(
-            key.into_iter()
-                .fold(request, |request, key| request.header("idempotency-key", key)),
-            form(fields),
-        )
-        .await
-    }
-
-    async fn call<T: DeserializeOwned>(
-        &self,
-        request: http::request::Builder,
-        body: String,
-    ) -> Result<T, ProviderError> {
-        let request = request.header("authorization", format!("Bearer {}", self.credentials.api_key.trim()));
-        let request = request.header("stripe-version", API_VERSION).body(body);
-        let request = request.map_err(|error| ProviderError::Unanswered(error.to_string()))?;
-        let response = self.transport.send(request).await.map_err(ProviderError::Unanswered)?;
-        let status = response.status();
-        if status.is_success() {
-            let unreadable = |error: serde_json::Error| format!("Stripe's answer is unreadable at {}", error.column());
-            return serde_json::from_str(response.body()).map_err(|error| ProviderError::Unanswered(unreadable(error)));
-        }
-        // A bad key or a rate limit says nothing about the request itself, and the first would quote the key.
-        match serde_json::from_str::<ErrorBody>(response.body()).map(|body| body.error) {
-            Ok(error) if matches!(status.as_u16(), 400 | 402 | 404) && error.kind != "idempotency_error" => {
-                Err(ProviderError::Refused(error.message.chars().take(300).collect()))
-            }
-            _ => Err(ProviderError::Unanswered(format!("Stripe answered {status}"))),
-        }
-    }
-
-    async fn session(&self, id: &str) -> Result<Session, ProviderError> {
-        self.get(
-            &format!("/v1/checkout/sessions/{id}"),
-            &[("expand[]", "payment_intent")],
-        )
-        .await
     }
 }
 
-fn form(fields: &[(&str, &str)]) -> String {
-    form_urlencoded::Serializer::new(String::new())
-        .extend_pairs(fields)
-        .finish()
+fn clipped(text: &str) -> String {
+    text.chars().take(MAX_TEXT_CHARS).collect()
+}
+
+/// Such as `2 × second, Northgate – Côte Bleue, 2030-06-05 09:55`.
+fn describe(reservation: &Reservation) -> String {
+    let segment = reservation.first();
+    let mut parts = vec![format!("{} × {}", segment.items.len(), segment.class)];
+    if let Some([from, to]) = &segment.stops {
+        parts.push(format!("{} – {}", from.name, to.name));
+        parts.extend(from.at.map(|time| time.on_the_clock()));
+    }
+    clipped(&parts.join(", "))
 }
 
 #[async_trait]
@@ -148,25 +134,23 @@ impl Provider for Stripe {
         NAME
     }
 
-    /// A session lasts 30 minutes at least, so it cannot be made to end with the hold. It gets Stripe's
-    /// default of a day, and Berth ends it. There is no idempotency key: Stripe would replay one failure for
-    /// longer than the hold lasts, and a spare session is harmless because nobody is given its URL.
-    async fn open_checkout(&self, reservation: &Reservation, number: u8) -> Result<Checkout, ProviderError> {
+    fn requests_a_second(&self) -> Option<u32> {
+        Some(self.requests_a_second)
+    }
+
+    /// There is no idempotency key: Stripe would replay one failure for longer than the hold lasts, and a spare
+    /// session is harmless because nobody is given its URL.
+    async fn open_checkout(&self, bill: Bill<'_>) -> Result<Checkout, ProviderError> {
+        let reservation = bill.reservation;
         let id = reservation.id.to_string();
-        let amount = units::to_stripe(reservation.amount(), &reservation.currency).map_err(ProviderError::Refused)?;
-        let segment = reservation.first();
-        let journey = segment
-            .stops
-            .as_ref()
-            .map(|[from, to]| format!(", {} – {}", from.name, to.name));
-        let count = segment.items.len();
-        let sale = &segment.sale;
-        let class = &segment.class;
-        let name: String = format!("{count} × {sale} {class}{}", journey.unwrap_or_default())
-            .chars()
-            .take(250)
-            .collect();
-        let return_url = self.return_url.replace("{reservation}", &id);
+        let amount = amounts::to_stripe(reservation.amount(), &reservation.currency).map_err(ProviderError::Refused)?;
+        let ends_at = reservation
+            .checkout_ends_at(bill.now)
+            .min(bill.now.plus_seconds(MAX_SESSION_SECONDS));
+        let return_url = bill
+            .return_url
+            .unwrap_or(&self.return_url)
+            .replace("{reservation}", &id);
         let fields = [
             ("mode", "payment"),
             ("client_reference_id", &id),
@@ -178,18 +162,35 @@ impl Provider for Stripe {
                 &reservation.currency.to_ascii_lowercase(),
             ),
             ("line_items[0][price_data][unit_amount]", &amount.to_string()),
-            ("line_items[0][price_data][product_data][name]", &name),
+            (
+                "line_items[0][price_data][product_data][name]",
+                &clipped(bill.sale_name),
+            ),
+            (
+                "line_items[0][price_data][product_data][description]",
+                &describe(reservation),
+            ),
             // A payment in the buyer's own currency would be refunded as the wrong one.
             ("adaptive_pricing[enabled]", "false"),
+            // Some accounts have it on by default. It wants tax codes, and may add tax to the price.
+            ("managed_payments[enabled]", "false"),
+            ("expires_at", &ends_at.seconds().to_string()),
             ("success_url", &return_url),
             ("cancel_url", &return_url),
         ];
-        let session: Session = self.post("/v1/checkout/sessions", None, &fields).await?;
+
+        let session: Session = match self.client.post("/v1/checkout/sessions", None, &fields).await {
+            // No session was made, and none will be until someone mends the key: that must raise the alarm.
+            Err(Failure::Unauthorized) => {
+                return Err(ProviderError::Refused("Stripe does not accept the API key".to_owned()));
+            }
+            session => session?,
+        };
         let url = session
             .url
             .ok_or_else(|| ProviderError::Unanswered("Stripe gave a session without a URL".to_owned()))?;
         Ok(Checkout {
-            number,
+            number: bill.number,
             session: session.id,
             url: Some(url),
         })
@@ -199,39 +200,52 @@ impl Provider for Stripe {
         let mut session = self.session(id).await?;
         if session.is_open() {
             session = match self
+                .client
                 .post(&format!("/v1/checkout/sessions/{id}/expire"), None, &[])
                 .await
             {
                 // Only an open session can be expired, so the buyer has paid in this very moment.
-                Err(ProviderError::Refused(_)) => self.session(id).await?,
+                Err(Failure::Refused { .. }) => self.session(id).await?,
                 expired => expired?,
             };
         }
         Ok(session.standing())
     }
 
-    /// Looks before it sends, because Stripe forgets an idempotency key after a day.
+    async fn statement(&self, payment_id: &str) -> Result<Statement, ProviderError> {
+        let mut refunds: Vec<RefundObject> = Vec::new();
+        for _ in 0..MAX_STATEMENT_PAGES {
+            let mut query = vec![("payment_intent", payment_id), ("limit", "100")];
+            query.extend(refunds.last().map(|last| ("starting_after", last.id.as_str())));
+            let page: RefundList = self.client.get("/v1/refunds", &query).await?;
+            refunds.extend(page.data);
+            if !page.has_more {
+                return Ok(objects::statement(&refunds));
+            }
+        }
+        Err(ProviderError::Unanswered(
+            "the payment's list of refunds does not end".to_owned(),
+        ))
+    }
+
     async fn refund(&self, id: RefundId, refund: &Refund) -> Result<RefundProgress, ProviderError> {
-        let id = id.to_string();
-        let payment = ("payment_intent", refund.payment_id.as_str());
-        let sent: RefundList = self.get("/v1/refunds", &[payment, ("limit", "100")]).await?;
-        if let Some(sent) = sent.data.iter().find(|sent| sent.metadata(REFUND_KEY) == Some(&id)) {
-            return Ok(sent.progress());
-        }
-        if sent.has_more {
-            return Err(ProviderError::Refused(
-                "this payment has too many refunds to tell if this one was sent".to_owned(),
-            ));
-        }
-        let amount = units::to_stripe(refund.amount, &refund.currency).map_err(ProviderError::Refused)?;
+        let amount = amounts::to_stripe(refund.amount, &refund.currency).map_err(ProviderError::Refused)?;
         let fields = [
-            payment,
+            ("payment_intent", refund.payment_id.as_str()),
             ("amount", &amount.to_string()),
-            (&format!("metadata[{REFUND_KEY}]"), &id),
+            (&format!("metadata[{REFUND_KEY}]"), &id.to_string()),
         ];
-        Ok(self
+        match self
+            .client
             .post::<RefundObject>("/v1/refunds", Some(&format!("berth-{id}")), &fields)
-            .await?
-            .progress())
+            .await
+        {
+            Ok(sent) => Ok(sent.progress()),
+            Err(Failure::Refused { code, .. }) if code == "charge_already_refunded" => Ok(RefundProgress::Done),
+            Err(Failure::Refused { code, .. }) if code == "charge_disputed" || code == "refund_disputed_payment" => {
+                Ok(RefundProgress::Disputed)
+            }
+            Err(failure) => Err(failure.into()),
+        }
     }
 }

@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use berth_domain::reservation::Payment;
+use berth_domain::{
+    RefundId,
+    reservation::{Payback, PaybackKind, Payment},
+};
 use serde::Deserialize;
 
-use super::{NAME, units};
-use berth_engine::provider::{RefundProgress, Standing};
+use super::{NAME, REFUND_KEY, amounts};
+use berth_engine::provider::{RefundProgress, Standing, Statement};
 
 type Metadata = Option<BTreeMap<String, String>>;
 
@@ -56,7 +59,7 @@ impl Session {
     fn payment(&self) -> Option<Payment> {
         let (Intent::Id(id) | Intent::Expanded { id, .. }) = self.payment_intent.as_ref()?;
         let currency = self.currency.as_ref()?.to_ascii_uppercase();
-        let amount = units::from_stripe(self.amount_total?, &currency);
+        let amount = amounts::from_stripe(self.amount_total?, &currency);
         let payment = Payment {
             id: id.clone(),
             provider: NAME.to_owned(),
@@ -70,14 +73,31 @@ impl Session {
 
 #[derive(Deserialize)]
 pub(super) struct RefundObject {
+    #[serde(default)]
+    pub(super) id: String,
+    pub(super) payment_intent: Option<String>,
+    amount: Option<u64>,
+    currency: Option<String>,
     status: Option<String>,
     failure_reason: Option<String>,
     metadata: Metadata,
 }
 
 impl RefundObject {
-    pub(super) fn metadata(&self, key: &str) -> Option<&String> {
-        self.metadata.as_ref()?.get(key)
+    /// `None` if Berth did not send it.
+    pub(super) fn sent_as(&self) -> Option<RefundId> {
+        self.metadata.as_ref()?.get(REFUND_KEY)?.parse().ok()
+    }
+
+    /// For one that Berth did not send. While it is pending, its money is already spoken for.
+    pub(super) fn payback(&self) -> Option<Payback> {
+        let currency = self.currency.as_deref().unwrap_or_default().to_ascii_uppercase();
+        Some(Payback {
+            id: self.id.clone(),
+            kind: PaybackKind::Refund,
+            amount: amounts::from_stripe(self.amount?, &currency),
+            reversed: matches!(self.progress(), RefundProgress::Failed(_)),
+        })
     }
 
     pub(super) fn progress(&self) -> RefundProgress {
@@ -97,15 +117,33 @@ pub(super) struct RefundList {
     pub(super) has_more: bool,
 }
 
-#[derive(Deserialize)]
-pub(super) struct ErrorBody {
-    pub(super) error: ErrorObject,
+pub(super) fn statement(refunds: &[RefundObject]) -> Statement {
+    let mut statement = Statement::default();
+    for refund in refunds {
+        match refund.sent_as() {
+            Some(id) => statement.sent.push((id, refund.progress())),
+            None => statement.others.extend(refund.payback()),
+        }
+    }
+    statement
 }
 
 #[derive(Deserialize)]
-pub(super) struct ErrorObject {
-    #[serde(rename = "type")]
-    pub(super) kind: String,
-    #[serde(default)]
-    pub(super) message: String,
+pub(super) struct Dispute {
+    pub(super) payment_intent: Option<String>,
+    amount: u64,
+    currency: String,
+    status: String,
+}
+
+impl Dispute {
+    /// `None` for an inquiry, or a dispute that was prevented: neither moves money.
+    pub(super) fn payback(&self) -> Option<Payback> {
+        let amount = amounts::from_stripe(self.amount, &self.currency.to_ascii_uppercase());
+        match self.status.as_str() {
+            "needs_response" | "under_review" | "lost" => Some(Payback::dispute(amount, false)),
+            "won" => Some(Payback::dispute(amount, true)),
+            _ => None,
+        }
+    }
 }

@@ -1,19 +1,20 @@
 //! Verifies Stripe's events over their raw bytes, and reads those that concern Berth.
 
-use berth_domain::{Invalid, Timestamp};
+use berth_domain::{Invalid, Timestamp, reservation::Payback};
 use data_encoding::HEXLOWER_PERMISSIVE;
 use hmac::{Hmac, KeyInit, Mac};
 use serde::Deserialize;
 use sha2::Sha256;
 
 use super::{
-    REFUND_KEY, RESERVATION_KEY,
-    objects::{RefundObject, Session},
+    RESERVATION_KEY,
+    objects::{Dispute, RefundObject, Session},
 };
 use berth_engine::provider::{Notice, Standing};
 
 /// As in Stripe's own libraries. Each retry of an event is signed afresh.
 const TOLERANCE_SECONDS: u64 = 300;
+const THIN_EVENT: &str = "v2.core.event";
 const HEADER: &str = "Stripe-Signature";
 
 pub struct Webhook {
@@ -26,7 +27,16 @@ struct Event {
     #[serde(rename = "type")]
     kind: String,
     #[serde(default)]
+    object: String,
+    #[serde(default)]
     data: serde_json::Value,
+}
+
+fn payback(payback: Option<Payback>, payment_id: Option<String>) -> Option<Notice> {
+    Some(Notice::Payback {
+        payment_id: payment_id?,
+        payback: payback?,
+    })
 }
 
 impl Webhook {
@@ -40,7 +50,10 @@ impl Webhook {
     pub fn read(&self, header: &str, body: &[u8], now: Timestamp) -> Result<Option<Notice>, Invalid> {
         self.verify(header, body, now)?;
         let unreadable = |_| Invalid::new("body", "is not the Stripe event that its type says");
-        let Event { kind, mut data } = serde_json::from_slice(body).map_err(unreadable)?;
+        let Event { kind, object, mut data } = serde_json::from_slice(body).map_err(unreadable)?;
+        let thin = "is a thin event, which carries no object; set this destination to send snapshot events";
+        Invalid::unless(object != THIN_EVENT, "body", thin)?;
+
         let object = data.get_mut("object").map(serde_json::Value::take).unwrap_or_default();
         match kind.as_str() {
             "checkout.session.completed"
@@ -62,11 +75,17 @@ impl Webhook {
             }
             "refund.created" | "refund.updated" | "refund.failed" => {
                 let refund: RefundObject = serde_json::from_value(object).map_err(unreadable)?;
-                let id = refund.metadata(REFUND_KEY).and_then(|id| id.parse().ok());
-                Ok(id.map(|id| Notice::Refund {
-                    id,
-                    progress: refund.progress(),
-                }))
+                Ok(match refund.sent_as() {
+                    Some(id) => Some(Notice::Refund {
+                        id,
+                        progress: refund.progress(),
+                    }),
+                    None => payback(refund.payback(), refund.payment_intent),
+                })
+            }
+            _ if kind.starts_with("charge.dispute.") => {
+                let dispute: Dispute = serde_json::from_value(object).map_err(unreadable)?;
+                Ok(payback(dispute.payback(), dispute.payment_intent))
             }
             _ => Ok(None),
         }

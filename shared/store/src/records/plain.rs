@@ -58,6 +58,7 @@ fn step_format(step: Step) -> u64 {
     match step {
         Won | OrderWritten | CheckoutOpened | CheckoutAbandoned | Confirmed | ConfirmedLate | PaymentRejected => 1,
         Expired | Cancelled | Refunded | RefundDone | RefundFailed | RefundSettled => 1,
+        HoldExtended | PaidBack | PaybackReversed => 2,
     }
 }
 
@@ -65,6 +66,7 @@ fn refund_state_format(state: RefundState) -> u64 {
     use RefundState::*;
     match state {
         Due | Done | Failed => 1,
+        Reversed => 2,
     }
 }
 
@@ -73,6 +75,7 @@ fn reason_format(reason: RefundReason) -> u64 {
     match reason {
         RequestedByBuyer | RequestedByOperator | LatePayment | DuplicatePayment => 1,
         WrongAmount | WrongCurrency | Cancelled => 1,
+        RefundedAtProvider | Disputed => 2,
     }
 }
 

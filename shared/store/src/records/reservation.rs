@@ -4,8 +4,8 @@ use berth_domain::{
     LocalTime, Reservation, ReservationId, Slot, Span, Timestamp,
     passenger::{Document, Passenger, Travel},
     reservation::{
-        Chase, Checkout, Entry, Item, Payment, Receipt, Refund, RefundReason, RefundState, Segment, State, Step, Terms,
-        TicketStop,
+        Chase, Checkout, Entry, Item, PaybackRef, Payment, Receipt, Refund, RefundReason, RefundState, Segment, State,
+        Step, Terms, TicketStop,
     },
 };
 use nonempty::NonEmpty;
@@ -35,6 +35,9 @@ record! {
             payments: Vec<ReceiptRecord>,
             refunds: Vec<RefundRecord>,
             history: Vec<EntryRecord>,
+        }
+        since 2 {
+            extensions: u8,
         }
         elsewhere { revision }
     }
@@ -201,6 +204,18 @@ record! {
             reason: RefundReason,
             state: RefundState,
             automatic: bool,
+        }
+        since 2 {
+            payback: Option<PaybackRecord>,
+        }
+    }
+}
+
+record! {
+    struct PaybackRecord for PaybackRef {
+        always {
+            id: String,
+            amount: u64,
         }
     }
 }

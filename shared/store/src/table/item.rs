@@ -26,8 +26,8 @@ pub(crate) fn binary(value: impl Into<Vec<u8>>) -> AttributeValue {
 }
 
 impl Key {
-    pub(crate) fn newest_format(&self) -> u64 {
-        ItemKind::of(&self.pk, &self.sk).newest_format()
+    pub(crate) fn kind(&self) -> ItemKind {
+        ItemKind::of(&self.pk, &self.sk)
     }
 
     pub(crate) fn attributes(&self) -> Attributes {
@@ -39,16 +39,16 @@ impl Key {
 pub(crate) struct Item(pub(crate) Attributes);
 
 impl Item {
-    /// An item of format 1, until it is given something that format 1 cannot hold.
+    /// An item in the oldest format of its kind, until it is given something that needs a newer one.
     pub(crate) fn new(key: &Key) -> Self {
-        Self(key.attributes()).with("v", number(1))
+        Self(key.attributes()).with("v", number(key.kind().oldest_format()))
     }
 
     /// Refuses what a later release wrote, before anything is read from it.
     pub(crate) fn open(attributes: Attributes) -> Result<Self> {
         let item = Self(attributes);
         let found = item.number("v")?;
-        let known = item.key().newest_format();
+        let known = item.key().kind().newest_format();
         if found > known {
             Err(Error::NewerFormat { found, known })
         } else {
@@ -65,9 +65,13 @@ impl Item {
     pub(crate) fn with_doc<R: Record>(self, value: &R::Value) -> Result<Self> {
         let record = R::of(value);
         let json = serde_json::to_string(&record).map_err(|error| self.damaged("doc", error))?;
-        Ok(self
-            .with("v", number(record.format()))
-            .with("doc", AttributeValue::S(json)))
+        Ok(self.needing(record.format()).with("doc", AttributeValue::S(json)))
+    }
+
+    /// Raises its format to this, if it is older.
+    pub(crate) fn needing(self, format: u64) -> Self {
+        let own = self.number("v").unwrap_or(0);
+        self.with("v", number(format.max(own)))
     }
 
     pub(crate) fn has(&self, name: &str) -> bool {

@@ -71,7 +71,7 @@ impl Write {
             condition,
             values: HashMap::new(),
         }
-        .value(":known", number(key.newest_format()))
+        .value(":known", number(key.kind().newest_format()))
     }
 
     pub(crate) fn put(item: Item) -> Self {
@@ -96,11 +96,11 @@ impl Write {
         }
     }
 
-    /// Creates an absent item in format 1. `rest` follows a first `SET` action, so it starts with a comma or
+    /// Creates an absent item in its oldest format. `rest` follows a first `SET` action, so it starts with a comma or
     /// another keyword.
     pub(crate) fn update(key: Key, rest: &str) -> Self {
         let action = Action::Update(key.clone(), format!("SET #v = if_not_exists(#v, :format){rest}"));
-        Self::new(&key, action).value(":format", number(1))
+        Self::new(&key, action).value(":format", number(key.kind().oldest_format()))
     }
 
     pub(crate) fn delete(key: Key) -> Self {

@@ -15,27 +15,31 @@ pub struct ExposureRequest {
 #[derive(Debug, Serialize, ToSchema)]
 #[serde(untagged)]
 pub enum Exposure {
-    Exposed {
-        /// True.
-        exposed: bool,
-        /// A path that is good for this buyer and sale.
-        url: String,
-        expires_at: Timestamp,
-        now: Timestamp,
-    },
-    Withheld {
-        /// False.
-        exposed: bool,
-        /// An open set: `not_open`, `waiting`, `paused`, `closed`.
-        reason: &'static str,
-        now: Timestamp,
-        opens_at: LocalTime,
-        #[schema(required)]
-        closes_at: Option<LocalTime>,
-        /// When to ask again. With `not_open` and `waiting` it is the buyer's fixed turn; with `closed`, null.
-        #[schema(required)]
-        retry_at: Option<Timestamp>,
-    },
+    Exposed(Exposed),
+    Withheld(Withheld),
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Exposed {
+    pub exposed: bool,
+    /// A path that is good for this buyer and sale.
+    pub url: String,
+    pub expires_at: Timestamp,
+    pub now: Timestamp,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Withheld {
+    pub exposed: bool,
+    /// An open set: `not_open`, `waiting`, `paused`, `closed`.
+    pub reason: &'static str,
+    pub now: Timestamp,
+    pub opens_at: LocalTime,
+    #[schema(required)]
+    pub closes_at: Option<LocalTime>,
+    /// When to ask again. With `not_open` and `waiting` it is the buyer's fixed turn; with `closed`, null.
+    #[schema(required)]
+    pub retry_at: Option<Timestamp>,
 }
 
 /// A proof-of-work challenge of ALTCHA's protocol 2, for any of its solvers.

@@ -4,6 +4,8 @@ mod door;
 mod reservation;
 mod sale;
 
-pub use door::{ChallengeView, Exposure, ExposureRequest};
-pub use reservation::{CheckoutView, OperatorReservationView, OrderView, OwedRefundView, ReservationView, StopView};
+pub use door::{ChallengeView, Exposed, Exposure, ExposureRequest, Withheld};
+pub use reservation::{
+    CheckoutRequest, CheckoutView, OperatorReservationView, OrderView, OwedRefundView, ReservationView, StopView,
+};
 pub use sale::{AvailabilityView, ClassView, HealthView, JourneyView, SaleView, SeatOwnersView, SeatView, StationView};

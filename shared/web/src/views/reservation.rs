@@ -4,7 +4,7 @@ use berth_domain::{
     BuyerId, LocalTime, RefundId, Reservation, ReservationId, SaleId, Span, Timestamp,
     reservation::{Item, Receipt, Refund, RefundReason, RefundState, State, Step},
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -116,10 +116,11 @@ struct RefundView {
     amount: u64,
     currency: String,
     /// An open set: `requested_by_buyer`, `requested_by_operator`, `late_payment`, `duplicate_payment`,
-    /// `wrong_amount`, `wrong_currency`, `cancelled`.
+    /// `wrong_amount`, `wrong_currency`, `cancelled`, `refunded_at_provider`, `disputed`.
     #[schema(value_type = String)]
     reason: RefundReason,
-    /// An open set: `due`, `done`, `failed` (the provider refused it, and it is still owed).
+    /// An open set: `due`, `done`, `failed` (the provider refused it, and it is still owed), `reversed`
+    /// (it came back, as when a dispute is won).
     #[schema(value_type = String)]
     state: RefundState,
 }
@@ -271,7 +272,8 @@ struct PaymentView {
 struct EntryView {
     at: Timestamp,
     /// An open set: `won`, `order_written`, `checkout_opened`, `checkout_abandoned`, `confirmed`, `confirmed_late`,
-    /// `payment_rejected`, `expired`, `cancelled`, `refunded`, `refund_done`, `refund_failed`, `refund_settled`.
+    /// `payment_rejected`, `expired`, `cancelled`, `refunded`, `refund_done`, `refund_failed`, `refund_settled`,
+    /// `hold_extended`, `paid_back`, `payback_reversed`.
     #[schema(value_type = String)]
     event: Step,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -306,6 +308,15 @@ impl From<&Reservation> for OperatorReservationView {
             history: [won].into_iter().chain(steps).collect(),
         }
     }
+}
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CheckoutRequest {
+    /// Where the buyer goes afterwards, on one of the stack's allowed origins. `{reservation}` stands for the id. A
+    /// checkout that is open already keeps the one it has.
+    #[schema(max_length = 2000)]
+    pub return_url: Option<String>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]

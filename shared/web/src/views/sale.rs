@@ -29,6 +29,9 @@ pub struct SaleView {
     paused: bool,
     #[serde(flatten)]
     definition: Definition,
+    /// Only in the answer to defining or changing it: what is allowed, but probably a mistake.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 impl SaleView {
@@ -38,6 +41,7 @@ impl SaleView {
             state: sale.phase(now),
             paused: sale.settings.paused,
             definition: sale.current_definition(),
+            warnings: Vec::new(),
         }
     }
 }

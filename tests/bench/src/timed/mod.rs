@@ -44,6 +44,7 @@ impl StandIns {
             sqs: clients.1,
             keys: Keys::derive(SEED).context("the seed is too short")?,
             payments: Payments::Pretend,
+            allowed_origins: Vec::new(),
             clock: clock(),
             dice: Dice::system(),
             metrics: Metrics::default(),
