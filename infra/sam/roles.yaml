@@ -214,7 +214,6 @@ Resources:
                 Resource: !Ref Table
                 Action:
                   - dynamodb:BatchGetItem
-                  - dynamodb:BatchWriteItem
                   - dynamodb:GetItem
                   - dynamodb:PutItem
                   - dynamodb:Query
