@@ -22,3 +22,4 @@ mod shop;
 mod simulation;
 mod sizes;
 mod stripe;
+mod tokens;

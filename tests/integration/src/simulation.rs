@@ -27,7 +27,9 @@ fn assert_caught(bug: Bug, promise: &str) {
             .iter()
             .any(|broken| broken.starts_with(promise))
     };
-    assert!((0..100).any(caught), "{bug:?} did not break {promise}");
+    let seed = (0..100).find(|seed| caught(*seed));
+    println!("{bug:?} was caught at seed {seed:?}");
+    assert!(seed.is_some(), "{bug:?} did not break {promise}");
 }
 
 #[test]
@@ -58,4 +60,42 @@ fn a_refund_sent_twice_is_caught() {
 #[test]
 fn a_release_that_clears_the_whole_mask_is_caught() {
     assert_caught(Bug::ReleaseClearsWholeMask, "promise 6");
+}
+
+#[test]
+fn an_order_written_over_itself_is_caught() {
+    assert_caught(Bug::OrderConditionDropped, "promise 2: an order is written 2 times");
+}
+
+#[test]
+fn an_order_copied_to_another_shard_is_caught() {
+    assert_caught(Bug::OrderInTwoShards, "promise 2: an order is stored 2 times");
+}
+
+#[test]
+fn an_order_with_the_wrong_amount_is_caught() {
+    assert_caught(Bug::OrderWithoutAmount, "promise 2: an order's amount is 0");
+}
+
+#[test]
+fn two_classes_that_share_their_seats_are_caught() {
+    assert_caught(Bug::ClassesShareSeats, "promise 6");
+}
+
+#[test]
+fn a_win_in_a_paused_sale_is_caught() {
+    assert_caught(Bug::SellIgnoresPause, "pause");
+}
+
+#[test]
+fn a_late_payment_that_takes_from_a_paused_sale_is_caught() {
+    assert_caught(Bug::LatePaymentIgnoresPause, "pause");
+}
+
+#[test]
+fn a_token_that_two_transactions_share_is_caught() {
+    let outcome = run_seed(0, Some(Bug::TokenIsReservationId));
+    let is_mismatch =
+        |broken: &String| broken.starts_with("answered 500") && broken.contains("IdempotentParameterMismatch");
+    assert!(outcome.broken.iter().any(is_mismatch), "{:?}", outcome.broken);
 }

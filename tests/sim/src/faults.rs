@@ -40,6 +40,8 @@ faults! {
     TimeoutAfterEffect 0.08,
     /// A write takes effect after its caller has given up.
     LateWrite 0.05,
+    /// A transaction keeps its locks for so long that the SDK sends it again meanwhile.
+    SlowTransaction 0.03,
     /// Someone else uses up a partition's capacity for a while.
     HotPartition 0.04,
     /// A failed condition comes with a conflict or a throttle on another item.
@@ -80,6 +82,13 @@ pub enum Bug {
     NoRepeatLookup,
     RefundSentTwice,
     SummaryConditionDropped,
+    OrderConditionDropped,
+    OrderInTwoShards,
+    OrderWithoutAmount,
+    ClassesShareSeats,
+    SellIgnoresPause,
+    LatePaymentIgnoresPause,
+    TokenIsReservationId,
 }
 
 /// Decides which faults strike. It starts calm.
@@ -122,8 +131,12 @@ impl Weather {
         *lock(&self.bug) = bug;
     }
 
+    pub(crate) fn bug(&self) -> Option<Bug> {
+        *lock(&self.bug)
+    }
+
     pub(crate) fn has(&self, bug: Bug) -> bool {
-        *lock(&self.bug) == Some(bug)
+        self.bug() == Some(bug)
     }
 
     pub(crate) fn strikes(&self, fault: Fault) -> bool {
@@ -156,6 +169,10 @@ impl Weather {
 
     pub fn between(&self, range: RangeInclusive<usize>) -> usize {
         self.dice.roll(|rng| rng.random_range(range))
+    }
+
+    pub(crate) fn pick<'a, T>(&self, choices: &'a [T]) -> &'a T {
+        &choices[self.between(0..=choices.len() - 1)]
     }
 
     pub(crate) fn millis(&self, range: RangeInclusive<usize>) -> Duration {

@@ -3,7 +3,6 @@
 //! The handlers and the SDK are the real ones; the faults sit below the SDK's HTTP client. The same seed
 //! gives the same run. The integration tests and the benchmark use the same [`World`] in calm weather.
 
-mod buyer;
 mod checker;
 pub mod cloud;
 mod faults;
@@ -14,6 +13,7 @@ mod paths;
 pub mod sales;
 mod scenario;
 pub mod stripe;
+mod workload;
 mod world;
 
 pub use faults::{Bug, Fault, Tally, Weather};

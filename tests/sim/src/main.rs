@@ -26,7 +26,8 @@ fn main() -> ExitCode {
     let mut done = 0;
     let mut failed = 0;
     run_seeds(first_seed..first_seed.saturating_add(seeds), bug, |seed, outcome| {
-        (done, failed) = (done + 1, failed + u64::from(!outcome.broken.is_empty()));
+        done += 1;
+        failed += u64::from(!outcome.broken.is_empty());
         outcome
             .broken
             .iter()

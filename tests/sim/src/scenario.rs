@@ -10,24 +10,12 @@ use std::{
     time::Duration,
 };
 
-use anyhow::ensure;
-use futures_util::future::join_all;
 use serde_json::{Value, json};
 use tokio::time::sleep;
 use tracing_subscriber::layer::SubscriberExt;
 
-use crate::{
-    Bug, Fault, OPERATOR, Tally, World,
-    buyer::{Buyer, announce},
-    checker,
-    faults::lock,
-    in_virtual_time,
-    journal::Offer,
-    paths, sales,
-};
+use crate::{Bug, Fault, OPERATOR, Tally, World, checker, faults::lock, in_virtual_time, paths, workload::Workload};
 
-const STORM: Duration = Duration::from_secs(25);
-const TICK_IN_STORM: Duration = Duration::from_secs(6);
 /// Once it is calm, the deployed timer's minute applies, and everything must settle within so many ticks.
 const TICKS_TO_SETTLE: usize = 6;
 
@@ -42,11 +30,18 @@ pub struct Outcome {
 
 /// The names under which a long run should have counted something.
 pub fn expected_hits() -> Vec<String> {
-    let model =
-        ["throttle", "throttle inside a cancellation", "transaction conflict"].map(|name| format!("model: {name}"));
+    let model = [
+        "throttle",
+        "throttle inside a cancellation",
+        "transaction conflict",
+        "transaction repeated",
+        "transaction still in progress",
+    ]
+    .map(|name| format!("model: {name}"));
     let faults = Fault::ALL.iter().map(|(fault, _)| format!("fault: {fault:?}"));
     faults
         .chain(model)
+        .chain(["sell answered: paused".to_owned()])
         .chain(paths::RECOVERY_PATHS.map(|path| format!("recovery: {path}")))
         .collect()
 }
@@ -83,93 +78,29 @@ pub fn run_seeds(seeds: Range<u64>, bug: Option<Bug>, each: impl FnMut(u64, Outc
     });
 }
 
-/// Two sales for each seed, small enough to sell out and large enough to span blocks and directory pages.
-async fn define(world: &World) -> anyhow::Result<Vec<Offer>> {
-    let weather = &world.weather;
-    let offer = |id, seats, carriages, legs| Offer {
-        id,
-        seats,
-        carriages,
-        legs,
-        limit: 0,
-        fee_percent: 10,
-        real_name: false,
-    };
-    let large = match weather.between(0..=9) {
-        0 => offer("long", 7 * 33, 7, 128),
-        1..=4 => offer("train", 2 * 36, 2, 3),
-        _ => offer("goods", weather.between(60..=140), 0, 1),
-    };
-    let small = match weather.between(0..=2) {
-        0 => Offer {
-            limit: 3,
-            ..offer("few", weather.between(3..=8), 0, 1)
-        },
-        kind => Offer {
-            limit: 4,
-            real_name: kind == 1,
-            ..offer("railcar", 4, 1, 4)
-        },
-    };
-    for offer in [&large, &small] {
-        let rate_limit = weather.chance(0.2).then(|| json!({"requests": 3, "seconds": 2}));
-        let fields = json!({
-            "limit_per_buyer": offer.limit, "hold_seconds": weather.between(2..=8), "rate_limit": rate_limit,
-            "refundable": true, "refund_fee_percent": offer.fee_percent, "real_name": offer.real_name,
-        });
-        let definition = match offer.carriages {
-            0 => sales::goods(offer.seats, &fields),
-            carriages => sales::train(carriages, offer.seats / carriages, offer.legs, &fields),
-        };
-        let answer = world
-            .insist(OPERATOR, &format!("PUT /v1/admin/sales/{}", offer.id), &definition)
-            .await;
-        ensure!(
-            answer.outcome() == "ok",
-            "{} was not defined: {}",
-            offer.id,
-            answer.body
-        );
-    }
-    Ok(vec![large, small])
-}
-
 async fn play(world: &Arc<World>) -> anyhow::Result<Outcome> {
+    world.cloud.keep_history();
     world.weather.storm();
     world.deliver();
-    let offers = define(world).await?;
-    let mut buyers = storm(world, &offers).await?;
+    let mut workload = Workload::define(world).await?;
+    workload.storm().await?;
+
     let mut broken = Vec::new();
     if !settle(world).await {
         broken.push(format!(
             "liveness: work is still due {TICKS_TO_SETTLE} ticks after the faults stopped"
         ));
     }
+    let sales = workload.sale_ids();
+    let journal = workload.finish().await?;
 
-    look_up_everything(world, &mut buyers).await;
-    sleep(Duration::from_secs(2)).await;
-    for offer in &offers {
-        buyers.extend(buy_up(world, offer).await);
-    }
-    sleep(Duration::from_secs(1)).await;
-
-    let stories = buyers.into_iter().map(|buyer| buyer.story).collect::<Vec<_>>();
     let items = world.cloud.scan();
-    broken.extend(checker::check(&stories, &items, &world.stripe.account()));
-    for offer in &offers {
-        let report = world
-            .ask(
-                OPERATOR,
-                &format!("GET /v1/admin/sales/{}/audit", offer.id),
-                &Value::Null,
-            )
-            .await
-            .body;
-        if report["ok"] != true || report["in_flight"] != json!([]) {
-            broken.push(format!("audit: {report}"));
-        }
+    let history = world.cloud.take_history();
+    broken.extend(checker::check(&journal, &items, &history, &world.stripe.account()));
+    for sale in sales {
+        broken.extend(audit(world, sale).await);
     }
-    for sell in stories.iter().flat_map(|story| &story.sells) {
+    for sell in journal.stories.iter().flat_map(|story| &story.sells) {
         world
             .weather
             .count(&format!("sell answered: {}", sell.answer.outcome()));
@@ -178,7 +109,7 @@ async fn play(world: &Arc<World>) -> anyhow::Result<Outcome> {
     broken.extend(tally.keys().filter(|name| name.starts_with("answered 500")).cloned());
 
     let mut digest = DefaultHasher::new();
-    (format!("{stories:?}"), Value::from(items).to_string(), &tally).hash(&mut digest);
+    (format!("{journal:?}"), Value::from(items).to_string(), &tally).hash(&mut digest);
     Ok(Outcome {
         broken,
         tally,
@@ -186,32 +117,12 @@ async fn play(world: &Arc<World>) -> anyhow::Result<Outcome> {
     })
 }
 
-/// Most buyers come in two rushes, and the rest as holds expire.
-async fn storm(world: &Arc<World>, offers: &[Offer]) -> anyhow::Result<Vec<Buyer>> {
-    let weather = &world.weather;
-    let second_rush = weather.between(5000..=15_000);
-    let start = |number: usize| {
-        let buyer = Buyer::random(
-            world,
-            format!("wish-{number}"),
-            &offers[weather.between(0..=offers.len() - 1)],
-        );
-        let arrival = [1000..=1020, second_rush..=second_rush + 20, 0..=20_000][weather.between(0..=2)].clone();
-        tokio::spawn(buyer.live(weather.millis(arrival)))
-    };
-    let lives: Vec<_> = (0..weather.between(25..=50)).map(start).collect();
-    for _ in 0..STORM.as_secs() / TICK_IN_STORM.as_secs() {
-        sleep(TICK_IN_STORM).await;
-        let sweeping = world.clone();
-        tokio::spawn(async move { sweeping.tick().await });
-        world
-            .stripe
-            .move_refunds("pending", "succeeded")
-            .into_iter()
-            .for_each(|event| announce(world, event));
-    }
-    weather.calm();
-    Ok(join_all(lives).await.into_iter().collect::<Result<_, _>>()?)
+/// What the product's own audit objects to, if anything.
+async fn audit(world: &World, sale: &str) -> Option<String> {
+    let line = format!("GET /v1/admin/sales/{sale}/audit");
+    let report = world.ask(OPERATOR, &line, &Value::Null).await.body;
+    let is_sound = report["ok"] == true && report["in_flight"] == json!([]);
+    (!is_sound).then(|| format!("audit: {report}"))
 }
 
 /// Whether nothing is due any more. No event is sent in this time, so Berth must ask.
@@ -227,49 +138,4 @@ async fn settle(world: &World) -> bool {
         sleep(Duration::from_secs(20)).await;
     }
     false
-}
-
-/// Buyers read what they have, including wins that they were never told of.
-async fn look_up_everything(world: &World, buyers: &mut [Buyer]) {
-    let names: std::collections::BTreeSet<String> = buyers.iter().map(|buyer| buyer.story.buyer.clone()).collect();
-    for name in names {
-        let sent_at = world.clock.now();
-        let answer = world.ask(&name, "GET /v1/reservations", &Value::Null).await;
-        for body in answer.body["items"].as_array().into_iter().flatten() {
-            let owner = buyers
-                .iter_mut()
-                .find(|buyer| body["items"][0]["passenger"]["name"] == buyer.story.name);
-            let answer = crate::Answer {
-                status: answer.status,
-                headers: answer.headers.clone(),
-                body: body.clone(),
-            };
-            let news = crate::journal::Exchange {
-                sent_at,
-                answered_at: world.clock.now(),
-                answer,
-            };
-            owner.into_iter().for_each(|owner| owner.story.news.push(news.clone()));
-        }
-    }
-}
-
-/// Buys one journey until not a seat is left, which shows whether any stock was stranded.
-async fn buy_up(world: &Arc<World>, offer: &Offer) -> Vec<Buyer> {
-    let mut buyers = Vec::new();
-    let mut quantity = if offer.limit == 0 { 20 } else { 3 };
-    while quantity > 0 && buyers.len() < 50 {
-        let mut buyer = Buyer::plain(
-            world,
-            format!("last {} {}", offer.id, buyers.len()),
-            offer,
-            0..offer.legs,
-            quantity,
-        );
-        if buyer.buy(Duration::ZERO).await.1.outcome() != "won" {
-            quantity /= 3;
-        }
-        buyers.push(buyer);
-    }
-    buyers
 }

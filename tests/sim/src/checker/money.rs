@@ -4,11 +4,20 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::stored::{Reservation, Stored};
+use super::{
+    Run,
+    stored::{Reservation, Stored},
+};
 use crate::{journal::Story, stripe::Account};
 
-pub(super) fn check(stories: &[Story], stored: &Stored, account: &Account, broken: &mut Vec<String>) {
-    for story in stories {
+pub(super) fn check(run: &Run, broken: &mut Vec<String>) {
+    let Run {
+        journal,
+        stored,
+        account,
+        ..
+    } = run;
+    for story in &journal.stories {
         for reservation in stored.of(story) {
             let mut report =
                 |fault: String| broken.push(format!("promise 5: {} ({}): {fault}", story.name, reservation.id));

@@ -10,7 +10,10 @@ use std::{
 
 use berth_domain::Timestamp;
 
-use super::stored::{Reservation, Stored};
+use super::{
+    Run,
+    stored::{Reservation, Seat, Stored},
+};
 use crate::{fleet::MAX_SKEW_MILLIS, journal::Story};
 
 const NEVER: Timestamp = Timestamp::from_millis(i64::MAX);
@@ -20,7 +23,7 @@ pub(super) fn overlap<T: PartialOrd>(one: &Range<T>, other: &Range<T>) -> bool {
 }
 
 /// From being told of a hold until it could first have been released, and the seats that it had then.
-fn certainly_owned(story: &Story, stored: &Stored) -> Option<(Range<Timestamp>, BTreeSet<usize>)> {
+fn certainly_owned(story: &Story, stored: &Stored) -> Option<(Range<Timestamp>, BTreeSet<Seat>)> {
     let (told, _) = story
         .sightings()
         .filter(|(_, state)| *state == "held")
@@ -31,10 +34,11 @@ fn certainly_owned(story: &Story, stored: &Stored) -> Option<(Range<Timestamp>, 
         .min(story.undone_at.unwrap_or(NEVER));
     // Only a late payment moves a reservation, and by then it has released all of its first seats.
     let reservation = stored.of(story).next()?;
-    let seats = match reservation.released.get(..story.quantity) {
-        Some(first) => first.iter().copied().collect(),
+    let indexes: Vec<usize> = match reservation.released.get(..story.quantity) {
+        Some(first) => first.to_vec(),
         None => reservation.items.iter().map(|item| item.slot.seat).collect(),
     };
+    let seats = indexes.into_iter().map(|index| reservation.seat(index)).collect();
     Some((told.answered_at..until, seats))
 }
 
@@ -58,14 +62,16 @@ fn possibly_owned(story: &Story, reservation: &Reservation) -> [Range<Timestamp>
     ]
 }
 
-pub(super) fn one_owner(stories: &[Story], stored: &Stored, broken: &mut Vec<String>) {
+pub(super) fn one_owner(run: &Run, broken: &mut Vec<String>) {
+    let stories = &run.journal.stories;
+    let stored = &run.stored;
     let mut owners = BTreeMap::new();
     for reservation in &stored.reservations {
         for (seat, leg) in reservation
             .live()
             .flat_map(|item| reservation.legs().map(|leg| (item.slot.seat, leg)))
         {
-            if let Some(other) = owners.insert((&reservation.sale, seat, leg), &reservation.id) {
+            if let Some(other) = owners.insert((reservation.seat(seat), leg), &reservation.id) {
                 broken.push(format!(
                     "promise 1: {other} and {} both own seat {seat}, leg {leg}",
                     reservation.id
@@ -81,8 +87,7 @@ pub(super) fn one_owner(stories: &[Story], stored: &Stored, broken: &mut Vec<Str
         .collect();
     for (place, (one, (time, seats))) in holds.iter().enumerate() {
         for (other, (other_time, other_seats)) in &holds[..place] {
-            let same_legs = one.offer.id == other.offer.id && overlap(&one.legs, &other.legs);
-            if same_legs && overlap(time, other_time) && !seats.is_disjoint(other_seats) {
+            if overlap(&one.legs, &other.legs) && overlap(time, other_time) && !seats.is_disjoint(other_seats) {
                 broken.push(format!(
                     "promise 1: {} and {} were told of the same seat at once",
                     one.name, other.name
@@ -92,18 +97,17 @@ pub(super) fn one_owner(stories: &[Story], stored: &Stored, broken: &mut Vec<Str
     }
 }
 
-pub(super) fn sold_out(stories: &[Story], stored: &Stored, broken: &mut Vec<String>) {
-    let won = stories
-        .iter()
-        .flat_map(|story| stored.of(story).map(move |reservation| (story, reservation)));
-    let holds: Vec<_> = won
+pub(super) fn sold_out(run: &Run, broken: &mut Vec<String>) {
+    let holds: Vec<_> = run
+        .wins()
         .map(|(story, reservation)| (reservation, possibly_owned(story, reservation)))
         .collect();
-    for story in stories {
+    for story in &run.journal.stories {
         for refused in story.sells.iter().filter(|sell| sell.answer.outcome() == "sold_out") {
             let window = refused.answered_at.plus_seconds(-2)..refused.answered_at.plus_millis(1);
             let in_the_way = holds.iter().filter(|(reservation, times)| {
-                reservation.sale == story.offer.id
+                reservation.sale == story.offer.sale
+                    && reservation.class == story.offer.class
                     && overlap(&reservation.legs(), &story.legs)
                     && times.iter().any(|time| overlap(time, &window))
             });
@@ -129,17 +133,18 @@ pub(super) fn sold_out(stories: &[Story], stored: &Stored, broken: &mut Vec<Stri
 }
 
 /// Every mask is exactly its live reservations' legs: nothing given up is kept, and nothing owned is free.
-pub(super) fn returned(stored: &Stored, broken: &mut Vec<String>) {
+pub(super) fn returned(run: &Run, broken: &mut Vec<String>) {
+    let stored = &run.stored;
     let mut owned: BTreeMap<_, u128> = stored.masks.keys().map(|seat| (seat.clone(), 0)).collect();
     for reservation in &stored.reservations {
         for item in reservation.live() {
-            *owned.entry((reservation.sale.clone(), item.slot.seat)).or_default() |=
+            *owned.entry(reservation.seat(item.slot.seat)).or_default() |=
                 reservation.legs().map(|leg| 1 << leg).sum::<u128>();
         }
     }
     for (seat, legs) in owned.iter().filter(|(seat, legs)| stored.masks.get(seat) != Some(legs)) {
         broken.push(format!(
-            "promise 6: seat {seat:?} has mask {:?}, and its owners have {legs}",
+            "promise 6: {seat:?} has mask {:?}, and its owners have {legs}",
             stored.masks.get(seat)
         ));
     }

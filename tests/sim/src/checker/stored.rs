@@ -10,18 +10,38 @@ use crate::journal::Story;
 #[derive(Default)]
 pub(super) struct Stored {
     pub(super) reservations: Vec<Reservation>,
-    /// The ids of their reservations.
-    pub(super) orders: Vec<String>,
-    /// By sale and seat.
-    pub(super) masks: BTreeMap<(String, usize), u128>,
+    pub(super) orders: Vec<Order>,
+    pub(super) masks: BTreeMap<Seat, u128>,
     /// The ids on the operator's list of refunds.
     pub(super) listed_refunds: Vec<String>,
+}
+
+/// One item of the table.
+pub(super) enum Row {
+    Reservation(Box<Reservation>),
+    Order(Order),
+    Seat(Seat, u128),
+    ListedRefund(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Seat {
+    pub(super) sale: String,
+    class: String,
+    index: usize,
+}
+
+pub(super) struct Order {
+    pub(super) reservation: String,
+    /// Its document, and as `sale` the book that it is in.
+    pub(super) content: Value,
 }
 
 #[derive(Deserialize)]
 pub(super) struct Reservation {
     pub(super) id: String,
     pub(super) sale: String,
+    pub(super) class: String,
     pub(super) buyer: String,
     pub(super) state: String,
     span: (usize, usize),
@@ -75,6 +95,14 @@ pub(super) struct Refund {
 }
 
 impl Reservation {
+    pub(super) fn seat(&self, index: usize) -> Seat {
+        Seat {
+            sale: self.sale.clone(),
+            class: self.class.clone(),
+            index,
+        }
+    }
+
     pub(super) fn legs(&self) -> Range<usize> {
         self.span.0..self.span.1
     }
@@ -86,32 +114,55 @@ impl Reservation {
     }
 }
 
+impl Row {
+    /// `None` for other kinds of item, and for what cannot be read, which then shows as missing.
+    pub(super) fn read(item: &Value) -> Option<Self> {
+        let [pk, sk, doc] = ["pk", "sk", "doc"].map(|name| item[name]["S"].as_str().unwrap_or_default());
+        match *pk.split('#').collect::<Vec<_>>() {
+            ["buyer", _] if sk.starts_with("reservation#") => serde_json::from_str(doc).ok().map(Self::Reservation),
+            ["orders", sale, _] => {
+                let mut content: Value = serde_json::from_str(doc).ok()?;
+                content["sale"] = sale.into();
+                Some(Self::Order(Order {
+                    reservation: sk.to_owned(),
+                    content,
+                }))
+            }
+            ["refunds", _] => Some(Self::ListedRefund(sk.to_owned())),
+            ["seats", sale, class, _] => {
+                let seat = Seat {
+                    sale: sale.to_owned(),
+                    class: class.to_owned(),
+                    index: sk.parse().ok()?,
+                };
+                let bytes = data_encoding::BASE64
+                    .decode(item["mask"]["B"].as_str()?.as_bytes())
+                    .ok()?;
+                Some(Self::Seat(seat, u128::from_be_bytes(bytes.try_into().ok()?)))
+            }
+            _ => None,
+        }
+    }
+}
+
 impl Stored {
-    /// What cannot be read is left out, and so shows as missing.
     pub(super) fn read(items: &[Value]) -> Self {
         let mut stored = Self::default();
-        for item in items {
-            let [pk, sk, doc] = ["pk", "sk", "doc"].map(|name| item[name]["S"].as_str().unwrap_or_default());
-            match pk.split('#').collect::<Vec<_>>().as_slice() {
-                ["buyer", _] if sk.starts_with("reservation#") => {
-                    stored.reservations.extend(serde_json::from_str(doc).ok())
-                }
-                ["orders", ..] => stored.orders.push(sk.to_owned()),
-                ["refunds", _] => stored.listed_refunds.push(sk.to_owned()),
-                ["seats", sale, ..] => {
-                    let bytes = data_encoding::BASE64.decode(item["mask"]["B"].as_str().unwrap_or_default().as_bytes());
-                    let mask = bytes
-                        .unwrap_or_default()
-                        .iter()
-                        .fold(0, |mask, byte| mask << 8 | u128::from(*byte));
-                    stored
-                        .masks
-                        .extend(sk.parse().map(|seat| ((sale.to_string(), seat), mask)));
-                }
-                _ => {}
+        for row in items.iter().filter_map(Row::read) {
+            match row {
+                Row::Reservation(reservation) => stored.reservations.push(*reservation),
+                Row::Order(order) => stored.orders.push(order),
+                Row::Seat(seat, mask) => drop(stored.masks.insert(seat, mask)),
+                Row::ListedRefund(id) => stored.listed_refunds.push(id),
             }
         }
         stored
+    }
+
+    pub(super) fn in_sale(&self, sale: &str) -> impl Iterator<Item = &Reservation> {
+        self.reservations
+            .iter()
+            .filter(move |reservation| reservation.sale == sale)
     }
 
     pub(super) fn of<'a>(&'a self, story: &'a Story) -> impl Iterator<Item = &'a Reservation> {

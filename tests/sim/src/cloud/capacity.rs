@@ -87,11 +87,9 @@ pub(super) fn units(request: &Request, answer: &str) -> (f64, f64) {
 
 /// The index partition that a write of a reservation lands on.
 pub(super) fn index_partition(request: &Request) -> Option<String> {
-    let puts = list(&request.body["TransactItems"])
-        .iter()
-        .map(|action| &action["Put"])
-        .chain([&request.body]);
-    puts.filter_map(|put| put["Item"]["due_shard"]["S"].as_str())
+    request
+        .items_put()
+        .filter_map(|item| item["due_shard"]["S"].as_str())
         .map(|shard| format!("index#{shard}"))
         .next()
 }

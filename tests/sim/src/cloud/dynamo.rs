@@ -12,6 +12,7 @@ use tokio::time::sleep;
 use super::{
     Cloud, TABLE, capacity,
     request::{Request, Target},
+    tokens::{Seen, Tokens},
 };
 use crate::{Fault, faults::lock};
 
@@ -27,6 +28,7 @@ const FOR_EVER: Duration = Duration::from_secs(4);
 #[derive(Default)]
 pub(super) struct Transactions {
     locked: BTreeSet<Target>,
+    tokens: Tokens,
     /// Seats of a committed transaction that readers still see as they were.
     shadows: BTreeMap<Target, Option<Value>>,
 }
@@ -66,7 +68,6 @@ impl Cloud {
         for (resource, action) in request.actions() {
             self.needs(request.function, resource, &action);
         }
-        request.corrupt(weather);
         self.travel().await;
         if weather.strikes(Fault::ErrorBeforeEffect) {
             return server_error();
@@ -77,6 +78,12 @@ impl Cloud {
         }
         if request.writes() && weather.strikes(Fault::LateWrite) {
             sleep(weather.millis(2000..=6000)).await;
+        }
+
+        let seen = lock(&self.transactions).tokens.look_up(&request);
+        if let Some(seen) = seen {
+            self.travel().await;
+            return self.repeat(&request, seen);
         }
 
         let reply = match self.throttle(&request) {
@@ -163,6 +170,9 @@ impl Cloud {
             lock(&self.table).execute(&request.operation, &request.body, request.writes())
         };
         self.charge(request, &reply.body);
+        if reply.status == 200 {
+            self.record(request);
+        }
         reply
     }
 
@@ -205,6 +215,36 @@ impl Cloud {
         reply
     }
 
+    /// Answers a transaction whose token is known, without touching its items.
+    fn repeat(&self, request: &Request, seen: Seen) -> Reply {
+        match seen {
+            Seen::Committed => {
+                self.weather.count("model: transaction repeated");
+                // AWS charges for reading the items instead.
+                self.meter(request.function, |usage| {
+                    usage.read_units += 2.0 * request.targets.len() as f64
+                });
+                Reply {
+                    status: 200,
+                    body: "{}".to_owned(),
+                }
+            }
+            Seen::Running => {
+                self.weather.count("model: transaction still in progress");
+                Reply::error(
+                    400,
+                    "TransactionInProgressException",
+                    "the transaction with this token is running",
+                )
+            }
+            Seen::WithOtherParameters => Reply::error(
+                400,
+                "IdempotentParameterMismatchException",
+                "this token was used with other parameters",
+            ),
+        }
+    }
+
     /// A transaction locks its items while it runs. Whoever meets a lock is turned away, not queued.
     async fn write(&self, request: &mut Request) -> Reply {
         let duration = if request.is_transaction() { TRANSACTING } else { WRITING };
@@ -240,7 +280,11 @@ impl Cloud {
 
     async fn transact(&self, request: &mut Request) -> Reply {
         lock(&self.transactions).locked.extend(request.targets.iter().cloned());
+        lock(&self.transactions).tokens.begin(request);
         sleep(TRANSACTING).await;
+        if self.weather.strikes(Fault::SlowTransaction) {
+            sleep(self.weather.millis(1500..=3000)).await;
+        }
         let torn = request.targets.iter().any(Target::is_seat) && self.weather.strikes(Fault::TornRead);
         let seats = request.targets.iter().filter(|target| torn && target.is_seat());
         let before: BTreeMap<_, _> = seats
@@ -263,6 +307,8 @@ impl Cloud {
             transactions.shadows.retain(|seat, _| !before.contains_key(seat));
             transactions.locked.retain(|seat| !before.contains_key(seat));
         }
+
+        lock(&self.transactions).tokens.end(request, reply.status == 200);
 
         // An item whose own check could not be made hides whether its condition would have failed.
         if reply.status != 200 && self.weather.strikes(Fault::MixedReasons) {

@@ -1,11 +1,14 @@
 //! DynamoDB and SQS as they behave under load, around the embedded database.
 
+mod bugs;
 mod capacity;
 mod dynamo;
 mod gate;
+mod history;
 mod queues;
 mod request;
 mod table;
+mod tokens;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -18,15 +21,19 @@ use berth_runtime::Function;
 use bytes::Bytes;
 pub use capacity::Usage;
 pub use gate::Gate;
+pub(crate) use history::Put;
 pub(crate) use queues::{CHORES, Delivery, ORDERS};
 use serde_json::Value;
+use tokio::time::Instant;
 
-use crate::{Weather, faults::lock};
+use crate::{START, Weather, faults::lock};
 
 pub const TABLE: &str = "berth";
 
 pub struct Cloud {
     weather: Arc<Weather>,
+    started: Instant,
+    history: Mutex<Option<Vec<Put>>>,
     table: Mutex<table::Table>,
     transactions: Mutex<dynamo::Transactions>,
     partitions: Mutex<capacity::Partitions>,
@@ -41,6 +48,8 @@ impl Cloud {
     pub(crate) fn new(weather: Arc<Weather>) -> anyhow::Result<Self> {
         Ok(Self {
             weather,
+            started: Instant::now(),
+            history: Mutex::default(),
             table: Mutex::new(table::Table::new()?),
             transactions: Mutex::default(),
             partitions: Mutex::default(),
@@ -49,6 +58,21 @@ impl Cloud {
             usage: Mutex::default(),
             actions: Mutex::default(),
         })
+    }
+
+    /// One call of a function, in AWS's JSON protocol.
+    pub async fn call(&self, function: Function, operation: &str, body: Value) -> Reply {
+        let sent_at = START.plus_millis(self.started.elapsed().as_millis() as i64);
+        self.meter(function, |usage| usage.calls += 1);
+        self.pass_gates(function, operation).await;
+        if operation.starts_with("SendMessage") {
+            return self.send(function, &body).await;
+        }
+        let request = request::Request::new(function, operation.to_owned(), body, sent_at);
+        match self.weather.bug() {
+            Some(bug) => self.dynamo_with_bug(bug, request).await,
+            None => self.dynamo(request).await,
+        }
     }
 
     /// What each function has used since this was last called.
@@ -100,15 +124,7 @@ impl Service for Link {
         let function = self.function;
         let operation = operation.to_owned();
         let body: Value = serde_json::from_slice(&body).ok()?;
-        let call = async move {
-            cloud.meter(function, |usage| usage.calls += 1);
-            cloud.pass_gates(function, &operation).await;
-            if operation.starts_with("SendMessage") {
-                cloud.send(function, &body).await
-            } else {
-                cloud.dynamo(request::Request::new(function, operation, body)).await
-            }
-        };
+        let call = async move { cloud.call(function, &operation, body).await };
         tokio::spawn(call).await.ok()
     }
 }

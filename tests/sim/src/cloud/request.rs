@@ -1,15 +1,16 @@
 //! A DynamoDB call, taken apart far enough to know what it touches.
 
+use berth_domain::Timestamp;
 use berth_runtime::Function;
 use serde_json::{Value, json};
 
 use super::TABLE;
-use crate::{Bug, Weather};
 
 pub(super) struct Request {
     pub(super) function: Function,
     pub(super) operation: String,
     pub(super) body: Value,
+    pub(super) sent_at: Timestamp,
     /// In the order of the request.
     pub(super) targets: Vec<Target>,
 }
@@ -37,6 +38,11 @@ impl Target {
     pub(super) fn is_seat(&self) -> bool {
         self.pk.starts_with("seats#")
     }
+
+    /// Its id, if the item is a reservation.
+    pub(super) fn reservation(&self) -> Option<&str> {
+        self.sk.strip_prefix("reservation#")
+    }
 }
 
 fn keyed(write: &Value) -> Target {
@@ -52,21 +58,8 @@ fn action(wrapper: &Value) -> Option<(&String, &Value)> {
     wrapper.as_object()?.iter().next()
 }
 
-fn drop_condition(write: &mut Value, is_unused: impl Fn(&str) -> bool) {
-    let Some(fields) = write.as_object_mut() else { return };
-    fields.remove("ConditionExpression");
-    for name in ["ExpressionAttributeNames", "ExpressionAttributeValues"] {
-        fields
-            .get_mut(name)
-            .and_then(Value::as_object_mut)
-            .into_iter()
-            .for_each(|map| map.retain(|key, _| !is_unused(key)));
-    }
-    fields.retain(|_, value| *value != json!({}));
-}
-
 impl Request {
-    pub(super) fn new(function: Function, operation: String, body: Value) -> Self {
+    pub(super) fn new(function: Function, operation: String, body: Value, sent_at: Timestamp) -> Self {
         let values = &body["ExpressionAttributeValues"];
         let targets = match operation.as_str() {
             "TransactWriteItems" => list(&body["TransactItems"])
@@ -96,8 +89,21 @@ impl Request {
             function,
             operation,
             body,
+            sent_at,
             targets,
         }
+    }
+
+    pub(super) fn touches(&self, partition_prefix: &str) -> bool {
+        self.targets
+            .iter()
+            .any(|target| target.pk.starts_with(partition_prefix))
+    }
+
+    /// By a PutItem, or within a transaction.
+    pub(super) fn items_put(&self) -> impl Iterator<Item = &Value> {
+        let within = list(&self.body["TransactItems"]).iter().map(|action| &action["Put"]);
+        within.chain([&self.body]).filter_map(|put| put.get("Item"))
     }
 
     pub(super) fn is_transaction(&self) -> bool {
@@ -136,38 +142,6 @@ impl Request {
                     },
                     operation.to_owned(),
                 )]
-            }
-        }
-    }
-
-    /// Makes the request what it would be if the product had the planted bug.
-    pub(super) fn corrupt(&mut self, weather: &Weather) {
-        let directory = self.targets.iter().any(|target| target.pk.starts_with("directory#"));
-        if weather.has(Bug::SummaryConditionDropped) && directory && self.operation == "UpdateItem" {
-            drop_condition(&mut self.body, |placeholder| {
-                placeholder[1..].starts_with('r') || ["#pk", ":known"].contains(&placeholder)
-            });
-        }
-        if weather.has(Bug::NoRepeatLookup) && self.function == Function::Sell && self.operation == "GetItem" {
-            let reservation = self.targets.iter().any(|target| target.sk.starts_with("reservation#"));
-            self.body["Key"]["sk"]["S"] = if reservation {
-                "nothing".into()
-            } else {
-                self.body["Key"]["sk"]["S"].take()
-            };
-        }
-        let actions = self
-            .body
-            .get_mut("TransactItems")
-            .and_then(Value::as_array_mut)
-            .into_iter()
-            .flatten();
-        for (action, _) in actions.zip(&self.targets).filter(|(_, target)| target.is_seat()) {
-            if weather.has(Bug::SeatConditionDropped) {
-                drop_condition(&mut action["Put"], |_| true);
-            }
-            if weather.has(Bug::ReleaseClearsWholeMask) && directory {
-                action["Put"]["Item"]["mask"]["B"] = data_encoding::BASE64.encode(&[0; 16]).into();
             }
         }
     }

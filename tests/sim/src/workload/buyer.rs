@@ -6,6 +6,7 @@ use futures_util::future::{join, join_all};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, sleep_until};
 
+use super::offers::carriage_name;
 use crate::{
     Answer, Fault, OPERATOR, World,
     journal::{Exchange, Offer, Story},
@@ -16,16 +17,16 @@ const BUYERS: usize = 14;
 const DOCUMENTS: usize = 8;
 const MAX_REPEATS: usize = 30;
 
-pub(crate) struct Buyer {
+pub(super) struct Buyer {
     world: Arc<World>,
-    pub(crate) story: Story,
+    pub(super) story: Story,
     body: Value,
     keyed: bool,
 }
 
 impl Buyer {
     /// A buyer who wants exactly this, and sends no key.
-    pub(crate) fn plain(
+    pub(super) fn plain(
         world: &Arc<World>,
         name: String,
         offer: &Offer,
@@ -33,9 +34,10 @@ impl Buyer {
         quantity: usize,
     ) -> Self {
         let passenger = |place| json!({"name": name, "document": format!("{name}/{place}")});
-        let mut body = json!({"quantity": quantity, "passengers": (0..quantity).map(passenger).collect::<Vec<_>>()});
+        let mut body = json!({"class": offer.class, "quantity": quantity, "passengers": (0..quantity).map(passenger).collect::<Vec<_>>()});
         if offer.carriages > 0 {
-            (body["from"], body["to"]) = (legs.start.into(), legs.end.into());
+            body["from"] = legs.start.into();
+            body["to"] = legs.end.into();
         }
         let story = Story {
             buyer: name.clone(),
@@ -57,7 +59,7 @@ impl Buyer {
         }
     }
 
-    pub(crate) fn random(world: &Arc<World>, name: String, offer: &Offer) -> Self {
+    pub(super) fn random(world: &Arc<World>, name: String, offer: &Offer) -> Self {
         let weather = &world.weather;
         let from = if weather.chance(0.5) {
             0
@@ -72,7 +74,8 @@ impl Buyer {
         let most = if offer.seats > 20 { 20 } else { 3 };
         let quantity = [1, most, weather.between(1..=most)][weather.between(0..=2)];
         let mut buyer = Self::plain(world, name, offer, from..to, quantity);
-        (buyer.story.buyer, buyer.keyed) = (format!("buyer {}", weather.between(1..=BUYERS)), weather.chance(0.8));
+        buyer.story.buyer = format!("buyer {}", weather.between(1..=BUYERS));
+        buyer.keyed = weather.chance(0.8);
 
         let first_document = weather.between(1..=DOCUMENTS);
         let first_seat = weather.between(0..=1);
@@ -80,7 +83,7 @@ impl Buyer {
             buyer.body["passengers"][place]["document"] = format!("D{}", (first_document + place) % DOCUMENTS).into();
         }
         if offer.carriages > 0 && quantity <= 3 && weather.chance(0.3) {
-            let seat = |letter| json!({"carriage": "1", "seat": format!("1{letter}")});
+            let seat = |letter| json!({"carriage": carriage_name(offer, 1), "seat": format!("1{letter}")});
             buyer.body["seats"] = "ABCD".chars().skip(first_seat).take(quantity).map(seat).collect();
         } else if offer.carriages > 0 && weather.chance(0.3) {
             buyer.body["preference"] = "window".into();
@@ -112,16 +115,28 @@ impl Buyer {
         self.story.sells[self.story.sells.len() - 1].answer.clone()
     }
 
+    /// Waits at the door while the sale is paused.
+    async fn sell_url(&self) -> String {
+        let door = format!("POST /v1/sales/{}/expose-url", self.story.offer.sale);
+        for _ in 0..MAX_REPEATS {
+            let exposure = self.world.insist(&self.story.buyer, &door, &Value::Null).await;
+            if let Some(url) = exposure.body["url"].as_str() {
+                return url.to_owned();
+            }
+            sleep(Duration::from_secs(2)).await;
+        }
+        String::new()
+    }
+
     /// The sell URL and the last answer. Without a key, there is only one try.
-    pub(crate) async fn buy(&mut self, after: Duration) -> (String, Answer) {
+    pub(super) async fn buy(&mut self, after: Duration) -> (String, Answer) {
         let arrival = Instant::now() + after;
-        let door = format!("POST /v1/sales/{}/expose-url", self.story.offer.id);
-        let exposure = self.world.insist(&self.story.buyer, &door, &Value::Null).await;
-        let url = exposure.body["url"].as_str().unwrap_or_default().to_owned();
+        let url = self.sell_url().await;
         sleep_until(arrival).await;
         let mut answer = self.sell(&url).await;
         for _ in 0..MAX_REPEATS {
-            if !self.keyed || !answer.is_transient() {
+            let is_final = !answer.is_transient() && answer.outcome() != "paused";
+            if is_final || !self.keyed {
                 break;
             }
             sleep(self.world.weather.millis(50..=1500)).await;
@@ -134,25 +149,25 @@ impl Buyer {
         self.timed(self.world.insist(who, &line, body)).await
     }
 
-    pub(crate) async fn look(&mut self, id: &str) {
+    async fn look(&mut self, id: &str) {
         let news = self
             .hear(&self.story.buyer, format!("GET /v1/reservations/{id}"), &Value::Null)
             .await;
         self.story.news.push(news);
     }
 
-    async fn pause(&self, most_millis: usize) {
+    async fn linger(&self, most_millis: usize) {
         sleep(self.world.weather.millis(0..=most_millis)).await;
     }
 
-    pub(crate) async fn live(mut self, arrival: Duration) -> Self {
+    pub(super) async fn live(mut self, arrival: Duration) -> Story {
         let (url, answer) = self.buy(arrival).await;
         let Some(id) = answer.body["id"].as_str() else {
-            return self;
+            return self.story;
         };
         let amount = answer.body["amount"].as_u64().unwrap_or(0);
         for step in 0..self.world.weather.between(0..=5) {
-            self.pause(if step == 0 { 1500 } else { 4000 }).await;
+            self.linger(if step == 0 { 1500 } else { 4000 }).await;
             match (step, self.world.weather.between(0..=9)) {
                 (0, 0..=4) | (_, 0) => self.pay_by_card(id).await,
                 (0, 5) | (1.., 1 | 2) => self.pay_cash(id, amount).await,
@@ -162,9 +177,9 @@ impl Buyer {
                 _ => {}
             }
         }
-        self.pause(6000).await;
+        self.linger(6000).await;
         self.look(id).await;
-        self
+        self.story
     }
 
     async fn pay_cash(&mut self, id: &str, amount: u64) {
@@ -191,7 +206,7 @@ impl Buyer {
                 &Value::Null,
             )
             .await;
-        self.pause(3000).await;
+        self.linger(3000).await;
         let delayed = world.weather.chance(0.25);
         let url = checkout.body["checkout_url"]
             .as_str()
@@ -202,7 +217,7 @@ impl Buyer {
         self.story.paid_at.get_or_insert(world.clock.now());
         announce(&world, completed.clone());
         if delayed {
-            self.pause(9000).await;
+            self.linger(9000).await;
             world
                 .stripe
                 .clear(&completed, world.weather.chance(0.7))
@@ -230,7 +245,7 @@ impl Buyer {
 }
 
 /// Stripe's delivery of an event: never, or once or more, soon or late, and again until it is accepted.
-pub(crate) fn announce(world: &Arc<World>, event: Value) {
+pub(super) fn announce(world: &Arc<World>, event: Value) {
     let weather = &world.weather;
     let copies = if weather.strikes(Fault::EventLost) {
         0

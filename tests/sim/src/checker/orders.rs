@@ -1,0 +1,69 @@
+//! Promise 2: a win gets exactly one order, which says what was bought.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::Run;
+use crate::journal::Story;
+
+/// An order counts each time that it is written, in whichever shard, even over itself.
+pub(super) fn exactly_one(run: &Run, broken: &mut Vec<String>) {
+    let Run {
+        journal, stored, past, ..
+    } = run;
+    let sightings = journal.stories.iter().flat_map(Story::sightings);
+    let told = sightings.filter_map(|(exchange, _)| exchange.answer.body["id"].as_str());
+    let kept = stored.reservations.iter().map(|reservation| reservation.id.as_str());
+    let ordered = stored.orders.iter().map(|order| order.reservation.as_str());
+
+    for id in told.chain(kept).chain(ordered).collect::<BTreeSet<_>>() {
+        if !stored.reservations.iter().any(|reservation| reservation.id == id) {
+            broken.push(format!("promise 2: {id} is not stored"));
+        }
+        let orders = stored.orders.iter().filter(|order| order.reservation == id).count();
+        let writes = past.orders_written.iter().filter(|written| *written == id).count();
+        let listed = journal.orders.iter().filter(|order| order["reservation"] == id).count();
+        for (count, how) in [(orders, "stored"), (writes, "written"), (listed, "listed")] {
+            if count != 1 {
+                broken.push(format!("promise 2: an order is {how} {count} times, for {id}"));
+            }
+        }
+    }
+}
+
+/// Both as it is stored and as the operator reads it, an order is what the buyer asked for, at the listed price.
+pub(super) fn content(run: &Run, broken: &mut Vec<String>) {
+    for (story, reservation) in run.wins() {
+        let id = reservation.id.as_str();
+        let sale = story.offer.sale;
+        let entry = json!({
+            "id": format!("o-{id}"),
+            "sale": sale,
+            "buyer": story.buyer,
+            "amount": story.amount(),
+            "currency": "EUR",
+        });
+        for order in run.stored.orders.iter().filter(|order| order.reservation == id) {
+            compare(id, &order.content, &entry, broken);
+        }
+
+        let mut line = entry;
+        line["class"] = story.offer.class.into();
+        line["state"] = reservation.state.as_str().into();
+        for order in run.journal.orders.iter().filter(|order| order["reservation"] == id) {
+            compare(id, order, &line, broken);
+        }
+    }
+}
+
+fn compare(id: &str, order: &Value, expected: &Value, broken: &mut Vec<String>) {
+    for (field, right) in expected.as_object().into_iter().flatten() {
+        let found = &order[field];
+        if found != right {
+            broken.push(format!(
+                "promise 2: an order's {field} is {found}, not {right}, for {id}"
+            ));
+        }
+    }
+}
