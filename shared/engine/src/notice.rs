@@ -3,7 +3,7 @@
 use berth_domain::Reservation;
 
 use crate::{
-    Engine, Result, pay,
+    Engine, Error, Result, pay,
     provider::{Notice, Standing},
     send_refunds,
     support::step,
@@ -11,6 +11,26 @@ use crate::{
 
 /// One account may serve several stacks, so an unknown reservation or payment is no error.
 pub async fn notice(engine: &Engine, notice: Notice) -> Result<()> {
+    if let Notice::Payback { payment_id, .. } = &notice
+        && let Some(payment) = overtaken_payment(engine, payment_id).await?
+    {
+        take_in(engine, payment).await?;
+    }
+    take_in(engine, notice).await
+}
+
+/// A payback names only its payment, whose own news may be lost or still on its way.
+async fn overtaken_payment(engine: &Engine, payment_id: &str) -> Result<Option<Notice>> {
+    match &engine.provider {
+        Some(provider) if engine.store.reservation_paid_by(payment_id).await?.is_none() => {
+            let found = provider.find_checkout(payment_id).await;
+            found.map_err(|error| Error::Unanswered(error.to_string()))
+        }
+        _ => Ok(None),
+    }
+}
+
+async fn take_in(engine: &Engine, notice: Notice) -> Result<()> {
     let id = match &notice {
         Notice::Checkout { reservation, .. } => *reservation,
         Notice::Refund { id, .. } => id.reservation,

@@ -89,6 +89,11 @@ pub trait Provider: Send + Sync {
     /// Ends a checkout unless it has been paid, and says where it stands.
     async fn close_checkout(&self, session: &str) -> Result<Standing, ProviderError>;
 
+    /// The news of the checkout through which a payment came. `None` if that was not one of Berth's.
+    async fn find_checkout(&self, _payment_id: &str) -> Result<Option<Notice>, ProviderError> {
+        Ok(None)
+    }
+
     /// Whole or not at all: a refund that is missing from it will be sent.
     async fn statement(&self, payment_id: &str) -> Result<Statement, ProviderError>;
 

@@ -14,7 +14,7 @@ use berth_domain::{
     RefundId, Reservation,
     reservation::{Checkout, Refund},
 };
-use berth_engine::provider::{Bill, Provider, ProviderError, RefundProgress, Standing, Statement};
+use berth_engine::provider::{Bill, Notice, Provider, ProviderError, RefundProgress, Standing, Statement};
 use berth_runtime::{Settings, StartError};
 use serde::Deserialize;
 pub use transport::{Https, Transport};
@@ -22,7 +22,7 @@ pub use webhook::Webhook;
 
 use self::{
     client::{Client, Failure},
-    objects::{RefundList, RefundObject, Session},
+    objects::{RefundList, RefundObject, Session, SessionList},
 };
 
 const NAME: &str = "stripe";
@@ -210,6 +210,18 @@ impl Provider for Stripe {
             };
         }
         Ok(session.standing())
+    }
+
+    async fn find_checkout(&self, payment_id: &str) -> Result<Option<Notice>, ProviderError> {
+        let query = [("payment_intent", payment_id)];
+        let found: SessionList = self.client.get("/v1/checkout/sessions", &query).await?;
+        Ok(found.data.into_iter().find_map(|session| {
+            Some(Notice::Checkout {
+                reservation: session.metadata(RESERVATION_KEY)?.parse().ok()?,
+                standing: session.standing(),
+                session: session.id,
+            })
+        }))
     }
 
     async fn statement(&self, payment_id: &str) -> Result<Statement, ProviderError> {

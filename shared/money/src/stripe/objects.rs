@@ -25,6 +25,11 @@ pub(super) struct Session {
     metadata: Metadata,
 }
 
+#[derive(Deserialize)]
+pub(super) struct SessionList {
+    pub(super) data: Vec<Session>,
+}
+
 /// An id in events, and the whole object where it was asked for.
 #[derive(Deserialize)]
 #[serde(untagged)]
