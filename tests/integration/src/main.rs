@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used, reason = "helpers of tests may panic too")]
 
 mod audit;
+mod checkouts;
 mod contract;
 mod costs;
 mod damage;
@@ -15,11 +16,14 @@ mod lists;
 mod log;
 mod money;
 mod pausing;
+mod paybacks;
 mod races;
 mod rail;
+mod refunding;
 mod selling;
 mod shop;
 mod simulation;
 mod sizes;
 mod stripe;
+mod throttling;
 mod tokens;

@@ -99,3 +99,8 @@ fn a_token_that_two_transactions_share_is_caught() {
         |broken: &String| broken.starts_with("answered 500") && broken.contains("IdempotentParameterMismatch");
     assert!(outcome.broken.iter().any(is_mismatch), "{:?}", outcome.broken);
 }
+
+#[test]
+fn books_that_miss_a_dashboard_refund_or_a_dispute_are_caught() {
+    assert_caught(Bug::PaybacksIgnored, "promise 5");
+}

@@ -15,20 +15,33 @@ use hyper_util::rt::TokioIo;
 use crate::{gateway::Client, shop::*};
 
 /// A hold with a checkout, and that checkout's URL.
-async fn checking_out(definition: Value) -> (Shop, Value, String) {
+pub(crate) async fn checking_out(definition: Value) -> (Shop, Value, String) {
     let shop = Shop::selling(definition).await;
     let won = shop.win("ann", json!({})).await;
     let url = text(&ok(shop.act("ann", &won, "checkout", json!({})).await)["checkout_url"]).to_owned();
     (shop, won, url)
 }
 
-async fn paid() -> (Shop, Value) {
+/// The payment intent of a shop's first checkout.
+pub(crate) const PAYMENT: &str = "pi_0";
+
+/// How often a metric was recorded.
+pub(crate) fn recorded(shop: &Shop, metric: &str) -> u64 {
+    shop.weather
+        .tally()
+        .get(&format!("metric: {metric}"))
+        .copied()
+        .unwrap_or(0)
+}
+
+/// A ticket for 9.99 EUR, paid by card.
+pub(crate) async fn paid() -> (Shop, Value) {
     let (shop, won, url) = checking_out(train(1, 1, 1, NONE)).await;
     ok(shop.webhook(&shop.stripe.complete(&url, false).unwrap()).await);
     (shop, won)
 }
 
-async fn refund_states(shop: &Shop, won: &Value) -> Value {
+pub(crate) async fn refund_states(shop: &Shop, won: &Value) -> Value {
     each(&shop.read(won).await["refunds"], "state")
 }
 

@@ -68,6 +68,15 @@ faults! {
     EventDelayed 0.5,
     ProviderDown 0.4,
     ProviderReplyLost 0.4,
+    /// A 429, or a 400 that says `rate_limit` or `lock_timeout`, as when others use the account.
+    ProviderThrottled 0.4,
+    /// The list of a payment's refunds gets a 400 or a 404.
+    ListingRefused 0.4,
+    /// It comes one refund to a page.
+    ListingShort 1.0,
+    /// Someone refunds a card payment, or part of it, in Stripe's dashboard.
+    DashboardRefund 0.8,
+    Dispute 0.8,
     RefundPending 0.4,
     RefundRefused 0.2,
 }
@@ -89,6 +98,7 @@ pub enum Bug {
     SellIgnoresPause,
     LatePaymentIgnoresPause,
     TokenIsReservationId,
+    PaybacksIgnored,
 }
 
 /// Decides which faults strike. It starts calm.
@@ -154,7 +164,8 @@ impl Weather {
 
     /// Tests look for the metrics that raise an alarm.
     pub(crate) fn note(&self, metric: Metric) {
-        if matches!(metric, Metric::Fault) {
+        use Metric::{CheckoutRefused, CheckoutThrottled, Fault, RefundRefused};
+        if matches!(metric, Fault | CheckoutRefused | CheckoutThrottled | RefundRefused) {
             self.count(&format!("metric: {metric:?}"));
         }
     }

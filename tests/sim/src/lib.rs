@@ -12,6 +12,7 @@ mod listen;
 mod paths;
 pub mod sales;
 mod scenario;
+mod settle;
 pub mod stripe;
 mod workload;
 mod world;

@@ -7,17 +7,15 @@ use std::{
         Arc, Mutex,
         atomic::{AtomicU64, Ordering},
     },
-    time::Duration,
 };
 
 use serde_json::{Value, json};
-use tokio::time::sleep;
 use tracing_subscriber::layer::SubscriberExt;
 
-use crate::{Bug, Fault, OPERATOR, Tally, World, checker, faults::lock, in_virtual_time, paths, workload::Workload};
-
-/// Once it is calm, the deployed timer's minute applies, and everything must settle within so many ticks.
-const TICKS_TO_SETTLE: usize = 6;
+use crate::{
+    Bug, Fault, OPERATOR, Tally, World, checker, faults::lock, in_virtual_time, paths, settle::settle,
+    workload::Workload,
+};
 
 #[derive(Debug, Default)]
 pub struct Outcome {
@@ -85,12 +83,7 @@ async fn play(world: &Arc<World>) -> anyhow::Result<Outcome> {
     let mut workload = Workload::define(world).await?;
     workload.storm().await?;
 
-    let mut broken = Vec::new();
-    if !settle(world).await {
-        broken.push(format!(
-            "liveness: work is still due {TICKS_TO_SETTLE} ticks after the faults stopped"
-        ));
-    }
+    let mut broken = Vec::from_iter(settle(world).await);
     let sales = workload.sale_ids();
     let journal = workload.finish().await?;
 
@@ -123,19 +116,4 @@ async fn audit(world: &World, sale: &str) -> Option<String> {
     let report = world.ask(OPERATOR, &line, &Value::Null).await.body;
     let is_sound = report["ok"] == true && report["in_flight"] == json!([]);
     (!is_sound).then(|| format!("audit: {report}"))
-}
-
-/// Whether nothing is due any more. No event is sent in this time, so Berth must ask.
-async fn settle(world: &World) -> bool {
-    for _ in 0..TICKS_TO_SETTLE {
-        sleep(Duration::from_secs(40)).await;
-        world.stripe.forget_keys();
-        world.stripe.move_refunds("pending", "succeeded");
-        if world.cloud.scan().iter().all(|item| item.get("due_at").is_none()) {
-            return true;
-        }
-        world.tick().await;
-        sleep(Duration::from_secs(20)).await;
-    }
-    false
 }

@@ -93,8 +93,8 @@ impl World {
         let started = Instant::now();
         let clock = Clock::new(move || START.plus_millis(started.elapsed().as_millis() as i64));
         let weather = Arc::new(Weather::new(dice.clone()));
-        let cloud = Arc::new(Cloud::new(weather.clone())?);
-        let stripe = Arc::new(MockStripe::new(weather.clone()));
+        let cloud = Arc::new(Cloud::new(weather.clone(), clock.clone())?);
+        let stripe = Arc::new(MockStripe::new(weather.clone(), clock.clone()));
 
         let (dynamodb, sqs) = fleet::clients(&cloud, Function::Admin);
         Resources::create_table(&dynamodb, TABLE).await?;
@@ -255,9 +255,7 @@ impl World {
         });
         let done = invocation.await.flatten().unwrap_or_default();
         for (place, delivery) in deliveries.into_iter().enumerate() {
-            if done.get(place) != Some(&true) {
-                self.cloud.fail(delivery);
-            }
+            self.cloud.finish(delivery, done.get(place) == Some(&true));
         }
     }
 }

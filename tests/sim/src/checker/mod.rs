@@ -31,6 +31,7 @@ const RULES: &[Rule] = &[
     buyers::repeats,
     seats::sold_out,
     money::check,
+    money::distinct_tickets,
     seats::returned,
     buyers::limits,
     buyers::real_names,

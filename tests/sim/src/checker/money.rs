@@ -1,77 +1,60 @@
-//! Promise 5: every payment ends in tickets or in exactly one refund.
+//! Promise 5: every payment ends in tickets or goes back once, and Berth's books agree with the provider's.
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
-
 use super::{
     Run,
-    stored::{Reservation, Stored},
+    stored::{Payment, Receipt, Refund, Reservation},
 };
 use crate::{journal::Story, stripe::Account};
 
 pub(super) fn check(run: &Run, broken: &mut Vec<String>) {
-    let Run {
-        journal,
-        stored,
-        account,
-        ..
-    } = run;
-    for story in &journal.stories {
-        for reservation in stored.of(story) {
-            let mut report =
-                |fault: String| broken.push(format!("promise 5: {} ({}): {fault}", story.name, reservation.id));
-            let sessions = account
-                .sessions
-                .values()
-                .filter(|session| session["metadata"]["berth_reservation"] == reservation.id);
-            let by_card = sessions
-                .filter(|session| session["payment_status"] == "paid")
-                .filter_map(|session| {
-                    Some((
-                        session["payment_intent"]["id"].as_str()?.to_owned(),
-                        session["amount_total"].as_u64()?,
-                    ))
-                });
-            let mut taken: Vec<_> = story.cash.iter().cloned().chain(by_card).collect();
-            let mut recorded: Vec<_> = reservation
-                .payments
-                .iter()
-                .map(|seen| (seen.payment.id.clone(), seen.payment.amount))
-                .collect();
-            taken.sort();
-            recorded.sort();
-            if taken != recorded {
-                report(format!("{taken:?} were paid, and {recorded:?} are recorded"));
-            }
-            outcomes(story, reservation, &mut report);
-            refunds(reservation, stored, account, &mut report);
+    for (story, reservation) in run.wins() {
+        let mut report =
+            |fault: String| broken.push(format!("promise 5: {} ({}): {fault}", story.name, reservation.id));
+        all_recorded(story, reservation, run.account, &mut report);
+        tickets(story, reservation, &mut report);
+        for receipt in &reservation.payments {
+            adds_up(reservation, receipt, run.account, &mut report);
         }
+        each_refund(reservation, run, &mut report);
     }
+}
 
-    let tickets: Vec<_> = stored
-        .reservations
-        .iter()
-        .flat_map(|held| &held.items)
-        .filter_map(|item| item.ticket.as_ref())
-        .collect();
+pub(super) fn distinct_tickets(run: &Run, broken: &mut Vec<String>) {
+    let items = run.stored.reservations.iter().flat_map(|held| &held.items);
+    let tickets: Vec<_> = items.filter_map(|item| item.ticket.as_ref()).collect();
     if tickets.iter().collect::<BTreeSet<_>>().len() != tickets.len() {
         broken.push("promise 5: two items have the same ticket".to_owned());
     }
 }
 
-fn outcomes(story: &Story, reservation: &Reservation, report: &mut impl FnMut(String)) {
+fn all_recorded(story: &Story, reservation: &Reservation, account: &Account, report: &mut impl FnMut(String)) {
+    let mut taken = story.cash.clone();
+    for session in account.sessions.values() {
+        if session["metadata"]["berth_reservation"] == reservation.id && session["payment_status"] == "paid" {
+            let id = session["payment_intent"]["id"].as_str().unwrap_or_default();
+            taken.push((id.to_owned(), session["amount_total"].as_u64().unwrap_or(0)));
+        }
+    }
+    let payments = reservation.payments.iter().map(|receipt| &receipt.payment);
+    let mut recorded: Vec<_> = payments.map(|payment| (payment.id.clone(), payment.amount)).collect();
+    taken.sort();
+    recorded.sort();
+    if taken != recorded {
+        report(format!("{taken:?} were paid, and {recorded:?} are recorded"));
+    }
+}
+
+fn tickets(story: &Story, reservation: &Reservation, report: &mut impl FnMut(String)) {
+    let state = reservation.state.as_str();
     let applied = reservation.payments.iter().filter(|receipt| receipt.applied).count();
-    if applied != usize::from(matches!(reservation.state.as_str(), "confirmed" | "refunded")) {
-        report(format!(
-            "it is {} after {applied} payments were applied",
-            reservation.state
-        ));
+    if applied != usize::from(matches!(state, "confirmed" | "refunded")) {
+        report(format!("it is {state} after {applied} payments were applied"));
     }
     for item in &reservation.items {
-        let fair_fee = item
-            .fee_kept
-            .is_none_or(|fee| fee == 0 || fee == item.amount * story.offer.fee_percent / 100);
+        let buyers_fee = item.amount * story.offer.fee_percent / 100;
+        let fair_fee = item.fee_kept.is_none_or(|fee| fee == 0 || fee == buyers_fee);
         if item.ticket.is_some() != (applied > 0 && item.fee_kept.is_none()) || !fair_fee {
             report(format!(
                 "an item has ticket {:?} and fee {:?}",
@@ -79,49 +62,81 @@ fn outcomes(story: &Story, reservation: &Reservation, report: &mut impl FnMut(St
             ));
         }
     }
+}
+
+/// Whether the payment was ever refunded in the dashboard or disputed.
+fn has_paybacks(account: &Account, payment: &str) -> bool {
+    let by_others = |refund: &serde_json::Value| refund["metadata"]["berth_refund"].is_null();
+    account.disputes.contains_key(payment) || account.refunds_of(payment).any(by_others)
+}
+
+/// The buyer gets what they are entitled to. It is more only by what others gave back, and never more than they paid.
+fn adds_up(reservation: &Reservation, receipt: &Receipt, account: &Account, report: &mut impl FnMut(String)) {
+    let Payment { id, amount } = &receipt.payment;
+    let refunds: Vec<&Refund> = reservation
+        .refunds
+        .iter()
+        .filter(|refund| refund.payment_id == *id)
+        .collect();
+    let total = |states: &[&str]| -> u64 {
+        let those = refunds.iter().filter(|refund| states.contains(&refund.state.as_str()));
+        those.map(|refund| refund.amount).sum()
+    };
+    let done = total(&["done"]);
+    let owed = total(&["due", "failed"]);
+    let at_provider = account.paid_back(id);
+    if done != at_provider {
+        report(format!(
+            "the books have {done} of {id} as paid back, and the provider {at_provider}: {refunds:?}"
+        ));
+    }
+
     let kept: u64 = reservation
         .items
         .iter()
         .map(|item| item.fee_kept.unwrap_or(item.amount))
         .sum();
-    for receipt in &reservation.payments {
-        let id = &receipt.payment.id;
-        let amount = receipt.payment.amount;
-        let back: Vec<u64> = reservation
-            .refunds
-            .iter()
-            .filter(|refund| refund.payment_id == *id)
-            .map(|refund| refund.amount)
-            .collect();
-        if !(if receipt.applied {
-            back.iter().sum::<u64>() + kept == amount
-        } else {
-            back == [amount]
-        }) {
-            report(format!("payment {id} of {amount} has refunds {back:?}"));
-        }
+    let entitled = if receipt.applied {
+        amount.checked_sub(kept)
+    } else {
+        Some(*amount)
+    };
+    let Some(entitled) = entitled else {
+        return report(format!("{kept} is kept of payment {id} of {amount}"));
+    };
+    let sent = account
+        .refunds_of(id)
+        .filter(|refund| refund["metadata"]["berth_refund"].is_string());
+    let by_berth: u64 = sent.filter_map(|refund| refund["amount"].as_u64()).sum();
+    let is_in_one_piece = receipt.applied || refunds.len() == 1 || has_paybacks(account, id);
+    if done + owed < entitled || done + owed > *amount || by_berth + owed > entitled || !is_in_one_piece {
+        report(format!(
+            "{entitled} of payment {id} of {amount} should go back, and it has {refunds:?}"
+        ));
     }
 }
 
-/// A refund was paid by the provider exactly once, or it is on the operator's list and was not.
-fn refunds(reservation: &Reservation, stored: &Stored, account: &Account, report: &mut impl FnMut(String)) {
+/// A refund was sent exactly once, or it is on the operator's list and was not, or the money went back another way.
+fn each_refund(reservation: &Reservation, run: &Run, report: &mut impl FnMut(String)) {
     for (number, refund) in reservation.refunds.iter().enumerate() {
         let id = format!("{}-r{number}", reservation.id);
-        let sent = account
+        let sent = run
+            .account
             .refunds
             .iter()
             .filter(|sent| sent["metadata"]["berth_refund"] == id);
-        let sent: Vec<&Value> = sent.map(|sent| &sent["amount"]).collect();
-        let listed = stored.listed_refunds.contains(&id);
+        let sent: Vec<u64> = sent.filter_map(|sent| sent["amount"].as_u64()).collect();
+        let listed = run.stored.listed_refunds.contains(&id);
+        let another_way = sent.is_empty() && has_paybacks(run.account, &refund.payment_id);
         let sound = match (refund.provider.as_str(), refund.state.as_str()) {
-            ("stripe", "done") => sent == [&Value::from(refund.amount)] && !listed,
+            ("stripe", "done") => (sent == [refund.amount] || another_way) && !listed,
+            ("stripe", "reversed") => another_way && !listed,
             ("stripe", "failed") | ("manual", "due") => sent.is_empty() && listed,
             _ => false,
         };
         if !sound {
             report(format!(
-                "refund {number} is {}, was sent as {sent:?}, and is listed: {listed}",
-                refund.state
+                "refund {number} is {refund:?}, was sent as {sent:?}, and is listed: {listed}"
             ));
         }
     }

@@ -86,7 +86,7 @@ pub(super) struct Payment {
     pub(super) amount: u64,
 }
 
-#[derive(Deserialize)]
+#[derive(Debug, Deserialize)]
 pub(super) struct Refund {
     pub(super) provider: String,
     pub(super) payment_id: String,

@@ -16,23 +16,25 @@ use std::{
 };
 
 use async_trait::async_trait;
+use berth_engine::Clock;
 use berth_local::wire::{Reply, Service};
 use berth_runtime::Function;
 use bytes::Bytes;
 pub use capacity::Usage;
 pub use gate::Gate;
 pub(crate) use history::Put;
-pub(crate) use queues::{CHORES, Delivery, ORDERS};
+pub use queues::{CHORES, Depth};
+pub(crate) use queues::{Delivery, ORDERS};
 use serde_json::Value;
-use tokio::time::Instant;
 
-use crate::{START, Weather, faults::lock};
+use crate::{Weather, faults::lock};
 
 pub const TABLE: &str = "berth";
 
 pub struct Cloud {
     weather: Arc<Weather>,
-    started: Instant,
+    /// The true time.
+    clock: Clock,
     history: Mutex<Option<Vec<Put>>>,
     table: Mutex<table::Table>,
     transactions: Mutex<dynamo::Transactions>,
@@ -45,10 +47,10 @@ pub struct Cloud {
 }
 
 impl Cloud {
-    pub(crate) fn new(weather: Arc<Weather>) -> anyhow::Result<Self> {
+    pub(crate) fn new(weather: Arc<Weather>, clock: Clock) -> anyhow::Result<Self> {
         Ok(Self {
             weather,
-            started: Instant::now(),
+            clock,
             history: Mutex::default(),
             table: Mutex::new(table::Table::new()?),
             transactions: Mutex::default(),
@@ -62,11 +64,14 @@ impl Cloud {
 
     /// One call of a function, in AWS's JSON protocol.
     pub async fn call(&self, function: Function, operation: &str, body: Value) -> Reply {
-        let sent_at = START.plus_millis(self.started.elapsed().as_millis() as i64);
+        let sent_at = self.clock.now();
         self.meter(function, |usage| usage.calls += 1);
         self.pass_gates(function, operation).await;
         if operation.starts_with("SendMessage") {
             return self.send(function, &body).await;
+        }
+        if operation == "GetQueueAttributes" {
+            return self.attributes(function, &body).await;
         }
         let request = request::Request::new(function, operation.to_owned(), body, sent_at);
         match self.weather.bug() {

@@ -1,6 +1,6 @@
 //! Standard queues, which may lose, repeat, delay and reorder.
 
-use std::{sync::Mutex, time::Duration};
+use std::{collections::BTreeMap, sync::Mutex, time::Duration};
 
 use berth_local::wire::Reply;
 use berth_runtime::Function;
@@ -14,7 +14,7 @@ use super::{Cloud, request::list};
 use crate::{Bug, Fault, faults::lock};
 
 pub(crate) const ORDERS: &str = "orders";
-pub(crate) const CHORES: &str = "chores";
+pub const CHORES: &str = "chores";
 
 /// With the network, a send takes 10 ms.
 const SENDING: Duration = Duration::from_millis(6);
@@ -29,10 +29,22 @@ pub(crate) struct Delivery {
     receives: u32,
 }
 
+/// A message that is still delayed on its way counts as neither.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Depth {
+    pub visible: usize,
+    /// Being worked on, or failed and not yet visible again.
+    pub in_flight: usize,
+}
+
 #[derive(Default)]
 pub(super) struct Queues {
     waiting: Mutex<Vec<Delivery>>,
+    /// How many of each queue's messages a function is working on.
+    handed_over: Mutex<BTreeMap<String, usize>>,
     dead: Mutex<Vec<String>>,
+    /// The reservations that chores have named, once for each time.
+    chores_sent: Mutex<Vec<String>>,
     changed: Notify,
 }
 
@@ -70,8 +82,63 @@ impl Cloud {
         }
     }
 
+    pub(super) async fn attributes(&self, function: Function, request: &Value) -> Reply {
+        let queue = request["QueueUrl"].as_str().unwrap_or_default();
+        self.needs(function, queue, "GetQueueAttributes");
+        self.meter(function, |usage| usage.queue_calls += 1);
+        self.travel().await;
+        if self.weather.strikes(Fault::SendFailed) {
+            return Reply::error(500, "InternalError", "injected");
+        }
+        let depth = self.depth(queue);
+        let attributes = json!({
+            "ApproximateNumberOfMessages": depth.visible.to_string(),
+            "ApproximateNumberOfMessagesNotVisible": depth.in_flight.to_string(),
+        });
+        self.travel().await;
+        Reply {
+            status: 200,
+            body: json!({"Attributes": attributes}).to_string(),
+        }
+    }
+
+    pub fn depth(&self, queue: &str) -> Depth {
+        let mut depth = Depth {
+            visible: 0,
+            in_flight: lock(&self.queues.handed_over).get(queue).copied().unwrap_or(0),
+        };
+        for delivery in lock(&self.queues.waiting)
+            .iter()
+            .filter(|delivery| delivery.queue == queue)
+        {
+            if delivery.visible_at <= Instant::now() {
+                depth.visible += 1;
+            } else if delivery.receives > 0 {
+                depth.in_flight += 1;
+            }
+        }
+        depth
+    }
+
+    /// How often a reservation was sent to the chores queue after its first time, since this was last called.
+    pub fn take_repeated_chores(&self) -> usize {
+        let mut sent = std::mem::take(&mut *lock(&self.queues.chores_sent));
+        let all = sent.len();
+        sent.sort_unstable();
+        sent.dedup();
+        all - sent.len()
+    }
+
+    fn note_chores(&self, body: &str) {
+        let message: Value = serde_json::from_str(body).unwrap_or_default();
+        lock(&self.queues.chores_sent).extend(list(&message["reservations"]).iter().map(Value::to_string));
+    }
+
     /// Puts a message on the `orders` or the `chores` queue.
     pub fn enqueue(&self, queue: &str, body: &str) {
+        if queue == CHORES {
+            self.note_chores(body);
+        }
         let weather = &self.weather;
         let copies = if weather.strikes(Fault::MessageDropped) {
             0
@@ -105,6 +172,7 @@ impl Cloud {
             let visible = |delivery: &mut Delivery| delivery.queue == queue && delivery.visible_at <= Instant::now();
             let batch: Vec<_> = lock(&self.queues.waiting).extract_if(.., visible).take(most).collect();
             if !batch.is_empty() {
+                *lock(&self.queues.handed_over).entry(queue.to_owned()).or_default() += batch.len();
                 return batch;
             }
             let next = lock(&self.queues.waiting)
@@ -120,7 +188,13 @@ impl Cloud {
     }
 
     /// A message that failed comes again, until it goes to the dead letters.
-    pub(crate) fn fail(&self, delivery: Delivery) {
+    pub(crate) fn finish(&self, delivery: Delivery, succeeded: bool) {
+        *lock(&self.queues.handed_over)
+            .entry(delivery.queue.clone())
+            .or_default() -= 1;
+        if succeeded {
+            return;
+        }
         if delivery.receives + 1 == MAX_RECEIVES {
             lock(&self.queues.dead).push(delivery.body);
         } else {

@@ -4,11 +4,14 @@ use std::{sync::Arc, time::Duration};
 
 use futures_util::future::{join, join_all};
 use serde_json::{Value, json};
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::{
+    task::JoinHandle,
+    time::{Instant, sleep, sleep_until},
+};
 
-use super::offers::carriage_name;
+use super::{announce, offers::carriage_name, paybacks};
 use crate::{
-    Answer, Fault, OPERATOR, World,
+    Answer, OPERATOR, World,
     journal::{Exchange, Offer, Story},
 };
 
@@ -22,6 +25,8 @@ pub(super) struct Buyer {
     pub(super) story: Story,
     body: Value,
     keyed: bool,
+    /// What goes on meanwhile, and must end before the run is judged.
+    side_tasks: Vec<JoinHandle<()>>,
 }
 
 impl Buyer {
@@ -56,6 +61,7 @@ impl Buyer {
             story,
             body,
             keyed: false,
+            side_tasks: Vec::new(),
         }
     }
 
@@ -172,6 +178,7 @@ impl Buyer {
                 (0, 0..=4) | (_, 0) => self.pay_by_card(id).await,
                 (0, 5) | (1.., 1 | 2) => self.pay_cash(id, amount).await,
                 (0, 6 | 7) | (1.., 3) => self.undo(id, "cancel").await,
+                (0, 8) => self.pay_once_expired(id, amount).await,
                 (1.., 4..=6) => self.undo(id, "refund").await,
                 _ if self.keyed => drop(self.sell(&url).await),
                 _ => {}
@@ -179,7 +186,19 @@ impl Buyer {
         }
         self.linger(6000).await;
         self.look(id).await;
+        join_all(self.side_tasks).await;
         self.story
+    }
+
+    /// Payments at random times are seldom late, and more seldom still meet a pause.
+    async fn pay_once_expired(&mut self, id: &str, amount: u64) {
+        for _ in 0..8 {
+            sleep(Duration::from_secs(2)).await;
+            self.look(id).await;
+            if self.story.sightings().any(|(_, state)| state == "expired") {
+                return self.pay_cash(id, amount).await;
+            }
+        }
     }
 
     async fn pay_cash(&mut self, id: &str, amount: u64) {
@@ -224,6 +243,10 @@ impl Buyer {
                 .into_iter()
                 .for_each(|event| announce(&world, event));
         }
+        if let Some(payment) = completed["data"]["object"]["payment_intent"].as_str() {
+            self.side_tasks
+                .push(tokio::spawn(paybacks::befall(world, payment.to_owned())));
+        }
     }
 
     /// The buyer and the operator may both ask at once.
@@ -241,33 +264,5 @@ impl Buyer {
         let operators = also.then(|| self.hear(OPERATOR, format!("POST /v1/admin/reservations/{id}/refund"), &body));
         let (own, operators) = join(own, join_all(operators)).await;
         self.story.news.extend(operators.into_iter().chain([own]));
-    }
-}
-
-/// Stripe's delivery of an event: never, or once or more, soon or late, and again until it is accepted.
-pub(super) fn announce(world: &Arc<World>, event: Value) {
-    let weather = &world.weather;
-    let copies = if weather.strikes(Fault::EventLost) {
-        0
-    } else {
-        1 + 2 * usize::from(weather.strikes(Fault::EventRepeated))
-    };
-    for _ in 0..copies {
-        let world = world.clone();
-        let event = event.clone();
-        let delay = if weather.strikes(Fault::EventDelayed) {
-            weather.millis(1..=15_000)
-        } else {
-            Duration::ZERO
-        };
-        tokio::spawn(async move {
-            sleep(delay).await;
-            for _ in 0..3 {
-                if world.webhook(&event).await.status == 200 {
-                    break;
-                }
-                sleep(Duration::from_secs(5)).await;
-            }
-        });
     }
 }

@@ -4,12 +4,15 @@
 //! notes what it was told in the [`Journal`], where a rule of the checker finds it.
 
 mod buyer;
+mod events;
 mod offers;
 mod operator;
+mod paybacks;
 
 use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
-use buyer::{Buyer, announce};
+use buyer::Buyer;
+pub(crate) use events::announce;
 use futures_util::future::try_join_all;
 use offers::Sale;
 use serde_json::Value;
