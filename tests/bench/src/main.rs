@@ -7,6 +7,7 @@ mod modelled;
 mod price;
 mod report;
 mod timed;
+mod wave;
 
 use std::{path::PathBuf, process::ExitCode};
 
@@ -23,6 +24,8 @@ enum Part {
     Scale,
     /// Modelled: 100,000 units sold out, and then expiring at once
     Stock,
+    /// Modelled: holds with open checkouts expiring at once, under Stripe's rate limits
+    Wave,
     /// Measured: sales and refusals a second
     Rates,
     /// Measured: crowds that arrive within a second
@@ -45,6 +48,9 @@ struct Args {
     /// Run only these parts
     #[arg(long, value_delimiter = ',')]
     only: Vec<Part>,
+    /// How many holds expire in `wave`
+    #[arg(long, default_value_t = 100_000)]
+    holds: usize,
     /// A folder with release builds of `sell` and `bare-sell` [default: build them]
     #[arg(long, value_name = "DIR")]
     binaries: Option<PathBuf>,
@@ -69,6 +75,7 @@ fn main() -> anyhow::Result<ExitCode> {
             Part::Contention => modelled::contention(&mut report)?,
             Part::Scale => modelled::scale(&mut report)?,
             Part::Stock => modelled::stock(&mut report)?,
+            Part::Wave => wave::run(&mut report, args.holds)?,
             Part::Rates => real_time()?.block_on(timed::rates::run(&mut report))?,
             Part::Crowds => real_time()?.block_on(timed::crowds::run(&mut report))?,
             Part::Lambda => real_time()?.block_on(timed::lambda::run(&mut report, args.binaries.clone()))?,

@@ -272,27 +272,9 @@ pub(crate) fn stock(report: &mut Report) -> anyhow::Result<()> {
         compare(report, "stock (100,000)", &small, &large);
         report.modelled(
             "100,000 holds due at once: seconds from the tick to the last release",
-            wave(&world).await?,
+            crate::wave::release_all(&world, Instant::now()).await?,
             AtMost(120.0),
         );
         demand::audit(&world.wiring(Function::Admin), "s", 100_000).await
     })
-}
-
-/// Lets every hold expire, and ticks once a minute until nothing is due.
-async fn wave(world: &World) -> anyhow::Result<f64> {
-    sleep(Duration::from_secs(1800)).await;
-    let store = world.wiring(Function::Admin).store();
-    let started = Instant::now();
-    for second in 0..600 {
-        if second % 60 == 0 {
-            ensure!(world.tick().await, "a sweep failed or timed out");
-        }
-        sleep(Duration::from_secs(1)).await;
-        if world.cloud.queued().is_empty() && store.due(world.clock.now()).await.0.is_empty() {
-            break;
-        }
-    }
-    ensure!(world.cloud.dead_letters().is_empty(), "chores went to the dead letters");
-    Ok(started.elapsed().as_secs_f64())
 }
