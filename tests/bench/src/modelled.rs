@@ -4,6 +4,7 @@
 use std::{cell::RefCell, sync::Arc, time::Duration};
 
 use anyhow::ensure;
+use axum::Router;
 use berth_runtime::Function;
 use berth_sim::{Answer, World, cloud::Usage, in_virtual_time};
 use futures_util::{StreamExt, TryStreamExt, stream};
@@ -12,7 +13,7 @@ use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
 use crate::{
-    baselines::{self, Baseline, Design},
+    baselines::{self, Design},
     demand::{self, LEGS, Wish},
     report::{
         Report,
@@ -60,7 +61,7 @@ impl Run {
 }
 
 /// Sends the wishes, so many at once. A buyer who is told `busy` repeats a tenth of a second later.
-async fn rush(world: &World, baseline: Option<&Baseline>, wishes: &[Wish], sellers: usize) -> anyhow::Result<Run> {
+async fn rush(world: &World, baseline: Option<&Router>, wishes: &[Wish], sellers: usize) -> anyhow::Result<Run> {
     let wiring = world.wiring(Function::Admin);
     let started = Instant::now();
     let run = RefCell::new(Run {
@@ -73,7 +74,7 @@ async fn rush(world: &World, baseline: Option<&Baseline>, wishes: &[Wish], selle
         let arrived = Instant::now();
         for _ in 0..MAX_REPEATS {
             let answer = match baseline {
-                Some(baseline) => Answer::from(call.send(baseline).await),
+                Some(baseline) => Answer::read(call.clone().send(baseline).await).await,
                 None => world.call(call.clone()).await,
             };
             if !answer.is_transient() {
@@ -132,7 +133,7 @@ fn baseline(design: Design, wishes: &[Wish], sellers: usize) -> anyhow::Result<R
         let wiring = world.wiring(Function::Sell);
         let run = rush(
             &world,
-            Some(&Baseline::new(design.clone(), wiring.clone())),
+            Some(&baselines::router(design.clone(), wiring.clone())),
             wishes,
             sellers,
         )

@@ -60,7 +60,7 @@ impl Answer {
         matches!(self.status, 429 | 502 | 503)
     }
 
-    async fn read(response: impl IntoResponse) -> Self {
+    pub async fn read(response: impl IntoResponse) -> Self {
         let (head, body) = response.into_response().into_parts();
         let body = axum::body::to_bytes(body, usize::MAX).await.unwrap_or_default();
         let headers = head

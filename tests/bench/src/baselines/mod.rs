@@ -9,7 +9,7 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering},
 };
 
-use axum::{extract::State, http::StatusCode};
+use axum::{Router, extract::State, http::StatusCode};
 use berth_domain::{Refusal, Span, door};
 use berth_local::{Backend, Wiring};
 use berth_runtime::Function;
@@ -52,11 +52,14 @@ struct Journey {
 }
 
 pub(crate) fn backend(design: Design, wiring: Wiring) -> Backend {
+    Backend::of([(Function::Sell, router(design, wiring))])
+}
+
+pub(crate) fn router(design: Design, wiring: Wiring) -> Router {
     let front = Front::new(Operators::default(), &wiring.engine());
-    let router = Routes::of(Function::Sell)
+    Routes::of(Function::Sell)
         .with(routes!(sell))
-        .serve(&front, Arc::new(Baseline { design, wiring }));
-    Backend::of([(Function::Sell, router)])
+        .serve(&front, Arc::new(Baseline { design, wiring }))
 }
 
 #[utoipa::path(post, path = "/v1/sales/{sale}/sell/{pass}", tag = BUYER)]

@@ -3,7 +3,8 @@
 use std::{sync::Arc, time::Instant};
 
 use anyhow::ensure;
-use berth_local::{Backend, Gateway, Tokens, Wiring};
+use berth_local::{Backend, Gateway, Instance, Tokens, Wiring};
+use berth_runtime::Function;
 
 use super::{StandIns, client};
 use crate::{
@@ -110,7 +111,7 @@ async fn refusals(report: &mut Report) -> anyhow::Result<()> {
     demand::define(&wiring, "s", &demand::goods(1)).await?;
     demand::units("s", 1)[0]
         .call(&wiring, usize::MAX, true)?
-        .send(&Functions::new(&wiring))
+        .send(&Instance::new(Function::Sell, &wiring).router)
         .await;
     let redis = Redis::start().await?.map(Arc::new);
 
