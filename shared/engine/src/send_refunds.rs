@@ -79,9 +79,40 @@ async fn send_for_payment(
             Err(ProviderError::Refused(cause)) => RefundProgress::Failed(cause),
             Err(error) => return Ok(leave_due(engine, reservation, error).await),
         };
-        reservation = note_progress(engine, reservation, number, &progress).await?;
+        reservation = match progress {
+            RefundProgress::Forestalled => note_forestalled(engine, provider, reservation, payment_id, number).await?,
+            progress => note_progress(engine, reservation, number, &progress).await?,
+        };
     }
     Ok(reservation)
+}
+
+/// Someone has refunded the payment since it was looked at. Their refund may yet fail, and this one is then owed again,
+/// so it is taken in first. If it has failed already, this one stays due.
+async fn note_forestalled(
+    engine: &Engine,
+    provider: &dyn Provider,
+    reservation: Reservation,
+    payment_id: &str,
+    number: usize,
+) -> Result<Reservation> {
+    let statement = match provider.statement(payment_id).await {
+        Ok(statement) => statement,
+        Err(error) => return Ok(leave_due(engine, reservation, error).await),
+    };
+    let id = RefundId {
+        reservation: reservation.id,
+        number,
+    };
+    if statement.sent.iter().any(|(sent, _)| *sent == id) {
+        return note_statement(engine, reservation, payment_id, &statement, &[]).await;
+    }
+
+    let reservation = note_statement(engine, reservation, payment_id, &statement, &[number]).await?;
+    if statement.others.iter().any(|payback| payback.reversed) {
+        return Ok(reservation);
+    }
+    note_progress(engine, reservation, number, &RefundProgress::Forestalled).await
 }
 
 async fn leave_due(engine: &Engine, reservation: Reservation, error: ProviderError) -> Reservation {
@@ -118,7 +149,7 @@ pub(crate) async fn note_progress(
 ) -> Result<Reservation> {
     let was_automatic = reservation.refunds.get(number).is_some_and(|refund| refund.automatic);
     let note = |reservation: &mut Reservation, now| match progress {
-        RefundProgress::Done => reservation.refund_done(number, now),
+        RefundProgress::Done | RefundProgress::Forestalled => reservation.refund_done(number, now),
         RefundProgress::Failed(cause) => reservation.refund_failed(number, cause, now),
         RefundProgress::Disputed => note_dispute(reservation, number, now),
         RefundProgress::Pending => {}

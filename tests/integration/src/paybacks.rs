@@ -1,5 +1,9 @@
 //! Refunds made in Stripe's dashboard, and disputes: the books follow Stripe's, and nothing goes back twice.
 
+use std::time::Duration;
+
+use berth_sim::stripe::Endpoint;
+
 use crate::{
     shop::*,
     stripe::{PAYMENT, checking_out, paid},
@@ -152,4 +156,25 @@ async fn a_payback_of_someone_elses_payment_changes_nothing() {
     foreign["data"]["object"]["payment_intent"] = "pi_of_another_shop".into();
     tell(&shop, Some(foreign)).await;
     assert_eq!(refunds(&shop, &won).await, json!([]));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_refund_that_a_dashboard_refund_forestalled_is_owed_again_if_that_fails() {
+    let (shop, won) = paid().await;
+    let between_the_listing_and_the_refund = async {
+        while !shop.stripe.take_traffic().contains_key(&Endpoint::ListRefunds) {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+        shop.stripe.refund_in_dashboard(PAYMENT, 999).unwrap()
+    };
+    let (created, ()) = tokio::join!(between_the_listing_and_the_refund, refund(&shop, &won));
+    assert_paid_back(&shop, 999).await;
+
+    tell(&shop, shop.stripe.fail_refund(&created)).await;
+    shop.sweep_after(60).await;
+    assert_eq!(
+        each(&shop.stripe.account().refunds.into(), "status"),
+        json!(["failed", "succeeded"])
+    );
+    assert_paid_back(&shop, 999).await;
 }

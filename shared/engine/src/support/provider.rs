@@ -45,6 +45,8 @@ pub enum RefundProgress {
     Done,
     Pending,
     Failed(String),
+    /// It was not made, because the payment has been refunded already.
+    Forestalled,
     /// It was not made, because the buyer's bank has taken the payment back.
     Disputed,
 }

@@ -253,7 +253,7 @@ impl Provider for Stripe {
             .await
         {
             Ok(sent) => Ok(sent.progress()),
-            Err(Failure::Refused { code, .. }) if code == "charge_already_refunded" => Ok(RefundProgress::Done),
+            Err(Failure::Refused { code, .. }) if code == "charge_already_refunded" => Ok(RefundProgress::Forestalled),
             Err(Failure::Refused { code, .. }) if code == "charge_disputed" || code == "refund_disputed_payment" => {
                 Ok(RefundProgress::Disputed)
             }
