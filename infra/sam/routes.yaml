@@ -254,6 +254,14 @@ Resources:
       Target: !Sub integrations/${Payment}
       AuthorizationType: JWT
       AuthorizerId: !Ref Authorizer
+  CancelAsOperatorRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: POST /v1/admin/reservations/{id}/cancel
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Payment}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
   AdminListRefundsRoute:
     Type: AWS::ApiGatewayV2::Route
     Properties:
@@ -294,6 +302,78 @@ Resources:
     Type: AWS::ApiGatewayV2::Route
     Properties:
       RouteKey: PATCH /v1/admin/sales/{sale}
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Admin}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
+  ListAllSalesRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: GET /v1/admin/sales
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Admin}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
+  CancelSaleRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: POST /v1/admin/sales/{sale}/cancel
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Admin}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
+  DeleteSaleRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: DELETE /v1/admin/sales/{sale}
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Admin}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
+  ReseatSaleRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: POST /v1/admin/sales/{sale}/reseat
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Admin}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
+  GetJobRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: GET /v1/admin/jobs/{id}
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Admin}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
+  CreateBlockRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: POST /v1/admin/sales/{sale}/blocks
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Admin}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
+  ListBlocksRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: GET /v1/admin/sales/{sale}/blocks
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Admin}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
+  LiftBlockRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: DELETE /v1/admin/sales/{sale}/blocks/{id}
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Admin}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
+  ReseatReservationRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: POST /v1/admin/reservations/{id}/reseat
       ApiId: !Ref Api
       Target: !Sub integrations/${Admin}
       AuthorizationType: JWT

@@ -1,6 +1,8 @@
 //! The operator's routes: defining and changing sales, and reading what they hold.
 
+mod blocks;
 mod books;
+mod jobs;
 mod reservations;
 mod sales;
 
@@ -23,6 +25,15 @@ pub fn routes() -> Routes<Arc<Admin>> {
     Routes::of(Function::Admin)
         .with(routes!(sales::define_sale))
         .with(routes!(sales::change_sale))
+        .with(routes!(sales::list_all_sales))
+        .with(routes!(jobs::cancel_sale))
+        .with(routes!(jobs::delete_sale))
+        .with(routes!(jobs::reseat_sale))
+        .with(routes!(jobs::get_job))
+        .with(routes!(blocks::create_block))
+        .with(routes!(blocks::list_blocks))
+        .with(routes!(blocks::lift_block))
+        .with(routes!(reservations::reseat_reservation))
         .with(routes!(books::list_orders))
         .with(routes!(books::list_seat_owners))
         .with(routes!(books::list_evidence))

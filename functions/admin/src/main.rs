@@ -7,11 +7,9 @@ use berth_runtime::Settings;
 async fn main() -> ExitCode {
     berth_web::lambda::serve(berth_admin::routes(), async |settings| {
         let uses_stripe = Settings::optional("BERTH_PAYMENT_PROVIDER").is_some_and(|name| name == "stripe");
-        Ok(Admin {
-            engine: settings.engine(),
-            uses_stripe,
-        }
-        .into())
+        let mut engine = settings.engine();
+        engine.chores = Some(settings.chores_queue()?);
+        Ok(Admin { engine, uses_stripe }.into())
     })
     .await
 }

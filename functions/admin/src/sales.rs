@@ -1,21 +1,23 @@
-//! Defining and changing sales.
+//! Defining, changing and listing sales.
 
 use axum::http::StatusCode;
 use berth_domain::{Definition, Sale, sale::SalePatch};
 use berth_engine::{
     amend::amend,
+    browse,
     define::{Defined, define},
 };
 use berth_web::{
-    Answer, Json, OPERATOR,
-    extract::{Body, Caller, InSale, NewSale},
-    views::SaleView,
+    Answer, Json, List, OPERATOR,
+    extract::{Body, Caller, InSale, NewSale, Page, SaleSearch},
+    views::{SaleRow, SaleView},
 };
 
 use crate::{Admin, Shared};
 
 fn with_warnings(function: &Admin, sale: &Sale) -> SaleView {
     let mut view = SaleView::new(sale, function.engine.now());
+    view.warnings = sale.warnings();
     if function.uses_stripe {
         view.warnings.extend(berth_money::stripe::warnings(sale.definition()));
     }
@@ -40,7 +42,7 @@ pub(crate) async fn define_sale(
     Ok((status, Json(with_warnings(&function, &sale))))
 }
 
-/// Pause a sale, or change its times or door
+/// Change a sale, or pause it
 #[utoipa::path(
     patch, path = "/v1/admin/sales/{sale}", tag = OPERATOR,
     params(InSale),
@@ -54,6 +56,17 @@ pub(crate) async fn change_sale(
     body: Body,
 ) -> Answer<Json<SaleView>> {
     let sale = amend(&function.engine, &id, &body.json()?).await?;
-    tracing::info!(sale = %id, %by, settings = ?sale.settings, "changed");
+    tracing::info!(sale = %id, %by, revision = sale.settings.revision(), paused = sale.settings.paused, "changed");
     Ok(Json(with_warnings(&function, &sale)))
+}
+
+/// List every sale, unlisted ones too, as short rows
+#[utoipa::path(
+    get, path = "/v1/admin/sales", tag = OPERATOR,
+    params(SaleSearch, Page),
+    responses((status = 200, body = [SaleRow])),
+)]
+pub(crate) async fn list_all_sales(function: Shared, search: SaleSearch, page: Page) -> Answer<Json<List<SaleRow>>> {
+    let sales = browse::sales(&function.engine, &search.filter()?, &page.paging()?).await?;
+    Ok(Json(List::of(&sales, |sale| SaleRow::new(sale, function.engine.now()))))
 }

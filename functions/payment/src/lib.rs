@@ -30,6 +30,7 @@ pub fn routes() -> Routes<Arc<Payment>> {
         .with(routes!(stripe::stripe_webhook))
         .with(routes!(operator::report_payment))
         .with(routes!(operator::refund_as_operator))
+        .with(routes!(operator::cancel_as_operator))
         .with(routes!(operator::list_refunds))
         .with(routes!(operator::settle_refund))
 }

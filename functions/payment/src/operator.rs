@@ -1,7 +1,7 @@
 //! Money that operators take and give back.
 
 use berth_domain::reservation::{PaymentReport, RefundRequest, Requester};
-use berth_engine::{look_up, pay::pay, refund};
+use berth_engine::{cancel::cancel, look_up, pay::pay, refund};
 use berth_web::{
     Answer, Json, List, OPERATOR,
     extract::{Body, InRefund, InReservation, Page},
@@ -43,6 +43,22 @@ pub(crate) async fn refund_as_operator(
     let reservation = look_up::reservation(&function.engine, id).await?;
     let refunded = refund::refund(&function.engine, reservation, &body.json()?, Requester::Operator).await?;
     Ok(Json((&refunded).into()))
+}
+
+/// Give up a hold for its buyer
+#[utoipa::path(
+    post, path = "/v1/admin/reservations/{id}/cancel", tag = OPERATOR,
+    params(InReservation),
+    responses((status = 200, body = OperatorReservationView)),
+)]
+pub(crate) async fn cancel_as_operator(
+    function: Shared,
+    InReservation(id): InReservation,
+    body: Body,
+) -> Answer<Json<OperatorReservationView>> {
+    body.no_fields()?;
+    let hold = look_up::reservation(&function.engine, id).await?;
+    Ok(Json((&cancel(&function.engine, hold).await?).into()))
 }
 
 /// List the refunds that are owed

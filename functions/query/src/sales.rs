@@ -1,37 +1,27 @@
 //! Sales, as the public sees them.
 
 use axum::{extract::State, response::Response};
-use berth_domain::sale::Kind;
 use berth_engine::{Engine, browse, catalog};
 use berth_web::{
     Answer, Cache, List, PUBLIC,
-    extract::{InSale, Page, Query},
+    extract::{InSale, Page, SaleSearch},
     views::SaleView,
 };
-use serde::Deserialize;
-use utoipa::IntoParams;
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub(crate) struct SaleFilter {
-    /// Only sales of this kind.
-    kind: Option<Kind>,
-}
-
-/// List sales by id
+/// List the sales that are not unlisted
 #[utoipa::path(
     get, path = "/v1/sales", tag = PUBLIC,
-    params(SaleFilter, Page),
+    params(SaleSearch, Page),
     responses((status = 200, body = [SaleView]), (status = 304)),
 )]
 pub(crate) async fn list_sales(
     State(engine): State<Engine>,
-    Query(filter): Query<SaleFilter>,
+    search: SaleSearch,
     page: Page,
     cache: Cache,
 ) -> Answer<Response> {
     let started = engine.now();
-    let sales = browse::sales(&engine, filter.kind, &page.paging()?).await?;
+    let sales = browse::listed_sales(&engine, &search.filter()?, &page.paging()?).await?;
     cache.answer(
         &List::of(&sales, |sale| SaleView::new(sale, started)),
         engine.now().millis_since(started),

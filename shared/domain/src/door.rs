@@ -23,7 +23,7 @@ pub enum Admission {
 pub fn admit(sale: &Sale, buyer: &BuyerId, lottery: &Secret, now: Timestamp) -> Admission {
     let turn = turn(sale, buyer, lottery);
     match sale.phase(now) {
-        Phase::Closed => Admission::Closed,
+        Phase::Closed | Phase::Cancelled => Admission::Closed,
         Phase::Paused => Admission::Paused,
         Phase::Upcoming => Admission::NotOpen(turn),
         Phase::Open if now < turn => Admission::Waiting(turn),

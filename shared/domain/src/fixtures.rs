@@ -5,9 +5,9 @@ use rand::{SeedableRng, rngs::StdRng};
 use serde_json::{Value, json};
 
 use crate::{
-    Definition, Invalid, Mask, Reservation, ReservationId, Sale, Secret, Span, Timestamp,
+    Definition, Invalid, Mask, Refusal, Reservation, ReservationId, Sale, Secret, Span, Timestamp,
     reservation::Payment,
-    sale::{Kind, Plan},
+    sale::{Amendment, Kind, Plan},
     wish::{SellRequest, Wish},
 };
 
@@ -77,6 +77,14 @@ pub(crate) fn goods(fields: Value) -> Sale {
 
 pub(crate) fn train(fields: Value) -> Sale {
     sale(&with(train_json(), fields))
+}
+
+pub(crate) fn try_amend(sale: &Sale, patch: Value, now: Timestamp) -> Result<Option<Amendment>, Refusal> {
+    sale.amended(&crate::json::parse(patch.to_string().as_bytes())?, true, now)
+}
+
+pub(crate) fn amend(sale: &Sale, patch: Value) -> Sale {
+    try_amend(sale, patch, NOW).unwrap().unwrap().sale
 }
 
 pub(crate) fn plan(carriages: &[(u32, Option<&str>)], legs: usize) -> Plan {

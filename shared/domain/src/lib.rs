@@ -5,6 +5,7 @@ pub mod audit;
 pub mod directory;
 pub mod door;
 mod ids;
+pub mod job;
 pub mod json;
 mod legs;
 pub mod passenger;

@@ -49,6 +49,7 @@ pub fn pick(plan: &Plan, blocks: &[Block], wish: &Wish, rng: &mut impl Rng) -> O
     let mut candidates: Vec<Candidate> = blocks
         .iter()
         .flat_map(Block::indexed)
+        .filter(|(seat, _)| plan.is_on_sale(*seat))
         .filter_map(|(seat, state)| {
             Some(Candidate {
                 seat,

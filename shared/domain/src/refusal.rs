@@ -75,8 +75,14 @@ pub enum Refusal {
     WrongState(String),
     #[error("{0}")]
     NotRefundable(&'static str),
-    #[error("this id belongs to a sale with another definition")]
+    #[error("this id belongs to a sale with another definition, or to one that was deleted")]
     SaleExists,
+    #[error("the sale has changed, and is at revision {0}; read it again")]
+    Changed(u64),
+    #[error("{0}")]
+    InUse(String),
+    #[error("the total is now {0}, in minor units")]
+    PriceChanged(u64),
     #[error("this Idempotency-Key was used for a different request")]
     KeyReused,
 }
@@ -99,6 +105,9 @@ impl Refusal {
             Self::WrongState(_) => "wrong_state",
             Self::NotRefundable(_) => "not_refundable",
             Self::SaleExists => "sale_exists",
+            Self::Changed(_) => "changed",
+            Self::InUse(_) => "in_use",
+            Self::PriceChanged(_) => "price_changed",
             Self::KeyReused => "key_reused",
             Self::InLineToPay { .. } => "busy",
         }

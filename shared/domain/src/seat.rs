@@ -13,6 +13,8 @@ pub struct Slot {
     pub block: u32,
     /// The seat's index within the class.
     pub seat: u32,
+    /// That of the sale's edition.
+    pub generation: u32,
 }
 
 /// One seat or unit among those of all sales.

@@ -1,19 +1,60 @@
-//! Changes a sale's settings, so that two operators' changes cannot undo each other.
+//! Changes a sale. The change is one write; lists and reservations follow by a job that is stored with it.
 
-use berth_domain::{Sale, SaleId, sale::SalePatch};
+use berth_domain::{
+    Sale, SaleId,
+    job::{Job, JobId, JobKind, Stage},
+    sale::{Amendment, SalePatch},
+};
 
-use crate::{Engine, Error, Result, catalog};
-
-const MAX_TRIES: u32 = 5;
+use crate::{
+    Engine, Paging, Result, block,
+    support::sale_change::{self, Decision, SaleChange},
+};
 
 pub async fn amend(engine: &Engine, id: &SaleId, patch: &SalePatch) -> Result<Sale> {
-    for tries in 0..MAX_TRIES {
-        let mut sale = catalog::current(engine, id).await?.value;
-        sale.settings = sale.settings.patched(patch)?;
-        if engine.store.replace_settings(id, &sale.settings).await? {
-            return Ok(sale);
-        }
-        engine.dice.back_off(tries).await;
+    sale_change::change(engine, id, |sale| decide(engine, sale, patch)).await
+}
+
+async fn decide(engine: &Engine, before: Sale, patch: &SalePatch) -> Result<Decision<Sale>> {
+    let untouched = !before.is_live(engine.now()) && is_untouched(engine, &before).await?;
+    let Some(amendment) = before.amended(patch, untouched, engine.now())? else {
+        return Ok(Decision::Leave(before));
+    };
+    let change = SaleChange {
+        settings: amendment.sale.settings.clone(),
+        edition: amendment.new_edition.then(|| amendment.sale.edition().clone()),
+        job: follow_up(engine, &before, &amendment),
+    };
+    Ok(Decision::Write {
+        answer: amendment.sale,
+        change: Box::new(change),
+    })
+}
+
+/// An earlier release kept no record of a sale having been open, so the order book is asked too.
+async fn is_untouched(engine: &Engine, sale: &Sale) -> Result<bool> {
+    if sale.settings.had_blocks && block::has_any(engine, sale).await? {
+        return Ok(false);
     }
-    Err(Error::OutOfTries)
+    let orders = engine.store.orders(sale.id(), &Paging::first(1)).await?;
+    Ok(orders.items.is_empty())
+}
+
+fn follow_up(engine: &Engine, before: &Sale, amendment: &Amendment) -> Option<Job> {
+    let mut stages = Vec::new();
+    if amendment.relist {
+        stages.push(Stage::Relist);
+    }
+    if amendment.reaches_reservations {
+        stages.extend([Stage::Wait, Stage::Follow]);
+    }
+    let edition = amendment.sale.edition().number.to_string();
+    let id = JobId::new(JobKind::FollowSale, &[before.id().as_str(), &edition]);
+    let job = Job::new(id, JobKind::FollowSale, Some(before.id()), &stages, engine.now());
+    let old_entries = if amendment.relist {
+        berth_store::entry_keys(before)
+    } else {
+        Vec::new()
+    };
+    Some(Job { old_entries, ..job }).filter(|job| !job.is_done())
 }

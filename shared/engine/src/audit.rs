@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use berth_domain::{
     Sale,
-    audit::{Books, ClockFact, Evidence, PAUSE_MILLIS, Report},
+    audit::{Books, ClockFact, Evidence, PAUSE_MILLIS, Report, SaleFact},
+    job::{JobId, JobKind},
 };
 use tokio::time::{Instant, sleep};
 
-use crate::{Cursor, Engine, Paged, Paging, Result};
+use crate::{Cursor, Engine, Paged, Paging, Result, catalog};
 
 /// Two passes and the pause between them must fit the function's 29 seconds, and its memory.
 const TIME_A_PASS: Duration = Duration::from_secs(11);
@@ -19,9 +20,30 @@ const MAX_FINDINGS: usize = 1000;
 
 pub async fn evidence(engine: &Engine, sale: &Sale, paging: &Paging) -> Result<Paged<Evidence>> {
     let clock = Evidence::Clock(ClockFact { now: engine.now() });
-    let mut page = engine.store.evidence(sale, paging).await?;
-    page.items.insert(0, clock);
-    Ok(page)
+    let mut facts = vec![clock];
+    // It is read before all else, so that what it calls done was done before the reservations were read.
+    if paging.cursor == Cursor::default() {
+        facts.push(Evidence::Sale(sale_fact(engine, sale).await?));
+    }
+    let page = engine.store.evidence(sale, paging).await?;
+    facts.extend(page.items);
+    Ok(Paged {
+        items: facts,
+        next: page.next,
+    })
+}
+
+async fn sale_fact(engine: &Engine, sale: &Sale) -> Result<SaleFact> {
+    let cancelling = engine
+        .store
+        .job(&JobId::of_sale(JobKind::CancelSale, sale.id()))
+        .await?;
+    Ok(SaleFact {
+        revision: sale.settings.revision(),
+        changed_at: sale.edition().made_at,
+        cancelled: sale.is_cancelled(),
+        cancellation_done: cancelling.is_some_and(|job| job.is_done()),
+    })
 }
 
 /// `None` if the sale is too large for one request.
@@ -34,6 +56,7 @@ pub async fn audit(engine: &Engine, sale: &Sale) -> Result<Option<Report>> {
     }
 
     sleep(Duration::from_millis(PAUSE_MILLIS)).await;
+    let sale = &catalog::sale(engine, sale.id()).await?;
     let Some(second) = pass(engine, sale).await? else {
         return Ok(None);
     };

@@ -87,7 +87,9 @@ async fn open_blocks(engine: &Engine, stock: Stock<'_>, span: Span) -> Result<(V
         Some(pages) => pages,
         None => directory::read(engine, stock, &numbers).await?,
     };
-    let may_fit = |block: &u32| pages[stock.plan.page_of(*block) as usize].value.may_fit(*block, span);
+    let may_fit = |block: &u32| {
+        stock.plan.has_seats_on_sale(*block) && pages[stock.plan.page_of(*block) as usize].value.may_fit(*block, span)
+    };
     let as_of = pages.iter().map(|page| page.as_of).fold(engine.now(), Timestamp::min);
     Ok(((0..stock.plan.blocks()).filter(may_fit).collect(), as_of))
 }

@@ -1,18 +1,18 @@
 //! Finds sales and journeys.
 
-use berth_domain::{Sale, Span, sale::Kind, text};
+use berth_domain::{Sale, SaleId, Span, reservation::TicketStop, text};
 use berth_store::FAN_OUT;
 use chrono::NaiveDate;
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 use crate::{
-    Cursor, Engine, Paged, Paging, Result,
+    Engine, Error, Paged, Paging, Result, SaleFilter,
     availability::{self, Availability},
     catalog,
 };
 
 /// A page of sales ends early at this size, because a function's answer may be 6 MB at most.
-const MAX_PAGE_BYTES: usize = 4 << 20;
+const MAX_PAGE_BYTES: usize = 3 << 20;
 /// Each journey's availability is counted, so a page holds few.
 const MAX_JOURNEYS: usize = 25;
 const JOURNEYS_AT_ONCE: usize = 4;
@@ -21,27 +21,62 @@ const JOURNEYS_AT_ONCE: usize = 4;
 pub struct Journey {
     pub sale: Sale,
     pub span: Span,
+    pub stops: [TicketStop; 2],
     /// One for each class.
     pub counts: Vec<Availability>,
 }
 
-/// In the order of their ids.
-pub async fn sales(engine: &Engine, kind: Option<Kind>, paging: &Paging) -> Result<Paged<Sale>> {
-    let Paged { items: ids, mut next } = engine.store.sale_ids(kind, paging).await?;
-    let loads: Vec<_> = ids.iter().map(|id| catalog::existing(engine, id)).collect();
+/// A sale in a list.
+#[derive(Debug)]
+pub enum Listed {
+    Sale(Sale),
+    /// It is damaged, which must not hide the others.
+    Unreadable(SaleId),
+}
+
+/// A page of the sales that match, unlisted ones too.
+pub async fn sales(engine: &Engine, filter: &SaleFilter, paging: &Paging) -> Result<Paged<Listed>> {
+    let Paged { items: found, mut next } = engine.store.find_sales(filter, paging).await?;
+    let loads: Vec<_> = found
+        .iter()
+        .map(|(id, _)| catalog::unless_deleted(engine, id))
+        .collect();
     let mut loads = stream::iter(loads).buffered(FAN_OUT);
 
-    let mut items: Vec<Sale> = Vec::new();
+    let mut items = Vec::new();
     let mut bytes = 0;
-    while let Some(sale) = loads.next().await.transpose()? {
-        bytes += catalog::heap_bytes(&sale);
-        if let Some(last) = items.last().filter(|_| bytes > MAX_PAGE_BYTES) {
-            next = Some(Cursor::after(last.id().to_string()));
+    for (id, after) in &found {
+        match loads.next().await.transpose() {
+            Ok(Some(Some(sale))) if filter.matches(&sale) => {
+                bytes += catalog::heap_bytes(&sale);
+                items.push(Listed::Sale(sale));
+            }
+            Ok(_) => {}
+            Err(Error::Damaged(cause)) => {
+                tracing::error!(cause, "a sale in a list is damaged");
+                items.push(Listed::Unreadable(id.clone()));
+            }
+            Err(error) => return Err(error),
+        }
+        if bytes > MAX_PAGE_BYTES {
+            next = Some(after.clone());
             break;
         }
-        items.push(sale);
     }
     Ok(Paged { items, next })
+}
+
+/// Those of them that the public may find.
+pub async fn listed_sales(engine: &Engine, filter: &SaleFilter, paging: &Paging) -> Result<Paged<Sale>> {
+    let Paged { items, next } = sales(engine, filter, paging).await?;
+    let public = |listed| match listed {
+        Listed::Sale(sale) if sale.definition().listed => Some(sale),
+        _ => None,
+    };
+    Ok(Paged {
+        items: items.into_iter().filter_map(public).collect(),
+        next,
+    })
 }
 
 /// The journeys between two stations that board on a local date, in order of departure.
@@ -63,13 +98,16 @@ pub async fn journeys(
     let loads: Vec<_> = departures
         .items
         .iter()
-        .map(|departure| catalog::existing(engine, &departure.sale))
+        .map(|departure| catalog::unless_deleted(engine, &departure.sale))
         .collect();
-    let sales: Vec<Sale> = stream::iter(loads).buffered(FAN_OUT).try_collect().await?;
+    let sales: Vec<Option<Sale>> = stream::iter(loads).buffered(FAN_OUT).try_collect().await?;
     let mut counts = Vec::new();
     for (sale, departure) in sales.into_iter().zip(&departures.items) {
-        if let Some(span) = sale.journey_to(departure.stop, to) {
-            counts.push(counted(engine, sale, span));
+        if let Some(sale) = sale.filter(|sale| sale.definition().listed && departure.is_current_in(sale))
+            && let Some(span) = sale.journey_to(departure.stop, to)
+            && let Some(stops) = TicketStop::ends(&sale, span)
+        {
+            counts.push(counted(engine, sale, span, stops));
         }
     }
     let items = stream::iter(counts).buffered(JOURNEYS_AT_ONCE).try_collect().await?;
@@ -79,7 +117,12 @@ pub async fn journeys(
     })
 }
 
-async fn counted(engine: &Engine, sale: Sale, span: Span) -> Result<Journey> {
+async fn counted(engine: &Engine, sale: Sale, span: Span, stops: [TicketStop; 2]) -> Result<Journey> {
     let counts = availability::count(engine, &sale.stocks_of(None)?, span).await?;
-    Ok(Journey { sale, span, counts })
+    Ok(Journey {
+        sale,
+        span,
+        stops,
+        counts,
+    })
 }

@@ -23,6 +23,10 @@ fn url(reservation: &Reservation) -> Option<String> {
 
 /// The URL at which to pay. It is stored before it is returned, so no checkout that a buyer has seen is forgotten.
 pub async fn checkout(engine: &Engine, hold: Reservation, return_url: Option<&str>) -> Result<String> {
+    let sale = catalog::unless_deleted(engine, &hold.first().sale)
+        .await?
+        .ok_or(Refusal::NotFound("sale"))?;
+    let hold = step::take(engine, hold, |hold, now| hold.follow(&sale, now)).await?;
     let number = hold.checkout_number(engine.now())?;
     if let Some(url) = url(&hold) {
         return Ok(url);
@@ -33,7 +37,6 @@ pub async fn checkout(engine: &Engine, hold: Reservation, return_url: Option<&st
         );
     };
 
-    let sale = catalog::existing(engine, &hold.first().sale).await?;
     let bill = Bill {
         reservation: &hold,
         number,

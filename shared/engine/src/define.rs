@@ -2,7 +2,7 @@
 //! repeating it.
 
 use berth_domain::{Definition, Refusal, Sale, SaleId};
-use berth_store::{Station, StoredSale};
+use berth_store::{SaleItems, Station, StoredSale};
 
 use crate::{Engine, Result};
 
@@ -14,17 +14,23 @@ pub struct Defined {
 
 pub async fn define(engine: &Engine, id: &SaleId, definition: Definition) -> Result<Defined> {
     let store = &engine.store;
-    let StoredSale { sale, in_every_list } = match store.sale(id).await? {
-        Some(stored) => stored,
-        None => {
+    let StoredSale {
+        sale,
+        first,
+        in_every_list,
+    } = match store.sale(id).await? {
+        SaleItems::Present(stored) => *stored,
+        SaleItems::Deleted => return Err(Refusal::SaleExists.into()),
+        SaleItems::Absent => {
             let stored = store.create_definition(id, &definition).await?;
             StoredSale {
                 sale: Sale::new(id.clone(), stored)?,
+                first: None,
                 in_every_list: false,
             }
         }
     };
-    if *sale.definition() != definition {
+    if sale.settings.deleted || *first.as_ref().unwrap_or(sale.definition()) != definition {
         return Err(Refusal::SaleExists.into());
     }
     if in_every_list {
@@ -32,7 +38,7 @@ pub async fn define(engine: &Engine, id: &SaleId, definition: Definition) -> Res
     }
 
     add_stations(engine, &sale).await?;
-    store.add_to_lists(&sale).await?;
+    store.relist(&sale, &[]).await?;
     let created = store.mark_in_every_list(id).await?;
     engine.memory.unknown_sales.forget(id);
     Ok(Defined { sale, created })

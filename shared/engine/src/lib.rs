@@ -7,17 +7,22 @@
 pub mod amend;
 pub mod audit;
 pub mod availability;
+pub mod block;
 pub mod browse;
 pub mod cancel;
+pub mod cancel_sale;
 pub mod chase;
 pub mod checkout;
 pub mod chores;
 pub mod define;
+pub mod delete_sale;
 pub mod expire;
+pub mod jobs;
 pub mod look_up;
 pub mod notice;
 pub mod pay;
 pub mod refund;
+pub mod reseat;
 pub mod seat_map;
 pub mod sell;
 mod send_refunds;
@@ -28,7 +33,7 @@ pub mod write_order;
 use std::sync::Arc;
 
 use berth_domain::Timestamp;
-pub use berth_store::{Cursor, Error, Paged, Paging, Result};
+pub use berth_store::{Cursor, Error, Paged, Paging, Result, SaleFilter};
 use berth_store::{Queue, Store};
 pub use support::{
     catalog,

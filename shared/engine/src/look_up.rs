@@ -6,7 +6,10 @@ use crate::{Engine, Paged, Paging, Result};
 
 /// For an operator.
 pub async fn reservation(engine: &Engine, id: ReservationId) -> Result<Reservation> {
-    engine.store.reservation(id).await
+    let found = engine.store.find_reservation(id).await?;
+    Ok(found
+        .filter(Reservation::is_visible)
+        .ok_or(Refusal::NotFound("reservation"))?)
 }
 
 /// Another buyer's looks like one that does not exist.

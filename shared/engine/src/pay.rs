@@ -76,8 +76,11 @@ pub async fn pay(
 /// follows from a pause cannot be taken back.
 async fn retake(engine: &Engine, expired: &Reservation, payment: &Payment, session: Option<&str>) -> Result<Retaken> {
     let segment = expired.first();
-    let sale = catalog::current(engine, &segment.sale).await?;
-    if sale.value.settings.paused {
+    let sale = match catalog::current(engine, &segment.sale).await {
+        Err(Error::Refused(Refusal::NotFound(_))) => return Ok(Retaken::NoRoom),
+        sale => sale?,
+    };
+    if !sale.value.takes_late_payments(segment.span, engine.now()) {
         return Ok(Retaken::NoRoom);
     }
     let stock = sale
@@ -86,6 +89,7 @@ async fn retake(engine: &Engine, expired: &Reservation, payment: &Payment, sessi
         .map_err(|invalid| Error::Damaged(invalid.to_string()))?;
 
     let mut confirmed = expired.clone();
+    confirmed.follow(&sale.value, engine.now());
     engine.dice.roll(|rng| confirmed.accept(payment, engine.now(), rng));
     if let Some(session) = session {
         confirmed.checkout_closed(session);

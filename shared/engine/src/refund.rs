@@ -5,7 +5,7 @@ use berth_domain::{
     reservation::{Refund, RefundRequest, Requester},
 };
 
-use crate::{Engine, Result, send_refunds::send_refunds, support::step};
+use crate::{Engine, Result, catalog, send_refunds::send_refunds, support::step};
 
 /// The commit is the refund. Sending it now only saves waiting for the sweeper.
 pub async fn refund(
@@ -14,10 +14,15 @@ pub async fn refund(
     items: &RefundRequest,
     by: Requester,
 ) -> Result<Reservation> {
-    let owed = step::try_take(engine, reservation, |reservation, now| {
+    // A delay or a cancellation waives the fee at once, though its job may not have got here yet.
+    let sale = catalog::unless_deleted(engine, &reservation.first().sale)
+        .await?
+        .ok_or(Refusal::NotFound("reservation"))?;
+    let refund = |reservation: &mut Reservation, now| {
+        reservation.follow(&sale, now);
         reservation.refund(items, by, now)
-    })
-    .await?;
+    };
+    let owed = step::try_take(engine, reservation, refund).await?;
     tracing::info!(?by, "refunded");
     Ok(send_refunds(engine, owed.clone()).await.unwrap_or(owed))
 }

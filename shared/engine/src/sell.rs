@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use berth_domain::{
-    BuyerId, Refusal, Reservation, ReservationId, Sale, SaleId, Secret, Timestamp, json,
+    BuyerId, Invalid, Refusal, Reservation, ReservationId, Sale, SaleId, Secret, Timestamp, json,
     wish::{SellRequest, Wish},
 };
 use berth_store::Message;
@@ -26,7 +26,7 @@ use crate::{
 /// this much while the answer was prepared is no longer good for that.
 const MAX_PROOF_AGE: Duration = Duration::from_millis(1900);
 /// A round is repeated only if the operator changed the sale under it.
-const MAX_ROUNDS: usize = 2;
+const MAX_ROUNDS: usize = 3;
 
 /// A buyer who has come through the door.
 pub struct Entrant<'a> {
@@ -76,12 +76,16 @@ struct Selling<'a> {
 impl Selling<'_> {
     async fn run(&mut self, mut sale: Aged<Sale>) -> Result<Reservation> {
         for _ in 0..MAX_ROUNDS {
-            let wish = self.request.resolve(&sale.value, self.entrant.document_key)?;
+            let wish = match self.request.resolve(&sale.value, self.entrant.document_key) {
+                Ok(wish) => wish,
+                Err(invalid) => return self.invalid(&sale.value, invalid).await,
+            };
             match self.seat(&sale, &wish).await {
                 Ok(Seated::Won(won)) => return Ok(self.announce(*won).await),
                 Ok(Seated::ReservationChanged(Some(existing))) => return self.repeat(&wish, *existing),
                 Ok(Seated::ReservationChanged(None)) => return self.unless_won(&wish, Error::OutOfTries).await,
-                Ok(Seated::SoldOut { since }) => return self.sold_out(&wish, since).await,
+                // Stock may have been added since the sale was read.
+                Ok(Seated::SoldOut { since }) => return self.sold_out(&wish, since.min(sale.since)).await,
                 Ok(Seated::SaleChanged) => sale = catalog::recent(self.engine, self.entrant.sale).await?,
                 Err(error @ (Error::Refused(_) | Error::Damaged(_))) => return self.unless_won(&wish, error).await,
                 Err(error) => return Err(error),
@@ -130,16 +134,34 @@ impl Selling<'_> {
         }
     }
 
-    /// Refuses, unless this request has already won: under its key some time ago, or just now in a
-    /// transaction whose reply was lost. Without a key or a commit, neither can be, and the look-up is saved.
-    async fn unless_won(&self, wish: &Wish, refusal: Error) -> Result<Reservation> {
-        if (self.entrant.key.is_some() || self.tries.commits > 0)
-            && let Some(existing) = self.engine.store.find_reservation(self.id).await?
-        {
-            tracing::debug!("a refusal gave way to an earlier win");
-            return self.repeat(wish, existing);
+    /// The win that this request has had already: under its key some time ago, or just now in a transaction whose
+    /// reply was lost. Without a key or a commit there can be none, and the look-up is saved.
+    async fn earlier_win(&self) -> Result<Option<Reservation>> {
+        if self.entrant.key.is_none() && self.tries.commits == 0 {
+            return Ok(None);
         }
-        Err(refusal)
+        let existing = self.engine.store.find_reservation(self.id).await?;
+        if existing.is_some() {
+            tracing::debug!("a refusal gave way to an earlier win");
+        }
+        Ok(existing)
+    }
+
+    async fn unless_won(&self, wish: &Wish, refusal: Error) -> Result<Reservation> {
+        self.repeat(wish, self.earlier_win().await?.ok_or(refusal)?)
+    }
+
+    /// A request that won before the sale was changed may be invalid now.
+    async fn invalid(&self, sale: &Sale, invalid: Invalid) -> Result<Reservation> {
+        if sale.edition().number > 0
+            && let Some(existing) = self.earlier_win().await?
+            && let Ok(wish) = self
+                .request
+                .resolve_as(existing.first(), sale, self.entrant.document_key)
+        {
+            return self.repeat(&wish, existing);
+        }
+        Err(invalid.into())
     }
 
     fn repeat(&self, wish: &Wish, existing: Reservation) -> Result<Reservation> {

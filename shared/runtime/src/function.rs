@@ -78,7 +78,7 @@ impl Function {
             Self::OrderWriter => Spec {
                 name: "order-writer",
                 timeout_seconds: 30,
-                table: &["GetItem", "PutItem"],
+                table: STEPS,
                 consumes: Some("orders"),
                 ..NOTHING
             },
@@ -108,7 +108,8 @@ impl Function {
             Self::Admin => Spec {
                 name: "admin",
                 timeout_seconds: 29,
-                table: &["BatchGetItem", "GetItem", "PutItem", "Query"],
+                table: &["BatchGetItem", "GetItem", "PutItem", "Query", "UpdateItem"],
+                sends: &["chores"],
                 index: &["Query"],
                 secrets: &["origin"],
                 ..NOTHING

@@ -7,9 +7,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use berth_domain::{
-    Invalid, Refusal, Reservation, SeatId,
+    Invalid, Refusal, Reservation, SaleId, SeatId,
     passenger::Itinerary,
     reservation::{Basis, Change},
+    sale::Settings,
 };
 use tokio::time::Instant;
 
@@ -17,7 +18,7 @@ use crate::{
     Error, Result, Store, directory,
     keys::{self, Key},
     records::{ItineraryRecord, RefundRecord},
-    reservations, seats,
+    reservations, sales, seats,
     table::{Cause, Item, MAX_ACTIONS, Write, number, text},
 };
 
@@ -32,6 +33,8 @@ pub enum Commit {
     Done,
     /// A reservation is no longer what it was read as, or already exists. This is what it is now.
     ReservationChanged(Option<Box<Reservation>>),
+    /// The settings in its [`Guard`] are not the next ones.
+    SaleChanged,
     /// Someone else changed a seat or an itinerary first.
     SeatChanged,
     /// Someone else was writing a seat at that moment.
@@ -40,10 +43,20 @@ pub enum Commit {
     WriteInProgress,
 }
 
+/// What else a commit depends on.
+#[derive(Debug, Default)]
+pub struct Guard<'a> {
+    /// After this moment it is not sent.
+    pub send_by: Option<Instant>,
+    /// A sale's next settings, to be stored with it. Never for a sale to a buyer, or the item would be a hot key.
+    pub settings: Option<(&'a SaleId, Settings)>,
+}
+
 /// What a failed condition on a write means. A cancellation is read in this order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Role {
     Reservation,
+    Settings,
     Payment,
     Count {
         limit: u32,
@@ -66,12 +79,8 @@ impl Footprint {
         let after = &change.after;
         let trips = [change.trips_taken(), change.trips_released()].concat();
         self.keys.insert(keys::reservation(after.id));
-        self.keys.extend(
-            change
-                .counts()
-                .iter()
-                .map(|count| keys::count(&after.buyer, &count.sale)),
-        );
+        self.keys
+            .extend(change.counts().iter().map(|count| keys::count(after.id, &count.sale)));
         self.keys
             .extend(change.taken().iter().map(|holding| keys::seat(&holding.seat)));
         for holding in change.released() {
@@ -122,14 +131,8 @@ impl Store {
         Ok(basis)
     }
 
-    /// Stores the changes, and turns the items that were `read` into the `next`. After `send_by`, nothing is sent.
-    pub async fn commit(
-        &self,
-        changes: &[Change],
-        read: &Basis,
-        next: &Basis,
-        send_by: Option<Instant>,
-    ) -> Result<Commit> {
+    /// Stores the changes, and turns the items that were `read` into the `next`.
+    pub async fn commit(&self, changes: &[Change], read: &Basis, next: &Basis, guard: &Guard<'_>) -> Result<Commit> {
         let mut writes = Vec::new();
         for change in changes {
             writes.extend(own_writes(change)?);
@@ -137,9 +140,12 @@ impl Store {
         writes.extend(basis_writes(read, next)?);
         writes.extend(count_writes(changes));
         writes.extend(page_writes(changes));
+        if let Some((sale, settings)) = &guard.settings {
+            writes.push((Role::Settings, sales::settings_write(sale, settings)?));
+        }
 
         let (roles, writes): (Vec<Role>, Vec<Write>) = writes.into_iter().unzip();
-        let causes = self.transact(writes, send_by).await?;
+        let causes = self.transact(writes, guard.send_by).await?;
         let role = |index: usize| roles.get(index).copied().unwrap_or(Role::Follower);
         interpret(causes.into_iter().map(|(index, cause)| (role(index), cause)))
     }
@@ -154,6 +160,10 @@ fn own_writes(change: &Change) -> Result<Vec<(Role, Write)>> {
         Write::replace(item, "revision", change.revision_before()),
     )];
 
+    if change.before.is_none() && change.after.block.is_some() {
+        let entry = Item::new(&keys::block_entry(&change.after.first().sale, change.after.id));
+        writes.push((Role::Follower, Write::put(entry)));
+    }
     for payment in change.new_payments() {
         let entry = Item::new(&keys::payment(&payment.id)).with("reservation", text(change.after.id));
         let write = Write::put(entry).only_if("attribute_not_exists(#pk) OR #reservation = :reservation");
@@ -197,7 +207,7 @@ fn count_writes(changes: &[Change]) -> Vec<(Role, Write)> {
     let mut counts = BTreeMap::<Key, (i64, Option<u32>)>::new();
     for change in changes {
         for count in change.counts() {
-            let (added, limit) = counts.entry(keys::count(&change.after.buyer, &count.sale)).or_default();
+            let (added, limit) = counts.entry(keys::count(change.after.id, &count.sale)).or_default();
             *added += count.added;
             *limit = limit.or(count.limit);
         }
@@ -256,6 +266,7 @@ fn interpret(causes: impl Iterator<Item = (Role, Cause)>) -> Result<Commit> {
             let now = now.as_ref().map(reservations::decode).transpose()?;
             Ok(Commit::ReservationChanged(now.map(Box::new)))
         }
+        Some((Role::Settings, _)) => Ok(Commit::SaleChanged),
         Some((Role::Payment, _)) => Err(Invalid::new("payment_id", "was already used on another reservation").into()),
         Some((Role::Count { limit }, _)) => Err(Refusal::LimitReached(limit).into()),
         Some((Role::Seat | Role::Itinerary | Role::Follower, _)) => Ok(Commit::SeatChanged),

@@ -7,7 +7,7 @@ use chrono::NaiveDate;
 
 use crate::{
     Cursor, Paged, Paging, Result, Store,
-    keys::{self, SHORT_HASH_BYTES},
+    keys::{self, Key, SHORT_HASH_BYTES},
     table::{Item, Slice, binary, number, text},
 };
 
@@ -18,6 +18,18 @@ const DEPARTURES_A_READ: usize = 500;
 pub struct Departure {
     pub sale: SaleId,
     pub stop: usize,
+    key: Key,
+}
+
+impl Departure {
+    /// Whether the sale still leaves there at that time.
+    pub fn is_current_in(&self, sale: &Sale) -> bool {
+        let stop = sale.stops().get(self.stop).filter(|stop| stop.board);
+        stop.zip(sale.departure(self.stop)).is_some_and(|(stop, time)| {
+            stop.names()
+                .any(|name| keys::departure(&fold(name), time, sale.id(), self.stop) == self.key)
+        })
+    }
 }
 
 /// One entry under the name and one under the code of every stop that can be boarded at a known time. Each carries a
@@ -82,6 +94,7 @@ impl Store {
             items.push(Departure {
                 sale: SaleId::from_stored(entry.text("sale")?.to_owned()),
                 stop: entry.number("stop")?,
+                key: key.clone(),
             });
             last_taken = key.sk;
         }

@@ -3,11 +3,12 @@
 //! A reservation is in `due` until it is in the order book, so reading the two in that order reaches
 //! every one of them. An item that cannot be read is evidence too, and hides no other.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use berth_domain::{
     RefundId, Reservation, ReservationId, Sale, Seat, Timestamp,
     audit::{CountFact, Evidence, OrderFact, RefundFact, ReservationFact, SeatFact, SummaryFact, UnreadableFact},
+    reservation::Segment,
     sale::Stock,
 };
 
@@ -18,9 +19,10 @@ use crate::{
     seats,
 };
 
-/// The parts of the list: the index's shards, then the order book's, then the blocks of every class.
+/// The parts of the list: the index's shards, the order book's, the operator's blocks, and each class's seats.
 const FIRST_ORDER_PART: u32 = DUE_SHARDS as u32;
-const FIRST_BLOCK_PART: u32 = FIRST_ORDER_PART + ORDER_SHARDS as u32;
+const BLOCK_LIST_PART: u32 = FIRST_ORDER_PART + ORDER_SHARDS as u32;
+const FIRST_SEATS_PART: u32 = BLOCK_LIST_PART + 1;
 /// How many reads one page may take, before the reservations that they name.
 const MAX_READS: usize = 100;
 
@@ -37,7 +39,7 @@ struct Gathering<'a> {
 impl Store {
     /// About `limit` facts, with the reservations, counts and owed refunds that they lead to.
     pub async fn evidence(&self, sale: &Sale, paging: &Paging) -> Result<Paged<Evidence>> {
-        let parts = FIRST_BLOCK_PART + sale.stocks().map(|stock| stock.plan.blocks()).sum::<u32>();
+        let parts = FIRST_SEATS_PART + sale.stocks().map(|stock| stock.plan.blocks()).sum::<u32>();
         paging.cursor.check(parts)?;
         let mut page = Gathering {
             store: self,
@@ -92,7 +94,7 @@ impl Gathering<'_> {
             self.reservations.extend(page.items.iter().map(|due| due.reservation));
             return Ok(page.next.unwrap_or(Cursor::at(FIRST_ORDER_PART)));
         }
-        if at.part < FIRST_BLOCK_PART {
+        if at.part < BLOCK_LIST_PART {
             let next = self
                 .read_orders(Cursor {
                     part: at.part - FIRST_ORDER_PART,
@@ -103,9 +105,21 @@ impl Gathering<'_> {
                 part: next.part + FIRST_ORDER_PART,
                 ..next
             };
-            return Ok(next.map_or(Cursor::at(FIRST_BLOCK_PART), shifted));
+            return Ok(next.map_or(Cursor::at(BLOCK_LIST_PART), shifted));
         }
-        let mut block = at.part - FIRST_BLOCK_PART;
+        if at.part == BLOCK_LIST_PART {
+            let paging = Paging {
+                cursor: Cursor { part: 0, ..at },
+                limit: self.limit,
+            };
+            let page = self.store.block_ids(self.sale.id(), &paging).await?;
+            self.reservations.extend(page.items);
+            return Ok(page.next.map_or(Cursor::at(FIRST_SEATS_PART), |next| Cursor {
+                part: BLOCK_LIST_PART,
+                ..next
+            }));
+        }
+        let mut block = at.part - FIRST_SEATS_PART;
         for stock in self.sale.stocks() {
             if block < stock.plan.blocks() {
                 return Ok(Cursor::at(at.part + self.read_blocks(stock, block).await?));
@@ -196,11 +210,17 @@ impl Gathering<'_> {
             let Some(reservation) = self.readable(&keys::reservation(id), Some(id), read)? else {
                 continue;
             };
-            let Some(segment) = reservation.segments_in(self.sale.id()).next() else {
+            // A block that ended before the sale was numbered anew has nothing to do with its seats now.
+            let generation = self.sale.edition().generation;
+            let is_current = |segment: &&Segment| segment.items.iter().all(|item| item.slot.generation == generation);
+            let Some(segment) = reservation.segments_in(self.sale.id()).find(is_current) else {
                 continue;
             };
-            self.facts
-                .push(Evidence::Reservation(ReservationFact::new(&reservation, segment)));
+            self.facts.push(Evidence::Reservation(Box::new(ReservationFact::new(
+                &reservation,
+                segment,
+                self.sale,
+            ))));
             reservations.push(reservation);
         }
         Ok(reservations)
@@ -213,17 +233,12 @@ impl Gathering<'_> {
                 .segments_in(sale)
                 .any(|segment| segment.terms.limit.is_some())
         };
-        let buyers: BTreeSet<_> = reservations
-            .iter()
-            .filter(is_counted)
-            .map(|reservation| &reservation.buyer)
+        let counted = reservations.iter().filter(is_counted);
+        let buyers: BTreeMap<_, _> = counted
+            .map(|reservation| (keys::count(reservation.id, sale), &reservation.buyer))
             .collect();
-        let mut items = self
-            .store
-            .get_many(buyers.iter().map(|buyer| keys::count(buyer, sale)).collect())
-            .await?;
-        for buyer in buyers {
-            let Some((key, item)) = items.remove_entry(&keys::count(buyer, sale)) else {
+        for (key, item) in self.store.get_many(buyers.keys().cloned().collect()).await? {
+            let Some(buyer) = buyers.get(&key).copied() else {
                 continue;
             };
             let count = item.and_then(|item| {

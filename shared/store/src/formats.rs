@@ -11,10 +11,16 @@ pub const FORMAT: u64 = 2;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ItemKind {
     Definition,
+    /// The definition in force, once it has changed.
+    Edition,
     Settings,
     /// Says that a sale is in every list.
     Listed,
     ListEntry,
+    /// An entry of the lists by date and by word.
+    FinderEntry,
+    BlockEntry,
+    Job,
     Departure,
     Station,
     Seat,
@@ -41,6 +47,10 @@ impl ItemKind {
             ("sale", "definition") => Self::Definition,
             ("sale", "settings") => Self::Settings,
             ("sale", "listed") => Self::Listed,
+            ("sale", "edition") => Self::Edition,
+            ("finder", _) => Self::FinderEntry,
+            ("blocks", _) => Self::BlockEntry,
+            ("job", _) => Self::Job,
             ("sales", _) => Self::ListEntry,
             ("departures", _) => Self::Departure,
             ("station" | "stations", _) => Self::Station,
@@ -74,9 +84,9 @@ impl ItemKind {
             // A format-1 release writes these without looking at `v`, so a change to one needs a new key.
             Self::Count | Self::DirectoryPage | Self::RateWindow | Self::Station | Self::ListEntry => 1..=1,
             Self::Listed | Self::Seat | Self::Order | Self::Payment | Self::Itinerary => 1..=1,
-            Self::Definition | Self::Settings | Self::Departure => 1..=1,
+            Self::Definition | Self::Settings | Self::Departure => 1..=2,
             Self::Reservation | Self::OwedRefund => 1..=2,
-            Self::Budget | Self::Sweep => 2..=2,
+            Self::Edition | Self::FinderEntry | Self::BlockEntry | Self::Job | Self::Budget | Self::Sweep => 2..=2,
         }
     }
 }

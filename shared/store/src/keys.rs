@@ -4,6 +4,7 @@ use std::fmt;
 
 use berth_domain::{
     BuyerId, LocalTime, RefundId, Reservation, ReservationId, SaleId, SeatId,
+    job::JobId,
     sale::{Kind, Stock},
     text::fold,
 };
@@ -19,6 +20,9 @@ pub(crate) const SHORT_HASH_BYTES: usize = 4;
 /// Folding can make a name many times longer than a sort key may be.
 const MAX_NAME_BYTES: usize = 300;
 
+pub(crate) const JOB_PREFIX: &str = "job#";
+/// Lists the sales that are in the lists by date and word.
+pub(crate) const FINDABLE: &str = "finder#all";
 pub(crate) const STATIONS: &str = "stations";
 pub(crate) const RESERVATION_PREFIX: &str = "reservation#";
 
@@ -54,13 +58,18 @@ fn hashed(text: &str) -> String {
     HEXLOWER.encode(&digest(text)[..16])
 }
 
-/// Holds a sale's `definition`, its `settings` once changed, and `listed` once it is in every list.
+/// Holds a sale's `definition`, its `edition` and `settings` once they change, and `listed` once it is in every list.
+/// Of a deleted sale, only the settings stay.
 pub(crate) fn sale_partition(sale: &SaleId) -> String {
     format!("sale#{sale}")
 }
 
 pub(crate) fn definition(sale: &SaleId) -> Key {
     key(sale_partition(sale), "definition")
+}
+
+pub(crate) fn edition(sale: &SaleId) -> Key {
+    key(sale_partition(sale), "edition")
 }
 
 pub(crate) fn settings(sale: &SaleId) -> Key {
@@ -80,6 +89,33 @@ pub(crate) fn sales_partition(kind: Option<Kind>) -> &'static str {
     }
 }
 
+/// Lists the trains that set out on a local date.
+pub(crate) fn day_partition(date: NaiveDate) -> String {
+    format!("finder#day#{date}")
+}
+
+/// Lists the sales that have a word with the same first letter as this one, by that word.
+pub(crate) fn word_partition(word: &str) -> String {
+    format!("finder#word#{}", hashed(&word[..word.ceil_char_boundary(1)]))
+}
+
+pub(crate) fn word(word: &str, sale: &SaleId) -> Key {
+    key(word_partition(word), format!("{word}#{sale}"))
+}
+
+/// Lists every block that a sale has had, since an audit needs the ended ones too.
+pub(crate) fn blocks_partition(sale: &SaleId) -> String {
+    format!("blocks#{sale}")
+}
+
+pub(crate) fn block_entry(sale: &SaleId, id: ReservationId) -> Key {
+    key(blocks_partition(sale), id.to_string())
+}
+
+pub(crate) fn job(id: &JobId) -> Key {
+    key(format!("{JOB_PREFIX}{id}"), "job")
+}
+
 /// Names one class's stock in the keys of its seats and its directory.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct StockName(String);
@@ -92,7 +128,10 @@ impl From<Stock<'_>> for StockName {
 
 impl From<&SeatId> for StockName {
     fn from(seat: &SeatId) -> Self {
-        Self(format!("{}#{}", seat.sale, seat.class))
+        match seat.slot.generation {
+            0 => Self(format!("{}#{}", seat.sale, seat.class)),
+            generation => Self(format!("{}#{}~{generation}", seat.sale, seat.class)),
+        }
     }
 }
 
@@ -121,8 +160,9 @@ pub(crate) fn reservation(id: ReservationId) -> Key {
     key(buyer_partition(&id.buyer_digest()), format!("{RESERVATION_PREFIX}{id}"))
 }
 
-pub(crate) fn count(buyer: &BuyerId, sale: &SaleId) -> Key {
-    key(buyer_partition(&buyer.digest()), format!("count#{sale}"))
+/// The count of this reservation's buyer.
+pub(crate) fn count(reservation: ReservationId, sale: &SaleId) -> Key {
+    key(buyer_partition(&reservation.buyer_digest()), format!("count#{sale}"))
 }
 
 /// In a partition of its own, so that a buyer's hammering cannot throttle their payments.

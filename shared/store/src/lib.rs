@@ -3,6 +3,7 @@
 //! There is no policy here: a [`Store`] remembers nothing, reads no clock, and reports a lost race instead of
 //! trying again. What to do next is for the engine to decide.
 
+mod blocks;
 mod budget;
 mod commit;
 mod cursor;
@@ -12,12 +13,15 @@ mod due;
 mod error;
 mod evidence;
 mod formats;
+mod jobs;
 mod keys;
+mod lists;
 mod orders;
 mod queue;
 mod rate;
 pub mod records;
 mod refunds;
+mod removal;
 mod reservations;
 mod sales;
 mod schema;
@@ -29,15 +33,16 @@ mod table;
 use std::sync::Arc;
 
 pub use budget::Budget;
-pub use commit::{Commit, Footprint};
+pub use commit::{Commit, Footprint, Guard};
 pub use cursor::{Cursor, Paged, Paging};
 pub use departures::Departure;
 pub use due::{DUE_SHARDS, Due, LastSweep};
 pub use error::{Error, Result};
 pub use formats::{FORMAT, ItemKind};
+pub use lists::{SaleFilter, entry_keys};
 pub use queue::{Depth, Message, Queue};
 pub use rate::{Counted, Window};
-pub use sales::StoredSale;
+pub use sales::{SaleItems, StoredSale};
 pub use schema::{TTL_ATTRIBUTE, table_schema};
 pub use stations::Station;
 

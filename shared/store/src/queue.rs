@@ -2,16 +2,14 @@
 //! that may come late, twice or never.
 
 use aws_sdk_sqs::types::{QueueAttributeName, SendMessageBatchRequestEntry};
-use berth_domain::ReservationId;
+use berth_domain::{ReservationId, job::JobId};
 use futures_util::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, FAN_OUT, Result};
+use crate::{Error, FAN_OUT, FORMAT, Result};
 
 /// SQS's limit for one batch.
 const BATCH_MESSAGES: usize = 10;
-/// The newest format of a message that this release reads.
-const NEWEST_FORMAT: u64 = 1;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -20,6 +18,8 @@ pub enum Message {
     Order { reservation: ReservationId },
     /// For the sweeper: do whatever these are owed.
     Chores { reservations: Vec<ReservationId> },
+    /// For the sweeper: go on with this job.
+    Job { job: JobId },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -30,10 +30,11 @@ struct Envelope<T> {
 }
 
 impl Message {
-    /// The oldest format that has it.
+    /// Each kind of message has a format of its own.
     fn format(&self) -> u64 {
         match self {
             Self::Order { .. } | Self::Chores { .. } => 1,
+            Self::Job { .. } => 2,
         }
     }
 
@@ -48,13 +49,17 @@ impl Message {
     pub fn decode(body: &str) -> Result<Self> {
         let unreadable = |error: serde_json::Error| Error::Damaged(format!("the message is unreadable: {error}"));
         let Envelope { v, message } = serde_json::from_str::<Envelope<serde_json::Value>>(body).map_err(unreadable)?;
-        if v > NEWEST_FORMAT {
-            return Err(Error::NewerFormat {
+        match serde_json::from_value::<Self>(message) {
+            Ok(message) if v > message.format() => Err(Error::NewerFormat {
                 found: v,
-                known: NEWEST_FORMAT,
-            });
+                known: message.format(),
+            }),
+            Err(_) if v > FORMAT => Err(Error::NewerFormat {
+                found: v,
+                known: FORMAT,
+            }),
+            message => message.map_err(unreadable),
         }
-        serde_json::from_value(message).map_err(unreadable)
     }
 }
 

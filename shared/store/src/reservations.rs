@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use berth_domain::{BuyerId, Refusal, Reservation, ReservationId};
 
 use crate::{
-    Cursor, DUE_SHARDS, Paged, Paging, Result, Store,
+    Cursor, DUE_SHARDS, Paged, Paging, Result, Store, TTL_ATTRIBUTE,
     keys::{self, RESERVATION_PREFIX},
     records::ReservationRecord,
     table::{Item, Slice, number, text},
@@ -19,6 +19,9 @@ pub(crate) fn encode(reservation: &Reservation) -> Result<Item> {
             .with("due_shard", text(reservation.id.shard(DUE_SHARDS)))
             .with("due_at", number(due_at.millis()))
             .with("due_group", text(keys::due_group(reservation)));
+    }
+    if let Some(forget_at) = reservation.forget_at() {
+        item = item.with(TTL_ATTRIBUTE, number(forget_at.seconds()));
     }
     item.with_doc::<ReservationRecord>(reservation)
 }
@@ -90,7 +93,7 @@ impl Store {
             })
             .await?;
         let mut items: Vec<Reservation> = items.into_values().map(|item| decode(&item?)).collect::<Result<_>>()?;
-        items.retain(|reservation| reservation.buyer == *buyer);
+        items.retain(|reservation| reservation.buyer == *buyer && reservation.is_visible());
         Ok(Paged {
             items,
             next: next.map(Cursor::after),

@@ -1,47 +1,97 @@
-//! A sale's own items, and the lists of sales.
+//! A sale's own items.
 
 use berth_domain::{
     Definition, Sale, SaleId,
-    sale::{Kind, Settings},
+    job::Job,
+    sale::{Edition, Settings},
 };
 
 use crate::{
-    Cursor, Error, Paged, Paging, Result, Store, keys,
-    records::{DefinitionRecord, SettingsRecord},
-    table::{Item, Slice, Write, Written, number},
+    Error, Result, Store, jobs, keys,
+    records::{DefinitionRecord, EditionRecord, SettingsRecord},
+    table::{Cause, Item, Write, Written, number},
 };
+
+pub enum SaleItems {
+    Absent,
+    /// All but its tombstone is gone.
+    Deleted,
+    /// Its settings may say that it is being deleted.
+    Present(Box<StoredSale>),
+}
 
 pub struct StoredSale {
     pub sale: Sale,
+    /// The definition that it was created with, once another is in force.
+    pub first: Option<Definition>,
     /// False if its creation was cut short.
     pub in_every_list: bool,
 }
 
-fn settings(item: &Item) -> Result<Settings> {
+fn decode_settings(item: &Item) -> Result<Settings> {
     Ok(Settings {
         version: item.counter("revision")?,
         ..item.doc::<SettingsRecord>()?
     })
 }
 
+/// Stores the version after the one that was read.
+pub(crate) fn settings_write(id: &SaleId, next: &Settings) -> Result<Write> {
+    let item = Item::new(&keys::settings(id)).with("revision", number(next.version));
+    Ok(Write::replace(
+        item.with_doc::<SettingsRecord>(next)?,
+        "revision",
+        next.version - 1,
+    ))
+}
+
 impl Store {
-    pub async fn sale(&self, id: &SaleId) -> Result<Option<StoredSale>> {
+    /// [`Error::WriteInProgress`] if the read saw half of a change.
+    pub async fn sale(&self, id: &SaleId) -> Result<SaleItems> {
         let mut items = self.query_all(&keys::sale_partition(id)).await?;
-        let Some(item) = items.remove(&keys::definition(id)).transpose()? else {
-            return Ok(None);
+        let mut take = |key| items.remove(&key).transpose();
+        let settings = take(keys::settings(id))?.as_ref().map(decode_settings).transpose()?;
+        let is_deleted = settings.as_ref().is_some_and(|settings| settings.deleted);
+        let Some(item) = take(keys::definition(id))? else {
+            return Ok(if is_deleted {
+                SaleItems::Deleted
+            } else {
+                SaleItems::Absent
+            });
         };
-        let definition = item.doc::<DefinitionRecord>()?;
-        let mut sale = Sale::new(id.clone(), definition).map_err(|invalid| item.damaged("doc", invalid))?;
-        if let Some(item) = items.remove(&keys::settings(id)).transpose()? {
-            sale.settings = settings(&item)?;
+
+        let created = item.doc::<DefinitionRecord>()?;
+        let (edition, first) = match take(keys::edition(id))? {
+            Some(item) => (item.doc::<EditionRecord>()?, Some(created)),
+            None => (Edition::from(created), None),
+        };
+        if edition.number != settings.as_ref().map_or(0, |settings| settings.edition) {
+            return if is_deleted {
+                Ok(SaleItems::Deleted)
+            } else {
+                Err(Error::WriteInProgress)
+            };
         }
-        let in_every_list = items.remove(&keys::listed(id)).transpose()?.is_some();
-        Ok(Some(StoredSale { sale, in_every_list }))
+
+        let mut sale = Sale::with_edition(id.clone(), edition).map_err(|invalid| item.damaged("doc", invalid))?;
+        if let Some(settings) = settings {
+            sale.settings = settings;
+        }
+        let in_every_list = take(keys::listed(id))?.is_some();
+        Ok(SaleItems::Present(Box::new(StoredSale {
+            sale,
+            first,
+            in_every_list,
+        })))
     }
 
     /// `None` if they are still those of the definition.
     pub async fn settings(&self, id: &SaleId) -> Result<Option<Settings>> {
-        self.get(&keys::settings(id)).await?.as_ref().map(settings).transpose()
+        self.get(&keys::settings(id))
+            .await?
+            .as_ref()
+            .map(decode_settings)
+            .transpose()
     }
 
     /// Stores a definition unless the id has one, and returns the one that it has now.
@@ -53,42 +103,33 @@ impl Store {
         }
     }
 
-    /// Stores the version after the one that was read. False if someone else did so first.
-    pub async fn replace_settings(&self, id: &SaleId, next: &Settings) -> Result<bool> {
-        let item = Item::new(&keys::settings(id)).with("revision", number(next.version));
-        let write = Write::replace(item.with_doc::<SettingsRecord>(next)?, "revision", next.version - 1);
-        Ok(self.write(write).await?.is_done())
-    }
-
-    /// Enters a sale in the lists of sales and of departures.
-    pub async fn add_to_lists(&self, sale: &Sale) -> Result<()> {
-        let lists = [None, Some(sale.definition().kind)].map(keys::sales_partition);
-        let entries = lists.map(|list| Item::new(&keys::key(list, sale.id().as_str())));
-        self.write_each(
-            entries
-                .into_iter()
-                .chain(crate::departures::entries(sale))
-                .map(Write::put)
-                .collect(),
-        )
-        .await
+    /// Stores a sale's next settings together with the edition that they name and the job that they need, so that no
+    /// crash parts them. False if someone else got there first.
+    pub async fn change_sale(
+        &self,
+        id: &SaleId,
+        next: &Settings,
+        edition: Option<&Edition>,
+        job: Option<&Job>,
+    ) -> Result<bool> {
+        let mut writes = vec![settings_write(id, next)?];
+        if let Some(edition) = edition {
+            writes.push(Write::put(
+                Item::new(&keys::edition(id)).with_doc::<EditionRecord>(edition)?,
+            ));
+        }
+        if let Some(job) = job {
+            writes.push(Write::create(jobs::encode(job)?));
+        }
+        let causes = self.transact(writes, None).await?;
+        if causes.iter().any(|(_, cause)| matches!(cause, Cause::Throttled)) {
+            return Err(Error::Throttled);
+        }
+        Ok(causes.is_empty())
     }
 
     /// Says whether this call was the first to.
     pub async fn mark_in_every_list(&self, id: &SaleId) -> Result<bool> {
         Ok(self.write(Write::create(Item::new(&keys::listed(id)))).await?.is_done())
-    }
-
-    /// In the order of their ids.
-    pub async fn sale_ids(&self, kind: Option<Kind>, paging: &Paging) -> Result<Paged<SaleId>> {
-        paging.cursor.check(1)?;
-        let (entries, next) = self.query(Slice::page(keys::sales_partition(kind), paging)).await?;
-        let ids = entries
-            .into_values()
-            .map(|entry| Ok(SaleId::from_stored(entry?.key().sk)));
-        Ok(Paged {
-            items: ids.collect::<Result<_>>()?,
-            next: next.map(Cursor::after),
-        })
     }
 }

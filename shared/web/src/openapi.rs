@@ -16,7 +16,8 @@ A page of a list may be short or even empty; only a null `next` ends the list.";
 const PROBLEMS: &str = "\
 400 `invalid`; 401 `unauthenticated`; 403 `forbidden`, `bad_url`, `challenge_failed`; 404 `not_found`; \
 409 `closed`, `paused`, `sold_out`, `seat_taken`, `limit_reached`, `passenger_conflict`, `wrong_state`, \
-`not_refundable`, `sale_exists`; 413 `too_large`; 422 `key_reused`; 429 `rate_limited`; 500 `internal`; \
+`not_refundable`, `sale_exists`, `changed`, `in_use`, `price_changed`; \
+413 `too_large`; 422 `key_reused`; 429 `rate_limited`; 500 `internal`; \
 503 `busy`, after which the outcome may be unknown: repeat with the same key.";
 
 /// Where a request or a response has the schema of its body.

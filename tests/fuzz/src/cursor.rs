@@ -68,7 +68,7 @@ pub(crate) async fn page(engine: &Engine, list: &str, cursor: &Cursor) -> Result
     let train = dump::train();
     let stocks = train.stocks_of(None)?;
     Ok(match list {
-        "sales" => browse::sales(engine, None, paging).await?.next,
+        "sales" => browse::sales(engine, &Default::default(), paging).await?.next,
         "stations" => {
             store.stations("zro", &Paging::first(50)).await?;
             store.stations("st", paging).await?.next

@@ -8,8 +8,8 @@ use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
 use crate::{
-    BuyerId, RefundId, Reservation, ReservationId, Seat, Timestamp,
-    reservation::{Item, Refund, Segment, State, Totals},
+    BuyerId, RefundId, Reservation, ReservationId, Sale, Seat, Timestamp,
+    reservation::{Item, Refund, Segment, TicketStop, Totals},
 };
 
 /// One stored fact about a sale. The same fact may come more than once, and more types may be added.
@@ -18,14 +18,26 @@ use crate::{
 pub enum Evidence {
     Seat(SeatFact),
     Summary(SummaryFact),
-    Reservation(ReservationFact),
+    Reservation(Box<ReservationFact>),
     Order(OrderFact),
     Count(CountFact),
     OwedRefund(RefundFact),
     Unreadable(UnreadableFact),
+    Sale(SaleFact),
     Clock(ClockFact),
     #[serde(other)]
     Unknown,
+}
+
+/// What has become of the sale itself.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct SaleFact {
+    pub revision: u64,
+    /// When its definition last changed, if it has.
+    pub changed_at: Option<Timestamp>,
+    pub cancelled: bool,
+    /// Whether the job that cancels its reservations has ended.
+    pub cancellation_done: bool,
 }
 
 /// An entry of the order book.
@@ -183,7 +195,7 @@ pub struct ReservationFact {
     pub from: usize,
     pub to: usize,
     pub created_at: Timestamp,
-    /// Set while it is held.
+    /// Set while it is a hold, or a block that ends by itself.
     pub expires_at: Option<Timestamp>,
     /// The seats that it owns.
     pub owns: Vec<u32>,
@@ -206,10 +218,16 @@ pub struct ReservationFact {
     /// What the operator's list should have.
     #[serde(default)]
     pub owed_refunds: Vec<RefundFact>,
+    /// Whether it is a block, which has no order.
+    #[serde(default)]
+    pub block: bool,
+    /// Whether it has seats, and shows other stops or times than the sale has.
+    #[serde(default)]
+    pub out_of_step: bool,
 }
 
 impl ReservationFact {
-    pub fn new(reservation: &Reservation, segment: &Segment) -> Self {
+    pub fn new(reservation: &Reservation, segment: &Segment, sale: &Sale) -> Self {
         let owned: Vec<&Item> = segment.unrefunded().filter(|_| reservation.state.is_live()).collect();
         let tickets = segment.items.iter().filter_map(|item| item.ticket.as_ref());
         let owed = reservation.identified_refunds().filter(|(_, refund)| refund.is_owed());
@@ -221,7 +239,9 @@ impl ReservationFact {
             from: segment.span.start(),
             to: segment.span.end(),
             created_at: reservation.created_at,
-            expires_at: (reservation.state == State::Held).then_some(reservation.expires_at),
+            expires_at: reservation.ends_at(),
+            block: reservation.block.is_some(),
+            out_of_step: !owned.is_empty() && segment.stops != TicketStop::ends(sale, segment.span),
             owns: owned.iter().map(|item| item.slot.seat).collect(),
             released: segment.released.clone(),
             limit: segment.terms.limit,

@@ -11,8 +11,8 @@ mod stock;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use evidence::{
-    ClockFact, CountFact, Evidence, OrderContent, OrderFact, OwnerFact, RefundFact, ReservationFact, SeatFact,
-    SummaryFact, UnreadableFact,
+    ClockFact, CountFact, Evidence, OrderContent, OrderFact, OwnerFact, RefundFact, ReservationFact, SaleFact,
+    SeatFact, SummaryFact, UnreadableFact,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -32,13 +32,14 @@ pub struct Books {
     counts: BTreeMap<BuyerId, CountFact>,
     listed_refunds: BTreeMap<RefundId, RefundFact>,
     unreadable: BTreeSet<UnreadableFact>,
+    sale: SaleFact,
     started_at: Option<Timestamp>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 pub struct Finding {
     /// An open set: `double_sale`, `mask`, `owners`, `version`, `label`, `directory`, `count`, `order`, `expiry`,
-    /// `money`, `refund`, `ticket`, `unreadable`.
+    /// `money`, `refund`, `ticket`, `revision`, `cancelled`, `unreadable`.
     pub rule: String,
     /// The seat, reservation or buyer that it is about.
     pub subject: String,
@@ -57,6 +58,9 @@ pub struct Report {
     pub seats: usize,
     pub reservations: usize,
     pub orders: usize,
+    /// Those in force.
+    #[serde(default)]
+    pub blocks: usize,
     /// By currency.
     pub money: BTreeMap<String, Totals>,
     pub damage: Vec<Finding>,
@@ -83,12 +87,13 @@ impl Extend<Evidence> for Books {
             match fact {
                 Evidence::Seat(seat) => drop(self.seats.insert((seat.class.clone(), seat.index), seat)),
                 Evidence::Summary(summary) => self.summaries.push(summary),
-                Evidence::Reservation(reservation) => drop(self.reservations.insert(reservation.id, reservation)),
+                Evidence::Reservation(reservation) => drop(self.reservations.insert(reservation.id, *reservation)),
                 Evidence::Order(order) => drop(self.orders.entry(order.reservation).or_default().insert(order)),
                 Evidence::Count(count) => drop(self.counts.insert(count.buyer.clone(), count)),
                 Evidence::OwedRefund(refund) => drop(self.listed_refunds.insert(refund.id, refund)),
                 Evidence::Unreadable(item) => drop(self.unreadable.insert(item)),
                 Evidence::Clock(clock) => drop(self.started_at.get_or_insert(clock.now)),
+                Evidence::Sale(sale) => self.sale = sale,
                 Evidence::Unknown => {}
             }
         }
@@ -116,7 +121,12 @@ impl Books {
             sale,
             ok: damage.is_empty(),
             seats: self.seats.len(),
-            reservations: self.reservations.len(),
+            reservations: self.reservations.values().filter(|fact| !fact.block).count(),
+            blocks: self
+                .reservations
+                .values()
+                .filter(|fact| fact.block && !fact.owns.is_empty())
+                .count(),
             orders: self.orders.values().map(BTreeSet::len).sum(),
             money,
             damage,

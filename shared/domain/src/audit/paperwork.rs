@@ -1,4 +1,4 @@
-//! What must hold between a reservation and its order, its money, its refunds and its tickets.
+//! What must hold between a reservation and its order, its sale, its money, its refunds and its tickets.
 
 use std::collections::BTreeMap;
 
@@ -10,8 +10,12 @@ const OVERDUE_SECONDS: u32 = 300;
 
 pub(super) fn check(books: &Books, found: &mut Findings) {
     for fact in books.reservations.values() {
-        order(books, fact, found);
         expiry(books, fact, found);
+        if fact.block {
+            continue;
+        }
+        order(books, fact, found);
+        in_step(books, fact, found);
         money(fact, found);
         refunds(books, fact, found);
     }
@@ -70,6 +74,29 @@ fn order(books: &Books, fact: &ReservationFact, found: &mut Findings) {
                 Some(&revision),
             );
         }
+    }
+}
+
+/// A change reaches a reservation by a job, or with its order.
+fn in_step(books: &Books, fact: &ReservationFact, found: &mut Findings) {
+    let sale = &books.sale;
+    let witness = format!("{} {}", sale.revision, revisions(&[fact]));
+    let once = |overdue: bool| (overdue && fact.ordered).then_some(witness.as_str());
+    if sale.cancelled && !fact.owns.is_empty() {
+        found.add(
+            "cancelled",
+            &subject(fact),
+            "is still valid in a cancelled sale".to_owned(),
+            once(sale.cancellation_done),
+        );
+    } else if let Some(changed_at) = sale.changed_at.filter(|_| fact.out_of_step) {
+        let overdue = is_overdue(books, changed_at);
+        found.add(
+            "revision",
+            &subject(fact),
+            "shows other stops or times than its sale".to_owned(),
+            once(overdue),
+        );
     }
 }
 

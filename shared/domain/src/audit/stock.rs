@@ -147,7 +147,9 @@ fn counts(books: &Books, found: &mut Findings) {
             .filter_map(|fact| fact.limit)
             .min()
             .unwrap_or(u32::MAX);
-        if counted != live || live > limit.into() {
+        // A limit that was lowered, or came later, takes nothing from anyone.
+        let is_over = live > limit.into() && books.sale.changed_at.is_none();
+        if counted != live || is_over {
             let detail = format!("has {live} items, is counted as having {counted}, and may have {limit}");
             found.add(
                 "count",

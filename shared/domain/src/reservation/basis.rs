@@ -99,15 +99,20 @@ impl Basis {
 
     fn move_trips(&mut self, change: &Change, now: Timestamp) -> Result<(), Refusal> {
         let reservation = change.after.id;
-        for trip in change.trips_released() {
+        let released = change.trips_released();
+        for trip in &released {
             self.itineraries
-                .entry(trip.document)
+                .entry(trip.document.clone())
                 .or_default()
                 .release(reservation, trip.travel);
         }
         for trip in change.trips_taken() {
+            // A journey that was retimed stays valid, whatever it overlaps now.
+            let is_retimed = released.iter().any(|old| old.document == trip.document);
             let itinerary = self.itineraries.entry(trip.document).or_default();
-            itinerary.check(trip.passenger, trip.travel, now)?;
+            if !is_retimed {
+                itinerary.check(trip.passenger, trip.travel, now)?;
+            }
             itinerary.add(reservation, trip.travel, now);
         }
         Ok(())

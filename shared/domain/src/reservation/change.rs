@@ -176,7 +176,7 @@ impl Change {
     /// A step that can be asked for again and again must be one that may be refused.
     fn may_refuse(&self, step: Step) -> bool {
         match step {
-            Step::CheckoutOpened => true,
+            Step::CheckoutOpened | Step::Reseated => true,
             // Money that the provider has taken must be recorded. Whoever reports other money hears the refusal.
             Step::PaymentRejected => self.new_payments().all(|payment| !payment.automatic),
             Step::Won
@@ -189,6 +189,7 @@ impl Change {
             | Step::Refunded
             | Step::RefundDone
             | Step::RefundFailed
+            | Step::Retimed
             | Step::HoldExtended
             | Step::PaidBack
             | Step::PaybackReversed

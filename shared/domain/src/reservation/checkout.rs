@@ -37,6 +37,9 @@ impl Reservation {
         if self.is_overdue(now) {
             return Err(Refusal::WrongState("this hold's time to pay is up".to_owned()));
         }
+        if self.first().has_departed(now) {
+            return Err(Refusal::WrongState("the train has left".to_owned()));
+        }
         match &self.checkout {
             None => Ok(1),
             Some(checkout) if checkout.url.is_some() => Ok(checkout.number),

@@ -25,8 +25,10 @@ pub struct Chase {
 impl Reservation {
     /// When the sweeper should next look at it. `None` once nothing is owed.
     pub fn due_at(&self) -> Option<Timestamp> {
-        let expiry = (self.state == State::Held).then_some(self.expires_at);
-        [self.resend_at, expiry, self.chase_at()].into_iter().flatten().min()
+        [self.resend_at, self.ends_at(), self.chase_at()]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     pub fn order_written(&mut self, now: Timestamp) {

@@ -1,9 +1,12 @@
 //! The steps that a reservation has taken.
 
+use data_encoding::BASE64URL_NOPAD;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use super::Reservation;
-use crate::Timestamp;
+use crate::{BuyerId, Refusal, Timestamp};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -25,6 +28,8 @@ pub enum Step {
     RefundSettled,
     PaidBack,
     PaybackReversed,
+    Retimed,
+    Reseated,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -32,10 +37,47 @@ pub struct Entry {
     pub at: Timestamp,
     pub step: Step,
     pub detail: Option<String>,
+    /// Tells a repeat of the request that caused it.
+    pub request: Option<RequestMark>,
+}
+
+/// Hashes of a request's caller and idempotency key, and of its body.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct RequestMark {
+    pub key: String,
+    pub body: String,
+}
+
+impl RequestMark {
+    pub fn new(caller: &BuyerId, key: &str, body: &impl Serialize) -> Self {
+        let hash = |value: Value| BASE64URL_NOPAD.encode(&Sha256::digest(value.to_string())[..12]);
+        Self {
+            key: hash(json!([caller, key])),
+            body: hash(json!(body)),
+        }
+    }
 }
 
 impl Reservation {
+    /// Whether a step was taken for this very request.
+    pub fn has_answered(&self, request: &RequestMark) -> Result<bool, Refusal> {
+        match self
+            .history
+            .iter()
+            .filter_map(|entry| entry.request.as_ref())
+            .find(|seen| seen.key == request.key)
+        {
+            Some(seen) if seen != request => Err(Refusal::KeyReused),
+            seen => Ok(seen.is_some()),
+        }
+    }
+
     pub(super) fn record(&mut self, at: Timestamp, step: Step, detail: Option<String>) {
-        self.history.push(Entry { at, step, detail });
+        self.history.push(Entry {
+            at,
+            step,
+            detail,
+            request: None,
+        });
     }
 }

@@ -5,7 +5,7 @@ use nonempty::NonEmpty;
 use rand::{Rng, RngExt};
 
 use super::{Reservation, Segment, State, Step, chores::RESEND_SECONDS};
-use crate::{BuyerId, Invalid, Refusal, ReservationId, Sale, Timestamp, sale::Plan, wish::Wish};
+use crate::{BuyerId, Invalid, LocalTime, Refusal, ReservationId, Sale, Timestamp, sale::Plan, wish::Wish};
 
 impl Reservation {
     /// The reservation that a wish would win. It has yet to be [seated](Segment::seat).
@@ -17,8 +17,22 @@ impl Reservation {
         now: Timestamp,
         rng: &mut impl Rng,
     ) -> Result<Self, Invalid> {
+        let mut reservation = Self::unpaid(id, buyer, sale, wish, now)?;
+        if reservation.amount() == 0 {
+            reservation.confirm(rng);
+        }
+        Ok(reservation)
+    }
+
+    pub(super) fn unpaid(
+        id: ReservationId,
+        buyer: BuyerId,
+        sale: &Sale,
+        wish: &Wish,
+        now: Timestamp,
+    ) -> Result<Self, Invalid> {
         let definition = sale.definition();
-        let mut reservation = Self {
+        Ok(Self {
             id,
             buyer,
             state: State::Held,
@@ -34,12 +48,10 @@ impl Reservation {
             payments: Vec::new(),
             refunds: Vec::new(),
             history: Vec::new(),
+            block: None,
+            deleted_at: None,
             revision: 0,
-        };
-        if reservation.amount() == 0 {
-            reservation.confirm(rng);
-        }
-        Ok(reservation)
+        })
     }
 
     /// A copy with the items of its first segment on these seats.
@@ -56,8 +68,17 @@ impl Reservation {
         }
     }
 
+    /// When a hold or a block ends by itself.
+    pub fn ends_at(&self) -> Option<Timestamp> {
+        match self.state {
+            State::Held => Some(self.expires_at),
+            State::Blocked => self.block.as_ref()?.until.map(LocalTime::instant),
+            _ => None,
+        }
+    }
+
     pub fn is_overdue(&self, now: Timestamp) -> bool {
-        self.state == State::Held && self.expires_at <= now
+        self.ends_at().is_some_and(|ends_at| ends_at <= now)
     }
 
     /// Ends a hold whose time is up, and leaves anything else as it is.
@@ -69,14 +90,14 @@ impl Reservation {
 
     pub fn cancel(&mut self, now: Timestamp) -> Result<(), Refusal> {
         match self.state {
-            State::Held => self.give_up(State::Cancelled, Step::Cancelled, now),
+            State::Held | State::Blocked => self.give_up(State::Cancelled, Step::Cancelled, now),
             State::Expired | State::Cancelled => {}
             State::Confirmed | State::Refunded => return Err(self.wrong_state("only a hold can be cancelled")),
         }
         Ok(())
     }
 
-    fn give_up(&mut self, state: State, step: Step, now: Timestamp) {
+    pub(super) fn give_up(&mut self, state: State, step: Step, now: Timestamp) {
         self.state = state;
         self.record(now, step, None);
         self.chase_soon(now);

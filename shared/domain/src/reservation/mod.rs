@@ -11,15 +11,19 @@
 //! after: see [`Change`].
 
 mod basis;
+mod block;
 mod books;
 mod change;
 mod checkout;
 mod chores;
+mod follow;
 mod history;
 mod hold;
 mod payback;
 mod payment;
 mod refund;
+mod remains;
+mod reseat;
 mod segment;
 
 use nonempty::NonEmpty;
@@ -27,11 +31,13 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     basis::{Basis, Obstacle},
+    block::BlockTerms,
     books::Totals,
     change::{Change, CountChange, Holding, Trip},
     checkout::Checkout,
     chores::Chase,
-    history::{Entry, Step},
+    follow::Disruption,
+    history::{Entry, RequestMark, Step},
     payback::{Payback, PaybackKind, PaybackRef},
     payment::{Payment, PaymentReport, Receipt, Verdict},
     refund::{Refund, RefundReason, RefundRequest, RefundState, Requester},
@@ -47,12 +53,14 @@ pub enum State {
     Expired,
     Cancelled,
     Refunded,
+    /// Stock that the operator keeps off sale.
+    Blocked,
 }
 
 impl State {
     /// Whether a reservation in this state owns its seats.
     pub fn is_live(self) -> bool {
-        matches!(self, Self::Held | Self::Confirmed)
+        matches!(self, Self::Held | Self::Confirmed | Self::Blocked)
     }
 }
 
@@ -84,6 +92,10 @@ pub struct Reservation {
     pub refunds: Vec<Refund>,
     /// Every step after the first, oldest first.
     pub history: Vec<Entry>,
+    /// Set if it is a block, in force or ended.
+    pub block: Option<BlockTerms>,
+    /// Set if it is only what [remains](Self::remains) of one whose sale was deleted.
+    pub deleted_at: Option<Timestamp>,
     /// Goes up with each write, which is conditional on it.
     pub revision: u64,
 }
@@ -111,6 +123,11 @@ impl Reservation {
 
     pub fn amount(&self) -> u64 {
         self.items().fold(0, |sum, item| sum.saturating_add(item.amount))
+    }
+
+    /// Whether it is a buyer's, and there to be looked up.
+    pub fn is_visible(&self) -> bool {
+        self.block.is_none() && self.deleted_at.is_none()
     }
 
     pub fn is_ordered(&self) -> bool {

@@ -91,12 +91,16 @@ impl Reservation {
             )));
         }
         Ok(match self.state {
-            State::Confirmed | State::Refunded => Verdict::Refund(RefundReason::DuplicatePayment),
+            State::Confirmed | State::Refunded | State::Blocked => Verdict::Refund(RefundReason::DuplicatePayment),
             State::Cancelled => Verdict::Refund(RefundReason::Cancelled),
             _ if payment.currency != self.currency => Verdict::Refund(RefundReason::WrongCurrency),
             _ if payment.amount != self.amount() => Verdict::Refund(RefundReason::WrongAmount),
             State::Held => Verdict::Confirm,
-            State::Expired if self.first().has_departed(now) => Verdict::Refund(RefundReason::LatePayment),
+            State::Expired
+                if self.first().has_departed(now) || self.segments.iter().any(|segment| segment.sale_cancelled) =>
+            {
+                Verdict::Refund(RefundReason::LatePayment)
+            }
             State::Expired => Verdict::Late,
         })
     }

@@ -22,6 +22,7 @@ pub enum RefundReason {
     RefundedAtProvider,
     /// The buyer's bank took it back.
     Disputed,
+    SaleCancelled,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -104,6 +105,7 @@ impl Segment {
     fn fee_percent(&self, by: Requester, now: Timestamp) -> Result<u8, Refusal> {
         match (by, self.terms.fee_percent) {
             (Requester::Operator, _) => Ok(0),
+            (Requester::Buyer, _) if self.is_free_to_leave(now) => Ok(0),
             (Requester::Buyer, None) => Err(Refusal::NotRefundable("this sale gives no refunds")),
             (Requester::Buyer, _) if self.has_departed(now) => Err(Refusal::NotRefundable("the train has left")),
             (Requester::Buyer, Some(percent)) => Ok(percent.min(100)),
@@ -248,6 +250,7 @@ impl fmt::Display for RefundReason {
             Self::WrongCurrency => "the currency is wrong",
             Self::RefundedAtProvider => "it was refunded at the provider",
             Self::Disputed => "the payment was disputed",
+            Self::SaleCancelled => "the sale was cancelled",
             Self::Cancelled => "the hold was cancelled",
         })
     }

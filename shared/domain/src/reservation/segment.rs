@@ -1,5 +1,6 @@
 //! The part of a reservation that lies in one sale: a class, its legs and its seats.
 
+use super::Disruption;
 use crate::{
     Invalid, LocalTime, Sale, SaleId, SeatId, Slot, Span, Timestamp,
     passenger::{Passenger, Travel},
@@ -18,6 +19,12 @@ pub struct Segment {
     pub terms: Terms,
     /// Every seat that it has given back, once for each time, so that an audit can count versions.
     pub released: Vec<u32>,
+    /// The number of the sale's edition that it last followed.
+    pub edition: u64,
+    /// Its stops as they were bought, once they have changed.
+    pub bought: Option<[TicketStop; 2]>,
+    pub disruption: Option<Disruption>,
+    pub sale_cancelled: bool,
 }
 
 /// A stop as the ticket shows it.
@@ -110,6 +117,10 @@ impl Segment {
             items: (0..wish.quantity).map(item).collect(),
             terms: Terms::of(sale, wish.span),
             released: Vec::new(),
+            edition: stock.edition,
+            bought: None,
+            disruption: None,
+            sale_cancelled: false,
         })
     }
 

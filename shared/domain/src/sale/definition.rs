@@ -1,5 +1,7 @@
 //! A sale as its operator writes it.
 
+use std::{collections::BTreeMap, ops::Not};
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -20,6 +22,20 @@ pub struct Definition {
     pub kind: Kind,
     #[schema(min_length = 1, max_length = 200)]
     pub name: String,
+    /// Plain text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(min_length = 1, max_length = 5000)]
+    pub description: Option<String>,
+    /// An http or https URL.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(max_length = 2000)]
+    pub image_url: Option<String>,
+    /// Up to 20 pairs, for the operator's own use. They are public.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub metadata: BTreeMap<String, String>,
+    /// Default true. If false, only a link or the operator's list finds the sale.
+    #[serde(default = "yes")]
+    pub listed: bool,
     /// An ISO 4217 code.
     #[schema(example = "EUR")]
     pub currency: String,
@@ -102,6 +118,15 @@ fn yes() -> bool {
 pub struct Class {
     #[schema(pattern = "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$")]
     pub id: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(min_length = 1, max_length = 200)]
+    pub name: Option<String>,
+    /// Up to 20 pairs, for the operator's own use. They are public.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub metadata: BTreeMap<String, String>,
+    /// Takes the class off sale. What has been sold stays valid.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub withdrawn: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub carriages: Vec<Carriage>,
     /// One for each leg. A journey costs the sum of its legs unless `fares` names it.
@@ -126,6 +151,9 @@ pub struct Carriage {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(example = "ABC_DF")]
     pub layout: Option<String>,
+    /// Takes the carriage off sale. Its passengers keep their seats until they are moved.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub withdrawn: bool,
 }
 
 /// The price between two stops, by their indexes.
@@ -154,11 +182,17 @@ impl Definition {
     /// Reads and checks a definition and fills in its defaults, so that two ways of saying the same
     /// thing compare equal.
     pub fn parse(bytes: &[u8]) -> Result<Self, Invalid> {
-        let mut definition: Self = json::parse(bytes)?;
-        definition.limit_per_buyer = Some(definition.limit().unwrap_or(0));
-        definition.refundable = Some(definition.is_refundable());
+        let definition = json::parse::<Self>(bytes)?.with_defaults();
         validate::definition(&definition)?;
         Ok(definition)
+    }
+
+    pub(super) fn with_defaults(self) -> Self {
+        Self {
+            limit_per_buyer: Some(self.limit().unwrap_or(0)),
+            refundable: Some(self.is_refundable()),
+            ..self
+        }
     }
 
     /// The most items that one buyer may have, if there is a limit.

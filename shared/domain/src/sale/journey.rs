@@ -90,6 +90,12 @@ impl Sale {
         }
     }
 
+    /// Whether passengers may board and alight at the ends of this journey.
+    pub fn serves(&self, span: Span) -> bool {
+        let stops = self.stops();
+        stops.get(span.start()).is_none_or(|stop| stop.board) && stops.get(span.end()).is_none_or(|stop| stop.alight)
+    }
+
     /// From a stop to the first one after it at which passengers may alight for this station.
     pub fn journey_to(&self, start: usize, station: &str) -> Option<Span> {
         let wanted = text::fold(station);

@@ -1,20 +1,28 @@
-//! A sale: a definition that never changes, and settings that may.
+//! A sale: the edition of its definition that is in force, and its settings.
 
 mod definition;
+mod edition;
 mod journey;
+mod life;
+mod patch;
 mod plan;
 mod row;
 mod settings;
 pub(crate) mod validate;
+mod words;
 
 use std::sync::Arc;
 
 pub use definition::{Carriage, Class, Definition, Fare, Kind, Stop};
+pub use edition::{Edition, Numbering};
 pub use journey::StopRef;
+pub use life::Amendment;
+pub use patch::SalePatch;
 pub use plan::Plan;
 pub(crate) use plan::Position;
 use serde::Serialize;
-pub use settings::{Challenge, RateLimit, SalePatch, Settings};
+pub use settings::{Cancellation, Challenge, RateLimit, Settings};
+pub use words::Words;
 
 use crate::{Invalid, MAX_LEGS, Refusal, SaleId, SeatId, Span, Timestamp};
 
@@ -28,7 +36,7 @@ pub struct Sale {
 #[derive(Debug)]
 struct Fixed {
     id: SaleId,
-    definition: Definition,
+    edition: Edition,
     plans: Vec<Plan>,
 }
 
@@ -39,6 +47,7 @@ pub enum Phase {
     Open,
     Paused,
     Closed,
+    Cancelled,
 }
 
 /// One class of one sale: the unit in which stock is stored and searched.
@@ -47,6 +56,8 @@ pub struct Stock<'a> {
     pub sale: &'a SaleId,
     pub class: &'a Class,
     pub plan: &'a Plan,
+    /// The number of the edition that it is from.
+    pub edition: u64,
 }
 
 impl Stock<'_> {
@@ -82,20 +93,28 @@ impl Stock<'_> {
 }
 
 impl Sale {
-    /// For a definition that was checked when it was given, perhaps by an earlier release under other rules. So this
-    /// refuses only what no release could have stored, and what the seats' numbering cannot express.
+    /// As it is when it has just been created.
     pub fn new(id: SaleId, definition: Definition) -> Result<Self, Invalid> {
+        Self::with_edition(id, definition.into())
+    }
+
+    /// The definition was checked when it was given, perhaps by an earlier release under other rules. So this refuses
+    /// only what no release could have stored, and what the seats' numbering cannot express.
+    pub fn with_edition(id: SaleId, edition: Edition) -> Result<Self, Invalid> {
+        let definition = &edition.definition;
         let least_stops = if definition.kind == Kind::Train { 2 } else { 0 };
         Invalid::count("stops", definition.stops.len(), least_stops, usize::from(MAX_LEGS) + 1)?;
         let legs = definition.stops.len().saturating_sub(1).max(1) as u8;
+        let plan = |(place, class)| Plan::new(class, legs, &edition.numbering_of(place), edition.generation);
         let plans = definition
             .classes
             .iter()
-            .map(|class| Plan::new(class, legs))
+            .enumerate()
+            .map(plan)
             .collect::<Result<_, _>>()?;
-        let settings = Settings::initial(&definition);
+        let settings = Settings::initial(definition);
         Ok(Self {
-            fixed: Arc::new(Fixed { id, definition, plans }),
+            fixed: Arc::new(Fixed { id, edition, plans }),
             settings,
         })
     }
@@ -104,32 +123,22 @@ impl Sale {
         &self.fixed.id
     }
 
-    /// The definition that the sale was created with.
+    pub fn edition(&self) -> &Edition {
+        &self.fixed.edition
+    }
+
+    /// The definition in force, but for the fields that the settings have too.
     pub fn definition(&self) -> &Definition {
-        &self.fixed.definition
+        &self.edition().definition
     }
 
     /// The definition with today's settings in it.
     pub fn current_definition(&self) -> Definition {
-        let Settings {
-            opens_at,
-            closes_at,
-            spread_seconds,
-            challenge,
-            challenge_difficulty,
-            rate_limit,
-            ..
-        } = self.settings;
-        let created = self.definition().clone();
-        Definition {
-            opens_at,
-            closes_at,
-            spread_seconds,
-            challenge,
-            challenge_difficulty,
-            rate_limit,
-            ..created
-        }
+        self.settings.put_into(self.definition().clone())
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.settings.cancellation.is_some()
     }
 
     pub fn stops(&self) -> &[Stop] {
@@ -143,6 +152,7 @@ impl Sale {
             sale: self.id(),
             class,
             plan,
+            edition: self.edition().number,
         })
     }
 
@@ -165,15 +175,20 @@ impl Sale {
         )
     }
 
-    pub fn phase(&self, now: Timestamp) -> Phase {
+    fn last_boarding(&self) -> Option<usize> {
         let stops = self.stops();
         let last_alighting = stops.iter().rposition(|stop| stop.alight).unwrap_or(0);
-        let last_boarding = stops[..last_alighting].iter().rposition(|stop| stop.board);
+        stops[..last_alighting].iter().rposition(|stop| stop.board)
+    }
+
+    pub fn phase(&self, now: Timestamp) -> Phase {
         let over = self
             .settings
             .closes_at
             .is_some_and(|closes_at| closes_at.instant() <= now);
-        if over || last_boarding.is_some_and(|stop| self.has_left(stop, now)) {
+        if self.is_cancelled() {
+            Phase::Cancelled
+        } else if over || self.last_boarding().is_some_and(|stop| self.has_left(stop, now)) {
             Phase::Closed
         } else if self.settings.paused {
             Phase::Paused
@@ -186,21 +201,35 @@ impl Sale {
 
     /// The phase of one journey, which also closes when its boarding stop departs.
     pub fn journey_phase(&self, span: Span, now: Timestamp) -> Phase {
-        if self.has_left(span.start(), now) {
+        if self.has_left(span.start(), now) && !self.is_cancelled() {
             Phase::Closed
         } else {
             self.phase(now)
         }
     }
 
-    /// Passes if this journey can be bought now.
-    pub fn check_open(&self, span: Span, now: Timestamp) -> Result<(), Refusal> {
+    /// Passes unless this journey is off sale for good.
+    pub fn check_not_closed(&self, span: Span, now: Timestamp) -> Result<(), Refusal> {
         match self.phase(now) {
+            Phase::Cancelled => Err(Refusal::Closed("this sale was cancelled")),
             Phase::Closed => Err(Refusal::Closed("this sale has closed")),
             _ if self.has_left(span.start(), now) => Err(Refusal::Closed("the train has left this stop")),
+            Phase::Paused | Phase::Upcoming | Phase::Open => Ok(()),
+        }
+    }
+
+    /// Whether a hold that has expired may take seats again. It may after `closes_at`, since it was won before.
+    pub fn takes_late_payments(&self, span: Span, now: Timestamp) -> bool {
+        !self.settings.paused && !self.is_cancelled() && self.serves(span) && !self.has_left(span.start(), now)
+    }
+
+    /// Passes if this journey can be bought now.
+    pub fn check_open(&self, span: Span, now: Timestamp) -> Result<(), Refusal> {
+        self.check_not_closed(span, now)?;
+        match self.phase(now) {
             Phase::Paused => Err(Refusal::Paused),
             Phase::Upcoming => Err(Refusal::Closed("this sale has not opened yet")),
-            Phase::Open => Ok(()),
+            _ => Ok(()),
         }
     }
 }

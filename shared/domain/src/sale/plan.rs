@@ -1,11 +1,11 @@
 //! How a class's seats are numbered, named and cut into blocks.
 //!
-//! Stored keys follow from this, so for a given definition it must never change.
+//! Stored keys follow from this, so for a given edition it must never change.
 
 use std::ops::Range;
 
-use super::{Class, row::Row};
-use crate::{Invalid, Slot, directory::blocks_per_page};
+use super::{Carriage, Class, Numbering, row::Row};
+use crate::{Block, Invalid, Slot, Span, directory::blocks_per_page};
 
 /// Enough choice to pack seats well, for a read of one to three units.
 const BLOCK_SEATS: u32 = 64;
@@ -19,8 +19,11 @@ pub struct Plan {
     legs: u8,
     /// Empty for goods.
     carriages: Vec<Car>,
-    /// The first seat of each block. Empty for goods, whose blocks are all the same size.
+    /// The first seat of each block. Empty for goods in one extent, whose blocks are all the same size.
     starts: Vec<u32>,
+    generation: u32,
+    /// Whether the whole class is off sale.
+    withdrawn: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -28,6 +31,7 @@ struct Car {
     name: String,
     seats: Range<u32>,
     row: Option<Row>,
+    withdrawn: bool,
 }
 
 /// Where a seat is, for telling who sits next to whom.
@@ -50,7 +54,7 @@ pub(crate) struct Widest {
 }
 
 impl Plan {
-    pub(super) fn new(class: &Class, legs: u8) -> Result<Self, Invalid> {
+    pub(super) fn new(class: &Class, legs: u8, numbering: &Numbering, generation: u32) -> Result<Self, Invalid> {
         let sizes = class.carriages.iter().map(|carriage| carriage.seats).chain(class.stock);
         Invalid::range("seats", sizes.map(u64::from).sum(), 1, MAX_NUMBERED_SEATS)?;
         Invalid::unless(
@@ -64,31 +68,60 @@ impl Plan {
             legs,
             carriages: Vec::new(),
             starts: Vec::new(),
+            generation,
+            withdrawn: class.withdrawn,
         };
-        for carriage in &class.carriages {
-            let row = carriage
-                .layout
-                .as_deref()
-                .map(Row::parse)
-                .transpose()
-                .map_err(|why| Invalid::new("layout", why))?;
-            let seats = plan.seats..plan.seats + carriage.seats;
-            plan.cut(&seats, row.as_ref().map_or(1, Row::width));
-            plan.seats = seats.end;
-            plan.carriages.push(Car {
-                name: carriage.name.clone(),
-                seats,
-                row,
-            });
+        let places = numbering.places(class);
+        let mut sorted = places.clone();
+        sorted.sort_unstable();
+        Invalid::unless(
+            sorted.into_iter().eq(0..class.carriages.len()),
+            "order",
+            "must name each carriage once",
+        )?;
+        for place in places {
+            plan.add_carriage(&class.carriages[place], numbering)?;
+        }
+        if class.stock.is_some() && !numbering.extents.is_empty() {
+            let bounds = [&[0], &numbering.extents[..], &[plan.seats]].concat();
+            Invalid::unless(
+                bounds.is_sorted_by(|one, next| one < next),
+                "extents",
+                "must rise within the stock",
+            )?;
+            plan.starts = bounds
+                .windows(2)
+                .flat_map(|extent| (extent[0]..extent[1]).step_by(BLOCK_SEATS as usize))
+                .collect();
         }
         Ok(plan)
     }
 
-    /// A small carriage joins the block before it, and a large one is cut between rows.
-    fn cut(&mut self, seats: &Range<u32>, width: u32) {
-        if self.starts.last().is_some_and(|start| seats.end - start <= BLOCK_SEATS) {
-            return;
+    /// A small carriage joins the block before it, unless it starts an extent.
+    fn add_carriage(&mut self, carriage: &Carriage, numbering: &Numbering) -> Result<(), Invalid> {
+        let row = carriage
+            .layout
+            .as_deref()
+            .map(Row::parse)
+            .transpose()
+            .map_err(|why| Invalid::new("layout", why))?;
+        let seats = self.seats..self.seats + carriage.seats;
+        let is_small = self.starts.last().is_some_and(|start| seats.end - start <= BLOCK_SEATS);
+        if !is_small || numbering.extents.contains(&seats.start) {
+            self.cut(&seats, row.as_ref().map_or(1, Row::width));
         }
+        self.seats = seats.end;
+        self.carriages.push(Car {
+            name: carriage.name.clone(),
+            seats,
+            row,
+            withdrawn: carriage.withdrawn,
+        });
+        Ok(())
+    }
+
+    /// A large carriage is cut between rows.
+    fn cut(&mut self, seats: &Range<u32>, width: u32) {
         let count = seats.end - seats.start;
         let blocks = ((count + BLOCK_SEATS / 2) / BLOCK_SEATS).max(1);
         let block_seats = count.div_ceil(width).div_ceil(blocks) * width;
@@ -141,12 +174,34 @@ impl Plan {
             page: self.page_of(block),
             block,
             seat,
+            generation: self.generation,
         }
     }
 
     fn car(&self, seat: u32) -> Option<(usize, &Car)> {
         let index = self.carriages.partition_point(|car| car.seats.end <= seat);
         self.carriages.get(index).map(|car| (index, car))
+    }
+
+    pub fn is_in_withdrawn_carriage(&self, seat: u32) -> bool {
+        self.car(seat).is_some_and(|(_, car)| car.withdrawn)
+    }
+
+    pub fn is_on_sale(&self, seat: u32) -> bool {
+        !self.withdrawn && !self.is_in_withdrawn_carriage(seat)
+    }
+
+    /// Small carriages share a block, so some of its seats may be on sale and others not.
+    pub fn has_seats_on_sale(&self, block: u32) -> bool {
+        self.seats_of(block).any(|seat| self.is_on_sale(seat))
+    }
+
+    /// How many of a block's seats could be sold for a journey.
+    pub fn count_for_sale(&self, block: &Block, span: Span) -> usize {
+        block
+            .indexed()
+            .filter(|(index, seat)| seat.mask.fits(span) && self.is_on_sale(*index))
+            .count()
     }
 
     /// The carriage and seat as printed on a ticket. Goods have neither.
@@ -202,13 +257,16 @@ impl Plan {
     }
 
     pub(crate) fn widest(&self) -> Widest {
-        self.carriages.iter().fold(Widest::default(), |widest, car| Widest {
-            bench: widest
-                .bench
-                .max(car.row.as_ref().map_or(car.seats.len(), Row::widest_bench)),
-            row: widest.row.max(car.row.as_ref().map_or(0, |row| row.width() as usize)),
-            carriage: widest.carriage.max(car.seats.len()),
-        })
+        self.carriages
+            .iter()
+            .filter(|car| !car.withdrawn)
+            .fold(Widest::default(), |widest, car| Widest {
+                bench: widest
+                    .bench
+                    .max(car.row.as_ref().map_or(car.seats.len(), Row::widest_bench)),
+                row: widest.row.max(car.row.as_ref().map_or(0, |row| row.width() as usize)),
+                carriage: widest.carriage.max(car.seats.len()),
+            })
     }
 }
 

@@ -1,10 +1,10 @@
-//! The part of a sale that its operator can change while it runs.
+//! The small part of a sale that instances read again every second: its door, its fate, and which edition is in force.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Definition;
-use crate::{Invalid, LocalTime, json::present};
+use crate::{Invalid, LocalTime, Timestamp};
 
 /// What a buyer must solve before getting the sell URL.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -27,8 +27,20 @@ pub struct RateLimit {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Settings {
-    /// Counts changes, so that two operators' patches cannot undo each other.
+    /// Counts writes, so that two operators' changes cannot undo each other.
     pub version: u64,
+    /// How many of those were for a block or a job, and changed nothing of the sale.
+    pub silent_writes: u64,
+    /// The number of the edition in force.
+    pub edition: u64,
+    /// Set where it is not the earlier of `opens_at` here and in the definition.
+    pub first_opens_at: Option<Timestamp>,
+    /// Whether a block has touched the seats as they are numbered now.
+    pub had_blocks: bool,
+    /// Whether everyone in a withdrawn carriage is to be moved.
+    pub emptying: bool,
+    pub cancellation: Option<Cancellation>,
+    pub deleted: bool,
     pub paused: bool,
     pub opens_at: LocalTime,
     pub closes_at: Option<LocalTime>,
@@ -38,39 +50,23 @@ pub struct Settings {
     pub rate_limit: Option<RateLimit>,
 }
 
-/// The settings to change. Those left out stay as they are.
-#[derive(Debug, Clone, Default, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct SalePatch {
-    #[serde(default, deserialize_with = "present")]
-    #[schema(nullable = false)]
-    paused: Option<bool>,
-    #[serde(default, deserialize_with = "present")]
-    #[schema(nullable = false)]
-    opens_at: Option<LocalTime>,
-    /// Null removes the closing time.
-    #[serde(default, deserialize_with = "present")]
-    #[schema(value_type = Option<LocalTime>)]
-    closes_at: Option<Option<LocalTime>>,
-    #[serde(default, deserialize_with = "present")]
-    #[schema(nullable = false, maximum = 86400)]
-    spread_seconds: Option<u32>,
-    #[serde(default, deserialize_with = "present")]
-    #[schema(nullable = false)]
-    challenge: Option<Challenge>,
-    #[serde(default, deserialize_with = "present")]
-    #[schema(nullable = false, minimum = 1, maximum = 100000)]
-    challenge_difficulty: Option<u32>,
-    /// Null removes the limit.
-    #[serde(default, deserialize_with = "present")]
-    #[schema(value_type = Option<RateLimit>)]
-    rate_limit: Option<Option<RateLimit>>,
+#[derive(Debug, Clone, PartialEq)]
+pub struct Cancellation {
+    pub at: Timestamp,
+    pub reason: Option<String>,
 }
 
 impl Settings {
     pub(super) fn initial(definition: &Definition) -> Self {
         Self {
             version: 0,
+            silent_writes: 0,
+            edition: 0,
+            first_opens_at: None,
+            had_blocks: false,
+            emptying: false,
+            cancellation: None,
+            deleted: false,
             paused: false,
             opens_at: definition.opens_at,
             closes_at: definition.closes_at,
@@ -81,18 +77,83 @@ impl Settings {
         }
     }
 
-    pub fn patched(&self, patch: &SalePatch) -> Result<Self, Invalid> {
-        let next = Self {
+    /// Counts the sale's changes.
+    pub fn revision(&self) -> u64 {
+        self.version.saturating_sub(self.silent_writes)
+    }
+
+    /// The settings to write for a change of the sale.
+    pub(super) fn next(&self) -> Self {
+        Self {
             version: self.version + 1,
-            paused: patch.paused.unwrap_or(self.paused),
-            opens_at: patch.opens_at.unwrap_or(self.opens_at),
-            closes_at: patch.closes_at.unwrap_or(self.closes_at),
-            spread_seconds: patch.spread_seconds.unwrap_or(self.spread_seconds),
-            challenge: patch.challenge.unwrap_or(self.challenge),
-            challenge_difficulty: patch.challenge_difficulty.unwrap_or(self.challenge_difficulty),
-            rate_limit: patch.rate_limit.unwrap_or(self.rate_limit),
-        };
-        next.check().map(|()| next)
+            ..self.clone()
+        }
+    }
+
+    fn next_silently(&self) -> Self {
+        Self {
+            silent_writes: self.silent_writes + 1,
+            ..self.next()
+        }
+    }
+
+    /// Written with a new block, so that the block and a change of the sale cannot miss each other.
+    pub fn with_a_block(&self) -> Self {
+        Self {
+            had_blocks: true,
+            ..self.next_silently()
+        }
+    }
+
+    /// Written with the job that moves everyone out of withdrawn carriages.
+    pub fn while_emptying(&self) -> Self {
+        Self {
+            emptying: true,
+            ..self.next_silently()
+        }
+    }
+
+    pub(super) fn with_door_of(self, definition: &Definition) -> Self {
+        let Definition {
+            opens_at,
+            closes_at,
+            spread_seconds,
+            challenge,
+            challenge_difficulty,
+            rate_limit,
+            ..
+        } = *definition;
+        Self {
+            opens_at,
+            closes_at,
+            spread_seconds,
+            challenge,
+            challenge_difficulty,
+            rate_limit,
+            ..self
+        }
+    }
+
+    /// A definition with this door in place of its own.
+    pub(super) fn put_into(&self, definition: Definition) -> Definition {
+        let Self {
+            opens_at,
+            closes_at,
+            spread_seconds,
+            challenge,
+            challenge_difficulty,
+            rate_limit,
+            ..
+        } = *self;
+        Definition {
+            opens_at,
+            closes_at,
+            spread_seconds,
+            challenge,
+            challenge_difficulty,
+            rate_limit,
+            ..definition
+        }
     }
 
     pub(super) fn check(&self) -> Result<(), Invalid> {

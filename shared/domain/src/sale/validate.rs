@@ -1,6 +1,6 @@
 //! The limits of a definition. Within them no sum overflows and no item outgrows DynamoDB.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Class, Definition, Kind, Settings, Stop, row::Row};
 use crate::{Invalid, LocalTime, MAX_LEGS, ids::check_name, text};
@@ -11,10 +11,18 @@ const MAX_SEATS: u64 = 10_000;
 const MAX_UNITS: u64 = 1_000_000;
 const MAX_CLASSES: usize = 100;
 /// An item may take 400 KB, keys included.
-const MAX_STORED_BYTES: usize = 380_000;
+const MAX_STORED_BYTES: usize = 380_100;
+const MAX_METADATA_PAIRS: usize = 20;
 
 pub(super) fn definition(sale: &Definition) -> Result<(), Invalid> {
     text::check("name", &sale.name, 200)?;
+    if let Some(description) = &sale.description {
+        text::check("description", description, 5000)?;
+    }
+    if let Some(url) = &sale.image_url {
+        image_url(url)?;
+    }
+    metadata("metadata", &sale.metadata)?;
     currency("currency", &sale.currency)?;
     Invalid::range("hold_seconds", sale.hold_seconds, 1, 86_400)?;
     Invalid::range("limit_per_buyer", sale.limit_per_buyer.unwrap_or(0), 0, 1_000_000)?;
@@ -30,6 +38,10 @@ pub(super) fn definition(sale: &Definition) -> Result<(), Invalid> {
             format_args!("classes[{index}].id"),
             "is used by another class",
         )?;
+        if let Some(name) = &class.name {
+            text::check(format_args!("classes[{index}].name"), name, 200)?;
+        }
+        metadata(&format!("classes[{index}].metadata"), &class.metadata)?;
     }
     match sale.kind {
         Kind::Train => train(sale)?,
@@ -39,6 +51,30 @@ pub(super) fn definition(sale: &Definition) -> Result<(), Invalid> {
     let bytes = serde_json::to_vec(sale).map_or(usize::MAX, |json| json.len());
     let detail = format_args!("the definition takes {bytes} bytes as compact JSON, and at most {MAX_STORED_BYTES} fit");
     Invalid::unless(bytes <= MAX_STORED_BYTES, "classes", detail)
+}
+
+/// A page shows it as a picture's address, so no other scheme may get in.
+fn image_url(url: &str) -> Result<(), Invalid> {
+    text::check("image_url", url, 2000)?;
+    let on_the_web = url.split_once("://").is_some_and(|(scheme, rest)| {
+        ["http", "https"].contains(&scheme.to_ascii_lowercase().as_str()) && !rest.is_empty()
+    });
+    Invalid::unless(
+        on_the_web && !url.contains(char::is_whitespace),
+        "image_url",
+        "must be an http or https URL",
+    )
+}
+
+fn metadata(field: &str, pairs: &BTreeMap<String, String>) -> Result<(), Invalid> {
+    Invalid::count(field, pairs.len(), 0, MAX_METADATA_PAIRS)?;
+    for (key, value) in pairs {
+        text::check(field, key, 64).map_err(|invalid| Invalid::new(field, format_args!("a key {}", invalid.detail)))?;
+        if !value.trim().is_empty() || value.len() > 500 {
+            text::check(format_args!("{field}.{key}"), value, 500)?;
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn currency(field: &str, code: &str) -> Result<(), Invalid> {

@@ -1,10 +1,16 @@
 //! Loads sales with as few reads as the two-second promise allows.
 
-use berth_domain::{Refusal, Sale, SaleId, sale::Class};
+use std::collections::BTreeMap;
+
+use berth_domain::{Refusal, Sale, SaleId, sale::Stock};
+use berth_store::SaleItems;
 use tokio::time::Instant;
 
 use super::memory::Aged;
 use crate::{Engine, Error, Result};
+
+/// A read that sees half of a change is repeated.
+const MAX_LOAD_TRIES: u32 = 4;
 
 /// The sale, as it was less than a second ago.
 pub async fn sale(engine: &Engine, id: &SaleId) -> Result<Sale> {
@@ -26,10 +32,12 @@ pub(crate) async fn recent(engine: &Engine, id: &SaleId) -> Result<Aged<Sale>> {
 pub(crate) async fn current(engine: &Engine, id: &SaleId) -> Result<Aged<Sale>> {
     let since = Instant::now();
     let sale = match engine.memory.sales.get(id) {
-        Some(known) => Some(with_current_settings(engine, known.value).await?),
-        None => engine.store.sale(id).await?.map(|stored| stored.sale),
+        Some(known) => refresh(engine, known.value).await?,
+        None => load(engine, id).await?,
     };
+    let sale = sale.filter(|sale| !sale.settings.deleted);
     let Some(sale) = sale else {
+        engine.memory.sales.forget(id);
         engine
             .memory
             .unknown_sales
@@ -44,30 +52,70 @@ pub(crate) async fn current(engine: &Engine, id: &SaleId) -> Result<Aged<Sale>> 
     Ok(known)
 }
 
-async fn with_current_settings(engine: &Engine, mut sale: Sale) -> Result<Sale> {
-    if let Some(settings) = engine.store.settings(sale.id()).await? {
-        sale.settings = settings;
+/// Reads the settings, and the rest only if they name another edition.
+async fn refresh(engine: &Engine, mut sale: Sale) -> Result<Option<Sale>> {
+    match engine.store.settings(sale.id()).await? {
+        Some(settings) if settings.edition != sale.edition().number => return load(engine, sale.id()).await,
+        Some(settings) => sale.settings = settings,
+        None => {}
     }
-    Ok(sale)
+    Ok(Some(sale))
 }
 
-/// For an id that came from the table: the sale exists, even if it was unknown a moment ago.
-pub(crate) async fn existing(engine: &Engine, id: &SaleId) -> Result<Sale> {
+/// Straight from the table, also if it is being deleted.
+pub(crate) async fn load(engine: &Engine, id: &SaleId) -> Result<Option<Sale>> {
+    for tries in 0..MAX_LOAD_TRIES {
+        match engine.store.sale(id).await {
+            Ok(SaleItems::Present(stored)) => return Ok(Some(stored.sale)),
+            Ok(SaleItems::Absent | SaleItems::Deleted) => return Ok(None),
+            Err(Error::WriteInProgress) => engine.dice.back_off(tries).await,
+            Err(error) => return Err(error),
+        }
+    }
+    Err(Error::OutOfTries)
+}
+
+/// For an id that came from the table, so that it is known to have existed. `None` if it has been deleted.
+pub(crate) async fn unless_deleted(engine: &Engine, id: &SaleId) -> Result<Option<Sale>> {
     engine.memory.unknown_sales.forget(id);
-    sale(engine, id).await.map_err(|error| match error {
-        Error::Refused(_) => Error::Damaged(format!("sale {id} is missing")),
-        error => error,
-    })
+    match sale(engine, id).await {
+        Err(Error::Refused(Refusal::NotFound(_))) => Ok(None),
+        sale => sale.map(Some),
+    }
 }
 
 /// Roughly what a sale takes in memory, which is also more than it takes as JSON.
 pub(crate) fn heap_bytes(sale: &Sale) -> usize {
-    let class = |class: &Class| 400 + 16 * class.leg_fares.len() + 48 * class.fares.len() + 400 * class.carriages.len();
-    let classes: usize = sale.definition().classes.iter().map(class).sum();
+    let pairs = |pairs: &BTreeMap<String, String>| {
+        pairs
+            .iter()
+            .map(|(key, value)| 100 + key.len() + value.len())
+            .sum::<usize>()
+    };
+    let class = |stock: Stock<'_>| {
+        let class = stock.class;
+        let fares = 16 * class.leg_fares.len() + 48 * class.fares.len();
+        let extents = if stock.edition > 0 {
+            4 * stock.plan.blocks() as usize
+        } else {
+            0
+        };
+        400 + fares
+            + extents
+            + 400 * class.carriages.len()
+            + pairs(&class.metadata)
+            + class.name.as_ref().map_or(0, String::len)
+    };
+    let classes: usize = sale.stocks().map(class).sum();
     let stops: usize = sale
         .stops()
         .iter()
         .map(|stop| 200 + stop.names().map(str::len).sum::<usize>())
         .sum();
-    600 + sale.definition().name.len() + stops + classes
+    let definition = sale.definition();
+    let texts = [&definition.description, &definition.image_url]
+        .into_iter()
+        .flatten()
+        .chain([&definition.name]);
+    600 + texts.map(String::len).sum::<usize>() + pairs(&definition.metadata) + stops + classes
 }

@@ -24,18 +24,18 @@ const ENTRY_BYTES: usize = 400;
 /// A block's masks, and the time of day at which they were read.
 pub(crate) type SeenMasks = (Timestamp, Arc<[Mask]>);
 
-/// One class of one sale.
+/// One class in one edition of one sale, so that nothing known of an old edition is held against a new one.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(crate) struct StockKey(SaleId, String);
+pub(crate) struct StockKey(SaleId, String, u64);
 
 impl From<Stock<'_>> for StockKey {
     fn from(stock: Stock<'_>) -> Self {
-        Self(stock.sale.clone(), stock.class.id.clone())
+        Self(stock.sale.clone(), stock.class.id.clone(), stock.edition)
     }
 }
 
 pub(crate) struct Memories {
-    /// The definition stays true for ever; the age is that of the settings.
+    /// The age is that of the settings, which say whether the edition is still in force.
     pub(crate) sales: Memory<SaleId, Aged<Sale>>,
     /// Apart from `sales`, so that a flood of made-up ids cannot push real ones out.
     pub(crate) unknown_sales: Memory<SaleId, Aged<()>>,
@@ -49,6 +49,8 @@ pub(crate) struct Memories {
     pub(crate) resting: Memory<SaleId, Instant>,
     /// The calls that the payment provider throttled, and when to make them again.
     pub(crate) throttled: Memory<Lane, Instant>,
+    /// The daily jobs that this instance has seen to exist.
+    pub(crate) daily_jobs: Memory<String, ()>,
     /// Entries of the station list that this instance has written.
     pub(crate) stations: Memory<Station, ()>,
 }
@@ -64,6 +66,7 @@ impl Default for Memories {
             windows: Memory::new(2 * MEBIBYTE),
             resting: Memory::new(MEBIBYTE / 4),
             throttled: Memory::new(MEBIBYTE / 64),
+            daily_jobs: Memory::new(MEBIBYTE / 64),
             stations: Memory::new(4 * MEBIBYTE),
         }
     }

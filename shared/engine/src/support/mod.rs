@@ -7,6 +7,7 @@ pub(crate) mod memory;
 pub(crate) mod metrics;
 pub mod provider;
 pub(crate) mod rate_limit;
+pub(crate) mod sale_change;
 pub(crate) mod seat_search;
 pub(crate) mod seating;
 pub(crate) mod step;

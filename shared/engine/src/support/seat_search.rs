@@ -106,7 +106,11 @@ impl<'a> SeatSearch<'a> {
         if let Some(damage) = self.damage {
             return Err(Error::Damaged(damage));
         }
-        let fitting: usize = self.useful.iter().map(|block| block.count_free(self.wish.span)).sum();
+        let fitting: usize = self
+            .useful
+            .iter()
+            .map(|block| self.stock.plan.count_for_sale(block, self.wish.span))
+            .sum();
         let too_many = Aged {
             value: fitting + 1,
             since,
@@ -148,12 +152,14 @@ impl<'a> SeatSearch<'a> {
                 .as_ref()
                 .is_none_or(|known| known.value.may_fit(*block, self.wish.span))
         };
-        self.stock
-            .plan
-            .blocks_of(page)
-            .filter(|block| !self.seen.contains(block))
-            .filter(may_fit)
-            .collect()
+        self.unseen_blocks(page).filter(may_fit).collect()
+    }
+
+    /// Those that have a seat on sale and have not been read.
+    fn unseen_blocks(&self, page: u32) -> impl Iterator<Item = u32> {
+        let plan = self.stock.plan;
+        plan.blocks_of(page)
+            .filter(|block| !self.seen.contains(block) && plan.has_seats_on_sale(*block))
     }
 
     async fn read(&mut self, numbers: &[u32], round: usize) -> Result<()> {
@@ -163,11 +169,15 @@ impl<'a> SeatSearch<'a> {
             self.engine.metrics.record(Metric::Fault);
             self.damage = Some(damage.clone());
         }
-        let (useful, full): (Vec<Block>, Vec<Block>) = blocks
-            .into_iter()
-            .partition(|block| block.count_free(self.wish.span) > 0);
         self.seen.extend(numbers);
-        directory::summarise(self.engine, self.stock, &full).await;
+        // A summary speaks of withdrawn seats too, since they may come back on sale.
+        let full: Vec<&Block> = blocks
+            .iter()
+            .filter(|block| block.count_free(self.wish.span) == 0)
+            .collect();
+        directory::summarise(self.engine, self.stock, full).await;
+        let is_useful = |block: &Block| self.stock.plan.count_for_sale(block, self.wish.span) > 0;
+        let useful: Vec<Block> = blocks.into_iter().filter(is_useful).collect();
 
         // Two blank rounds in a row: what memory says of the other pages is out of date too.
         if round == 1 && useful.is_empty() && self.useful.is_empty() {
@@ -188,12 +198,7 @@ impl<'a> SeatSearch<'a> {
 
     /// The start of the oldest read in a proof that no block is left, if there is one.
     async fn prove(&self) -> Result<Option<Instant>> {
-        let unseen = |page: &u32| {
-            self.stock
-                .plan
-                .blocks_of(*page)
-                .any(|block| !self.seen.contains(&block))
-        };
+        let unseen = |page: &u32| self.unseen_blocks(*page).next().is_some();
         // Judged on copies, since another request of this instance may replace a page meanwhile.
         let mut pages = BTreeMap::new();
         let mut stale = Vec::new();
@@ -211,8 +216,8 @@ impl<'a> SeatSearch<'a> {
         );
 
         let ruled_out = pages.iter().all(|(number, page)| {
-            let mut blocks = self.stock.plan.blocks_of(*number);
-            blocks.all(|block| self.seen.contains(&block) || !page.value.may_fit(block, self.wish.span))
+            self.unseen_blocks(*number)
+                .all(|block| !page.value.may_fit(block, self.wish.span))
         });
         Ok(ruled_out.then(|| pages.values().map(|page| page.since).fold(self.started, Instant::min)))
     }

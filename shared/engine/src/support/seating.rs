@@ -8,7 +8,7 @@ use berth_domain::{
     sale::Stock,
     wish::Wish,
 };
-use berth_store::Commit;
+use berth_store::{Commit, Guard};
 use futures_util::future::try_join;
 use tokio::time::Instant;
 
@@ -154,11 +154,17 @@ impl Seating<'_> {
             return Ok(Try::Ended(Seated::SaleChanged));
         };
         tries.commits += 1;
-        let send_by = sale_read_at + SEND_WITHIN;
+        let sale = &self.sale.value;
+        let is_block = change.after.block.is_some();
+        let guard = Guard {
+            send_by: Some(sale_read_at + SEND_WITHIN),
+            settings: is_block.then(|| (sale.id(), sale.settings.with_a_block())),
+        };
         Ok(
-            match step::commit(self.engine, std::slice::from_ref(&change), basis, Some(send_by)).await? {
+            match step::commit(self.engine, std::slice::from_ref(&change), basis, &guard).await? {
                 Commit::Done => Try::Ended(Seated::Won(Box::new(change.after))),
                 Commit::ReservationChanged(now) => Try::Ended(Seated::ReservationChanged(now)),
+                Commit::SaleChanged => Try::Ended(Seated::SaleChanged),
                 Commit::SeatChanged => Try::SeatChanged,
                 Commit::SeatWriteInProgress => Try::SeatWriteInProgress,
                 Commit::WriteInProgress => Try::WriteInProgress,
@@ -172,7 +178,7 @@ impl Seating<'_> {
             return Ok(Some(self.sale.since));
         }
         let recent = catalog::recent(self.engine, self.sale.value.id()).await?;
-        Ok((recent.value.settings == self.sale.value.settings).then_some(recent.since))
+        Ok((recent.value.settings.revision() == self.sale.value.settings.revision()).then_some(recent.since))
     }
 
     async fn find_seats(
@@ -211,7 +217,8 @@ impl Seating<'_> {
         for index in &self.wish.seats {
             let seat = read.remove(&stock.seat_id(*index)).unwrap_or_default();
             let is_its_own = self.before.is_some() && seat.owners.contains(&owner);
-            if !seat.mask.fits(owner.span) && !is_its_own {
+            let is_free = seat.mask.fits(owner.span) && stock.plan.is_on_sale(*index);
+            if !is_free && !is_its_own {
                 let (carriage, seat) = stock.plan.label(*index).unwrap_or_default();
                 return Err(Refusal::SeatTaken { carriage, seat }.into());
             }

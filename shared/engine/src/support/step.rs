@@ -4,8 +4,7 @@ use berth_domain::{
     Refusal, Reservation, SeatId, Timestamp,
     reservation::{Basis, Change, Obstacle},
 };
-use berth_store::{Commit, Store};
-use tokio::time::Instant;
+use berth_store::{Commit, Guard, Store};
 
 use crate::{Engine, Error, Result};
 
@@ -26,7 +25,14 @@ pub(crate) async fn try_take(
         }
 
         let change = Change::new(Some(current), after);
-        current = match commit(engine, std::slice::from_ref(&change), Basis::default(), None).await? {
+        current = match commit(
+            engine,
+            std::slice::from_ref(&change),
+            Basis::default(),
+            &Guard::default(),
+        )
+        .await?
+        {
             Commit::Done => return Ok(change.after),
             Commit::ReservationChanged(Some(now)) => {
                 tracing::debug!("a step met a newer reservation");
@@ -55,12 +61,7 @@ pub(crate) async fn take(
 }
 
 /// Reads whatever else the changes depend on, and commits them.
-pub(crate) async fn commit(
-    engine: &Engine,
-    changes: &[Change],
-    mut read: Basis,
-    send_by: Option<Instant>,
-) -> Result<Commit> {
+pub(crate) async fn commit(engine: &Engine, changes: &[Change], mut read: Basis, guard: &Guard<'_>) -> Result<Commit> {
     let store = &engine.store;
     read.extend(
         store
@@ -68,7 +69,7 @@ pub(crate) async fn commit(
             .await?,
     );
     match read.after(changes, engine.now()) {
-        Ok(next) => store.commit(changes, &read, &next, send_by).await,
+        Ok(next) => store.commit(changes, &read, &next, guard).await,
         Err(Obstacle::SeatTaken(_)) => Ok(Commit::SeatChanged),
         Err(Obstacle::Passenger(refusal)) => Err(refusal.into()),
         Err(Obstacle::NotOwner(seat)) => stale_or_damaged(store, changes, &seat).await,

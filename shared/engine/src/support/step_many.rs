@@ -5,7 +5,7 @@ use berth_domain::{
     Reservation, ReservationId, Timestamp,
     reservation::{Basis, Change},
 };
-use berth_store::{Commit, Footprint};
+use berth_store::{Commit, Footprint, Guard};
 
 use super::step;
 use crate::{Engine, Error, Result};
@@ -81,10 +81,10 @@ async fn commit_batch(
         if batch.is_empty() {
             break;
         }
-        match step::commit(engine, &batch, Basis::default(), None).await {
+        match step::commit(engine, &batch, Basis::default(), &Guard::default()).await {
             Ok(Commit::Done) => batch.clear(),
             Ok(Commit::WriteInProgress | Commit::SeatWriteInProgress) => engine.dice.back_off(tries + 2).await,
-            Ok(Commit::ReservationChanged(_) | Commit::SeatChanged) => {
+            Ok(Commit::ReservationChanged(_) | Commit::SeatChanged | Commit::SaleChanged) => {
                 tracing::debug!("a batch was read again");
                 let ids: Vec<ReservationId> = batch.iter().map(|change| change.after.id).collect();
                 let mut reloaded = engine.store.reservations(&ids).await?;

@@ -2,14 +2,14 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use berth_domain::{Block, Mask, Span, Timestamp, sale::Stock};
+use berth_domain::{Block, Mask, Seat, Span, Timestamp, sale::Stock};
 use tokio::time::Instant;
 
 use super::memory::{Aged, SeenMasks};
 use crate::{Engine, Result};
 
 pub(crate) struct Masks {
-    /// By block number.
+    /// By block number. A withdrawn seat is full.
     blocks: BTreeMap<u32, Arc<[Mask]>>,
     /// When the oldest read behind them began.
     pub(crate) as_of: Timestamp,
@@ -52,7 +52,14 @@ pub(crate) async fn masks(engine: &Engine, stock: Stock<'_>, numbers: &[u32]) ->
 
     masks.read = engine.store.blocks(stock, &missing).await?;
     for block in &masks.read {
-        let value: SeenMasks = (now, block.seats.iter().map(|seat| seat.mask).collect());
+        let for_sale = |(index, seat): (u32, &Seat)| {
+            if stock.plan.is_on_sale(index) {
+                seat.mask
+            } else {
+                Seat::FULL.mask
+            }
+        };
+        let value: SeenMasks = (now, block.indexed().map(for_sale).collect());
         masks.blocks.insert(block.number, value.1.clone());
         let bytes = size_of_val(&*value.1);
         engine

@@ -5,14 +5,16 @@
 //! uses the field: whatever uses nothing new stays readable to earlier releases.
 
 mod entries;
+mod job;
 mod plain;
 mod reservation;
 mod sale;
 
 pub(crate) use entries::{ItineraryRecord, OrderRecord, StationRecord, WrittenOrder};
+pub(crate) use job::JobRecord;
 pub(crate) use reservation::RefundRecord;
 pub use reservation::ReservationRecord;
-pub(crate) use sale::{DefinitionRecord, SettingsRecord};
+pub(crate) use sale::{DefinitionRecord, EditionRecord, SettingsRecord};
 use serde::{Serialize, de::DeserializeOwned};
 
 pub trait Record: Serialize + DeserializeOwned {

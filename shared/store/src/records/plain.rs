@@ -1,7 +1,10 @@
 //! The records of numbers, texts, ids, words and lists.
 
+use std::collections::BTreeMap;
+
 use berth_domain::{
     BuyerId, LocalTime, ReservationId, SaleId, Span, Timestamp,
+    job::{JobId, JobKind, Stage},
     reservation::{RefundReason, RefundState, State, Step},
     sale::{Challenge, Kind},
 };
@@ -44,12 +47,14 @@ stored_as_they_are!(
     Kind,
     Challenge
 );
+stored_as_they_are!(BTreeMap<String, String>, JobId, JobKind, Stage);
 stored_as_they_are!(State: state_format, Step: step_format, RefundState: refund_state_format, RefundReason: reason_format);
 
 fn state_format(state: State) -> u64 {
     use State::*;
     match state {
         Held | Confirmed | Expired | Cancelled | Refunded => 1,
+        Blocked => 2,
     }
 }
 
@@ -58,7 +63,7 @@ fn step_format(step: Step) -> u64 {
     match step {
         Won | OrderWritten | CheckoutOpened | CheckoutAbandoned | Confirmed | ConfirmedLate | PaymentRejected => 1,
         Expired | Cancelled | Refunded | RefundDone | RefundFailed | RefundSettled => 1,
-        HoldExtended | PaidBack | PaybackReversed => 2,
+        HoldExtended | PaidBack | PaybackReversed | Retimed | Reseated => 2,
     }
 }
 
@@ -75,7 +80,7 @@ fn reason_format(reason: RefundReason) -> u64 {
     match reason {
         RequestedByBuyer | RequestedByOperator | LatePayment | DuplicatePayment => 1,
         WrongAmount | WrongCurrency | Cancelled => 1,
-        RefundedAtProvider | Disputed => 2,
+        RefundedAtProvider | Disputed | SaleCancelled => 2,
     }
 }
 
@@ -161,5 +166,27 @@ impl<A: Record, B: Record> Record for (A, B) {
 
     fn format(&self) -> u64 {
         self.0.format().max(self.1.format())
+    }
+}
+
+/// A flag that is true unless it is stored as false.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(super) struct UsuallyTrue(bool);
+
+impl Default for UsuallyTrue {
+    fn default() -> Self {
+        Self(true)
+    }
+}
+
+impl Record for UsuallyTrue {
+    type Value = bool;
+
+    fn of(value: &bool) -> Self {
+        Self(*value)
+    }
+
+    fn value(self) -> bool {
+        self.0
     }
 }

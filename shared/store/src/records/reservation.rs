@@ -4,8 +4,8 @@ use berth_domain::{
     LocalTime, Reservation, ReservationId, Slot, Span, Timestamp,
     passenger::{Document, Passenger, Travel},
     reservation::{
-        Chase, Checkout, Entry, Item, PaybackRef, Payment, Receipt, Refund, RefundReason, RefundState, Segment, State,
-        Step, Terms, TicketStop,
+        BlockTerms, Chase, Checkout, Disruption, Entry, Item, PaybackRef, Payment, Receipt, Refund, RefundReason,
+        RefundState, RequestMark, Segment, State, Step, Terms, TicketStop,
     },
 };
 use nonempty::NonEmpty;
@@ -38,6 +38,8 @@ record! {
         }
         since 2 {
             extensions: u8,
+            block: Option<BlockRecord>,
+            deleted_at: Option<Timestamp>,
         }
         elsewhere { revision }
     }
@@ -70,6 +72,29 @@ record! {
             #[serde(rename = "calls")]
             stops: Option<[TicketStopRecord; 2]>,
             released: Vec<u32>,
+        }
+        since 2 {
+            edition: u64,
+            bought: Option<[TicketStopRecord; 2]>,
+            disruption: Option<DisruptionRecord>,
+            sale_cancelled: bool,
+        }
+    }
+}
+
+record! {
+    struct DisruptionRecord for Disruption {
+        always {
+            until: Option<Timestamp>,
+        }
+    }
+}
+
+record! {
+    struct BlockRecord for BlockTerms {
+        always {
+            note: Option<String>,
+            until: Option<LocalTime>,
         }
     }
 }
@@ -107,6 +132,9 @@ record! {
             page: u32,
             block: u32,
             seat: u32,
+        }
+        since 2 {
+            generation: u32,
         }
     }
 }
@@ -229,6 +257,18 @@ record! {
         }
         since 1 {
             detail: Option<String>,
+        }
+        since 2 {
+            request: Option<RequestMarkRecord>,
+        }
+    }
+}
+
+record! {
+    struct RequestMarkRecord for RequestMark {
+        always {
+            key: String,
+            body: String,
         }
     }
 }

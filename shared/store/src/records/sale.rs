@@ -1,11 +1,35 @@
 //! The records of a sale's definition and its settings.
 
+use std::collections::BTreeMap;
+
 use berth_domain::{
-    Definition, LocalTime,
-    sale::{Carriage, Challenge, Class, Fare, Kind, RateLimit, Settings, Stop},
+    Definition, LocalTime, Timestamp,
+    sale::{Cancellation, Carriage, Challenge, Class, Edition, Fare, Kind, Numbering, RateLimit, Settings, Stop},
 };
 
-use super::record;
+use super::{plain::UsuallyTrue, record};
+
+record! {
+    pub(crate) struct EditionRecord for Edition {
+        always {
+            number: u64,
+            made_at: Option<Timestamp>,
+            definition: DefinitionRecord,
+            numbering: Vec<NumberingRecord>,
+            generation: u32,
+        }
+    }
+}
+
+record! {
+    struct NumberingRecord for Numbering {
+        always {}
+        since 2 {
+            order: Vec<usize>,
+            extents: Vec<u32>,
+        }
+    }
+}
 
 record! {
     pub(crate) struct DefinitionRecord for Definition {
@@ -29,6 +53,12 @@ record! {
         since 1 {
             stops: Vec<StopRecord>,
         }
+        since 2 {
+            description: Option<String>,
+            image_url: Option<String>,
+            metadata: BTreeMap<String, String>,
+            listed: UsuallyTrue,
+        }
     }
 }
 
@@ -36,21 +66,15 @@ record! {
     struct StopRecord for Stop {
         always {
             name: String,
-            #[serde(default = "yes", skip_serializing_if = "Clone::clone")]
-            board: bool,
-            #[serde(default = "yes", skip_serializing_if = "Clone::clone")]
-            alight: bool,
         }
         since 1 {
+            board: UsuallyTrue,
+            alight: UsuallyTrue,
             code: Option<String>,
             arrives_at: Option<LocalTime>,
             departs_at: Option<LocalTime>,
         }
     }
-}
-
-fn yes() -> bool {
-    true
 }
 
 record! {
@@ -65,6 +89,11 @@ record! {
             stock: Option<u32>,
             price: Option<u64>,
         }
+        since 2 {
+            name: Option<String>,
+            metadata: BTreeMap<String, String>,
+            withdrawn: bool,
+        }
     }
 }
 
@@ -76,6 +105,9 @@ record! {
         }
         since 1 {
             layout: Option<String>,
+        }
+        since 2 {
+            withdrawn: bool,
         }
     }
 }
@@ -110,6 +142,24 @@ record! {
             challenge_difficulty: u32,
             rate_limit: Option<RateLimitRecord>,
         }
+        since 2 {
+            silent_writes: u64,
+            edition: u64,
+            first_opens_at: Option<Timestamp>,
+            had_blocks: bool,
+            emptying: bool,
+            cancellation: Option<CancellationRecord>,
+            deleted: bool,
+        }
         elsewhere { version }
+    }
+}
+
+record! {
+    struct CancellationRecord for Cancellation {
+        always {
+            at: Timestamp,
+            reason: Option<String>,
+        }
     }
 }

@@ -1,10 +1,12 @@
 //! What clients see. These shapes are the API: fields may be added, never changed or removed.
 
 mod door;
+mod operations;
 mod reservation;
 mod sale;
 
 pub use door::{ChallengeView, Exposed, Exposure, ExposureRequest, Withheld};
+pub use operations::{BlockView, CancelSaleRequest, JobView, SaleRow};
 pub use reservation::{
     CheckoutRequest, CheckoutView, OperatorReservationView, OrderView, OwedRefundView, ReservationView, StopView,
 };

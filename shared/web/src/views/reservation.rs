@@ -2,7 +2,7 @@
 
 use berth_domain::{
     BuyerId, LocalTime, RefundId, Reservation, ReservationId, SaleId, Span, Timestamp,
-    reservation::{Item, Receipt, Refund, RefundReason, RefundState, State, Step},
+    reservation::{Item, Receipt, Refund, RefundReason, RefundState, State, Step, TicketStop},
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -43,6 +43,12 @@ struct Details {
     /// Whether the buyer may refund it, until the train leaves.
     refundable: bool,
     refund_fee_percent: u8,
+    /// Its stop is not served, or a time is an hour or more from what was bought. Its buyer may then refund it with no
+    /// fee, whatever its terms.
+    disrupted: bool,
+    /// While it is disrupted: the end of that right.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    free_refund_until: Option<Timestamp>,
     items: Vec<ItemView>,
     refunds: Vec<RefundView>,
 }
@@ -62,22 +68,25 @@ pub struct StopView {
 }
 
 impl StopView {
-    pub(super) fn boarding(span: Span, name: &str, code: Option<&str>, departs_at: Option<LocalTime>) -> Self {
-        Self {
-            index: span.start(),
-            name: name.to_owned(),
-            code: code.map(str::to_owned),
-            departs_at,
+    /// Where a journey boards and where it alights.
+    pub(super) fn ends(span: Span, [from, to]: &[TicketStop; 2]) -> (Self, Self) {
+        let view = |index, stop: &TicketStop| Self {
+            index,
+            name: stop.name.clone(),
+            code: stop.code.clone(),
+            departs_at: None,
             arrives_at: None,
-        }
-    }
-
-    pub(super) fn alighting(span: Span, name: &str, code: Option<&str>, arrives_at: Option<LocalTime>) -> Self {
-        Self {
-            index: span.end(),
-            arrives_at,
-            ..Self::boarding(span, name, code, None)
-        }
+        };
+        (
+            Self {
+                departs_at: from.at,
+                ..view(span.start(), from)
+            },
+            Self {
+                arrives_at: to.at,
+                ..view(span.end(), to)
+            },
+        )
     }
 }
 
@@ -116,7 +125,7 @@ struct RefundView {
     amount: u64,
     currency: String,
     /// An open set: `requested_by_buyer`, `requested_by_operator`, `late_payment`, `duplicate_payment`,
-    /// `wrong_amount`, `wrong_currency`, `cancelled`, `refunded_at_provider`, `disputed`.
+    /// `wrong_amount`, `wrong_currency`, `cancelled`, `refunded_at_provider`, `disputed`, `sale_cancelled`.
     #[schema(value_type = String)]
     reason: RefundReason,
     /// An open set: `due`, `done`, `failed` (the provider refused it, and it is still owed), `reversed`
@@ -189,20 +198,28 @@ impl Details {
             }
         };
         let segment = reservation.first();
-        let span = segment.span;
-        let stops = segment.stops.as_ref();
+        let (from, to) = segment
+            .stops
+            .as_ref()
+            .map(|stops| StopView::ends(segment.span, stops))
+            .unzip();
         Self {
             sale: segment.sale.clone(),
             state: reservation.state,
             created_at: reservation.created_at,
             expires_at: reservation.expires_at,
-            from: stops.map(|[from, _]| StopView::boarding(span, &from.name, from.code.as_deref(), from.at)),
-            to: stops.map(|[_, to]| StopView::alighting(span, &to.name, to.code.as_deref(), to.at)),
+            from,
+            to,
             class: segment.class.clone(),
             amount: reservation.amount(),
             currency: reservation.currency.clone(),
             refundable: segment.terms.fee_percent.is_some(),
             refund_fee_percent: segment.terms.fee_percent.unwrap_or(0),
+            disrupted: reservation.is_disrupted(),
+            free_refund_until: segment
+                .disruption
+                .filter(|_| reservation.is_disrupted())
+                .and_then(|disruption| disruption.until),
             items: reservation.items().map(item).collect(),
             refunds: reservation.identified_refunds().map(RefundView::new).collect(),
         }
@@ -273,7 +290,7 @@ struct EntryView {
     at: Timestamp,
     /// An open set: `won`, `order_written`, `checkout_opened`, `checkout_abandoned`, `confirmed`, `confirmed_late`,
     /// `payment_rejected`, `expired`, `cancelled`, `refunded`, `refund_done`, `refund_failed`, `refund_settled`,
-    /// `hold_extended`, `paid_back`, `payback_reversed`.
+    /// `hold_extended`, `paid_back`, `payback_reversed`, `retimed`, `reseated`.
     #[schema(value_type = String)]
     event: Step,
     #[serde(skip_serializing_if = "Option::is_none")]

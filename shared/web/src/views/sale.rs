@@ -18,15 +18,19 @@ pub struct HealthView {
     pub now: Timestamp,
 }
 
-/// The definition with its defaults filled in and today's settings.
+/// The definition in force, with its defaults filled in.
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = Sale)]
 pub struct SaleView {
     id: SaleId,
-    /// An open set: `upcoming`, `open`, `paused`, `closed`.
+    /// An open set: `upcoming`, `open`, `paused`, `closed`, `cancelled`.
     #[schema(value_type = String)]
     state: Phase,
     paused: bool,
+    /// Goes up with each change.
+    revision: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cancel_reason: Option<String>,
     #[serde(flatten)]
     definition: Definition,
     /// Only in the answer to defining or changing it: what is allowed, but probably a mistake.
@@ -40,6 +44,12 @@ impl SaleView {
             id: sale.id().clone(),
             state: sale.phase(now),
             paused: sale.settings.paused,
+            revision: sale.settings.revision(),
+            cancel_reason: sale
+                .settings
+                .cancellation
+                .as_ref()
+                .and_then(|cancellation| cancellation.reason.clone()),
             definition: sale.current_definition(),
             warnings: Vec::new(),
         }
@@ -91,9 +101,16 @@ pub struct JourneyView {
 }
 
 impl JourneyView {
-    pub fn new(Journey { sale, span, counts }: &Journey, now: Timestamp) -> Self {
-        let from = &sale.stops()[span.start()];
-        let to = &sale.stops()[span.end()];
+    pub fn new(
+        Journey {
+            sale,
+            span,
+            stops,
+            counts,
+        }: &Journey,
+        now: Timestamp,
+    ) -> Self {
+        let (from, to) = StopView::ends(*span, stops);
         let classes = sale
             .stocks()
             .zip(counts)
@@ -104,8 +121,8 @@ impl JourneyView {
             name: sale.definition().name.clone(),
             currency: sale.definition().currency.clone(),
             state: sale.journey_phase(*span, now),
-            from: StopView::boarding(*span, &from.name, from.code.as_deref(), from.leaves()),
-            to: StopView::alighting(*span, &to.name, to.code.as_deref(), to.reached()),
+            from,
+            to,
             classes,
         }
     }
@@ -169,7 +186,7 @@ struct OwnerView {
     /// A stop's index. A unit of goods runs from 0 to 1.
     from: usize,
     to: usize,
-    /// `held` or `confirmed`.
+    /// `held`, `confirmed` or `blocked`.
     #[schema(value_type = String)]
     state: State,
 }

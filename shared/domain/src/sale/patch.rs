@@ -1,0 +1,77 @@
+//! A change to a sale, as its operator writes it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, de::IgnoredAny};
+use utoipa::ToSchema;
+
+use super::{Challenge, Class, Definition, RateLimit, Stop};
+use crate::{Invalid, LocalTime, json::present};
+
+/// Declares the patch with the fields that it shares with a definition. One that is left out stays as it is, and
+/// null clears one that may be null.
+macro_rules! patch {
+    ($($(#[$attribute:meta])* $field:ident: [$($type:tt)*],)*) => {
+        /// The fields to change: any of a definition's but `kind`. Those left out stay as they are.
+        #[derive(Debug, Clone, Default, Deserialize, ToSchema)]
+        #[serde(deny_unknown_fields)]
+        pub struct SalePatch {
+            /// If it is not the sale's current one, the answer is `changed`, unless the patch would change nothing.
+            #[serde(default, deserialize_with = "present")]
+            #[schema(nullable = false)]
+            pub(super) revision: Option<u64>,
+            #[serde(default, deserialize_with = "present")]
+            #[schema(nullable = false)]
+            pub(super) paused: Option<bool>,
+            #[serde(default)]
+            #[schema(ignore, value_type = Option<String>)]
+            kind: Option<IgnoredAny>,
+            $(
+                #[serde(default, deserialize_with = "present")]
+                #[schema(value_type = $($type)*, required = false)]
+                $(#[$attribute])*
+                $field: Option<$($type)*>,
+            )*
+        }
+
+        impl SalePatch {
+            pub(super) fn applied_to(&self, definition: Definition) -> Result<Definition, Invalid> {
+                Invalid::unless(self.kind.is_none(), "kind", "cannot change; define another sale")?;
+                let patched = Definition {
+                    kind: definition.kind,
+                    $($field: self.$field.clone().unwrap_or(definition.$field),)*
+                };
+                Ok(patched.with_defaults())
+            }
+        }
+    };
+}
+
+patch! {
+    name: [String],
+    description: [Option<String>],
+    image_url: [Option<String>],
+    /// Replaces all of it.
+    metadata: [BTreeMap<String, String>],
+    listed: [bool],
+    /// Not once the sale is live.
+    currency: [String],
+    opens_at: [LocalTime],
+    /// Null removes the closing time.
+    closes_at: [Option<LocalTime>],
+    hold_seconds: [u32],
+    limit_per_buyer: [Option<u32>],
+    /// All of them. In a live sale their number stays.
+    stops: [Vec<Stop>],
+    /// All of them. A live sale keeps every class and carriage that it has, and its stock only grows.
+    classes: [Vec<Class>],
+    refundable: [Option<bool>],
+    refund_fee_percent: [u8],
+    /// Not once the sale is live.
+    real_name: [bool],
+    spread_seconds: [u32],
+    challenge: [Challenge],
+    challenge_difficulty: [u32],
+    /// Null removes the limit.
+    rate_limit: [Option<RateLimit>],
+}

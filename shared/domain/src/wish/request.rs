@@ -1,0 +1,224 @@
+//! The requests that ask for stock, and what each means for one sale.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{MAX_ITEMS, Wish};
+use crate::{
+    Invalid, LocalTime, Sale, Secret, Span,
+    passenger::{Document, Passenger},
+    picking::Preference,
+    reservation::Segment,
+    sale::{Kind, Stock, StopRef},
+    text,
+};
+
+/// What to buy. Every field is optional.
+#[derive(Debug, Default, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SellRequest {
+    /// May be left out where the sale has one class.
+    class: Option<String>,
+    /// Default: the first stop.
+    from: Option<StopRef>,
+    /// Default: the last stop.
+    to: Option<StopRef>,
+    /// Default: the length of `passengers` or `seats`, else 1. All or nothing.
+    #[schema(minimum = 1, maximum = 20)]
+    quantity: Option<usize>,
+    #[schema(min_items = 1, max_items = 20)]
+    passengers: Option<Vec<PassengerRequest>>,
+    /// These seats and no others.
+    #[schema(min_items = 1, max_items = 20)]
+    seats: Option<Vec<SeatRequest>>,
+    preference: Option<Preference>,
+    /// The total that the buyer was shown. Another is `price_changed`, and takes nothing.
+    amount: Option<u64>,
+}
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct PassengerRequest {
+    #[schema(min_length = 1, max_length = 100)]
+    name: String,
+    /// Required in a real-name sale. Only a keyed hash and the last characters are kept.
+    #[serde(default)]
+    #[schema(min_length = 1, max_length = 64)]
+    document: Option<String>,
+}
+
+/// Seats or units to take off sale, all or none.
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct BlockRequest {
+    /// May be left out where the sale has one class.
+    class: Option<String>,
+    /// Default: the first stop.
+    from: Option<StopRef>,
+    /// Default: the last stop.
+    to: Option<StopRef>,
+    /// Default: the length of `seats`, else 1.
+    #[schema(minimum = 1, maximum = 20)]
+    quantity: Option<usize>,
+    #[schema(min_items = 1, max_items = 20)]
+    seats: Option<Vec<SeatRequest>>,
+    #[schema(min_length = 1, max_length = 500)]
+    pub note: Option<String>,
+    /// When it ends by itself.
+    pub until: Option<LocalTime>,
+}
+
+/// Where to move a reservation, within its class.
+#[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ReseatRequest {
+    /// One for each item that is not refunded, in their order. Default: any that fit.
+    #[schema(min_items = 1, max_items = 20)]
+    seats: Option<Vec<SeatRequest>>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct SeatRequest {
+    carriage: String,
+    seat: String,
+}
+
+impl SellRequest {
+    pub fn resolve(&self, sale: &Sale, document_key: &Secret) -> Result<Wish, Invalid> {
+        let wish = self.resolve_stock(sale)?;
+        let real_name = sale.definition().real_name;
+        Invalid::unless(
+            !real_name || self.passengers.is_some(),
+            "passengers",
+            "is required in a real-name sale",
+        )?;
+        let passengers = passengers(self.passengers.as_deref().unwrap_or_default(), real_name, document_key)?;
+        Ok(Wish { passengers, ..wish })
+    }
+
+    /// What it meant when it won `segment`, for a sale that has since changed so that it now means nothing: a stop was
+    /// renamed or is no longer served, or the only class has been joined by another.
+    pub fn resolve_as(&self, segment: &Segment, sale: &Sale, document_key: &Secret) -> Result<Wish, Invalid> {
+        let stock = sale.stock(self.class.as_deref().or(Some(&segment.class)))?;
+        let index = |stop: &Option<StopRef>, won| match stop {
+            Some(StopRef::Index(index)) => *index,
+            _ => won,
+        };
+        let as_won = Span::new(
+            index(&self.from, segment.span.start()),
+            index(&self.to, segment.span.end()),
+        );
+        let span = sale
+            .journey(self.from.as_ref(), self.to.as_ref())
+            .or_else(|invalid| as_won.ok_or(invalid))?;
+        let passengers = passengers(self.passengers.as_deref().unwrap_or_default(), false, document_key)?;
+        Ok(Wish {
+            passengers,
+            ..self.wish_for(stock, span)?
+        })
+    }
+
+    /// All but the passengers.
+    fn resolve_stock(&self, sale: &Sale) -> Result<Wish, Invalid> {
+        let stock = sale.stock(self.class.as_deref())?;
+        let span = sale.journey(self.from.as_ref(), self.to.as_ref())?;
+        if sale.definition().kind == Kind::Goods {
+            Invalid::unless(self.seats.is_none(), "seats", "is only for trains")?;
+            Invalid::unless(self.preference.is_none(), "preference", "is only for trains")?;
+        }
+        self.wish_for(stock, span)
+    }
+
+    fn wish_for(&self, stock: Stock<'_>, span: Span) -> Result<Wish, Invalid> {
+        let wish = Wish::any(&stock.class.id, span, self.quantity()?);
+        let seats = seats(self.seats.as_deref().unwrap_or_default(), stock)?;
+        Ok(Wish {
+            preference: self.preference,
+            seats,
+            amount: self.amount,
+            ..wish
+        })
+    }
+
+    fn quantity(&self) -> Result<usize, Invalid> {
+        let lists = [
+            ("passengers", self.passengers.as_ref().map(Vec::len)),
+            ("seats", self.seats.as_ref().map(Vec::len)),
+        ];
+        let quantity = self.quantity.or(lists[0].1).or(lists[1].1).unwrap_or(1);
+        for (field, length) in lists.into_iter().filter_map(|(field, length)| Some((field, length?))) {
+            Invalid::count(field, length, 1, MAX_ITEMS)?;
+            Invalid::unless(
+                length == quantity,
+                field,
+                format_args!("has {length} entries for a quantity of {quantity}"),
+            )?;
+        }
+        Invalid::range("quantity", quantity, 1, MAX_ITEMS).map(|()| quantity)
+    }
+}
+
+impl BlockRequest {
+    pub fn resolve(&self, sale: &Sale) -> Result<Wish, Invalid> {
+        if let Some(note) = &self.note {
+            text::check("note", note, 500)?;
+        }
+        let as_sale = SellRequest {
+            class: self.class.clone(),
+            from: self.from.clone(),
+            to: self.to.clone(),
+            quantity: self.quantity,
+            seats: self.seats.clone(),
+            ..SellRequest::default()
+        };
+        as_sale.resolve_stock(sale)
+    }
+}
+
+impl ReseatRequest {
+    pub fn resolve(&self, segment: &Segment, sale: &Sale) -> Result<Wish, Invalid> {
+        Invalid::unless(
+            sale.definition().kind == Kind::Train,
+            "id",
+            "is a reservation of goods, which have no seats",
+        )?;
+        let wish = Wish::any(&segment.class, segment.span, segment.unrefunded().count());
+        let Some(given) = &self.seats else { return Ok(wish) };
+        let detail = format_args!("has {} entries for {} passengers", given.len(), wish.quantity);
+        Invalid::unless(given.len() == wish.quantity, "seats", detail)?;
+        Ok(Wish {
+            seats: seats(given, sale.stock(Some(&segment.class))?)?,
+            ..wish
+        })
+    }
+}
+
+fn passengers(given: &[PassengerRequest], real_name: bool, key: &Secret) -> Result<Vec<Passenger>, Invalid> {
+    let check = |(index, PassengerRequest { name, document }): (usize, &PassengerRequest)| {
+        text::check(format_args!("passengers[{index}].name"), name, 100)?;
+        let field = format_args!("passengers[{index}].document");
+        match document {
+            Some(number) => text::check(field, number, 64)?,
+            None => Invalid::unless(!real_name, field, "is required in a real-name sale")?,
+        }
+        Ok(Passenger {
+            name: name.clone(),
+            document: document.as_ref().map(|number| Document::new(number, key)),
+        })
+    };
+    given.iter().enumerate().map(check).collect()
+}
+
+fn seats(given: &[SeatRequest], stock: Stock<'_>) -> Result<Vec<u32>, Invalid> {
+    let mut seen = BTreeSet::new();
+    let find = |(index, choice): (usize, &SeatRequest)| {
+        let field = format_args!("seats[{index}]");
+        let seat = stock.plan.find(&choice.carriage, &choice.seat);
+        let seat = seat.ok_or_else(|| Invalid::new(field, format_args!("is no seat of class {}", stock.class.id)))?;
+        Invalid::unless(seen.insert(seat), field, "is named twice").map(|()| seat)
+    };
+    given.iter().enumerate().map(find).collect()
+}

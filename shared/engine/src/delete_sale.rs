@@ -1,0 +1,106 @@
+//! Deletes a sale that nobody needs any more. It is gone at once, behind a tombstone, and a job removes its items.
+
+use std::time::Duration;
+
+use berth_domain::{
+    Refusal, Reservation, ReservationId, Sale, SaleId, Timestamp,
+    job::{Job, JobId, JobKind, Stage},
+};
+use tokio::time::Instant;
+
+use crate::{
+    Cursor, Engine, Error, Paging, Result,
+    support::sale_change::{self, Decision},
+};
+
+/// Enough to check about 100,000 reservations. Past it, those that are still owed something outlive their sale.
+const CHECKING_TIME: Duration = Duration::from_secs(15);
+const ORDERS_A_READ: usize = 1000;
+const STAGES: [Stage; 5] = [
+    Stage::Wait,
+    Stage::RemoveReservations,
+    Stage::RemoveBlocks,
+    Stage::RemoveSeats,
+    Stage::RemoveSale,
+];
+
+/// Asking again gives the same job.
+pub async fn delete_sale(engine: &Engine, id: &SaleId) -> Result<Job> {
+    match sale_change::change(engine, id, |sale| decide(engine, sale)).await {
+        Err(missing @ Error::Refused(Refusal::NotFound(_))) => engine
+            .store
+            .job(&JobId::of_sale(JobKind::DeleteSale, id))
+            .await?
+            .ok_or(missing),
+        started => started,
+    }
+}
+
+async fn decide(engine: &Engine, sale: Sale) -> Result<Decision<Job>> {
+    let tombstone = sale.deleted(engine.now())?;
+    let cancelling = engine
+        .store
+        .job(&JobId::of_sale(JobKind::CancelSale, sale.id()))
+        .await?;
+    if cancelling.is_some_and(|job| !job.is_done()) {
+        return Err(Refusal::InUse("this sale is still being cancelled".to_owned()).into());
+    }
+
+    // A reservation is due until it is in the order book, so reading the two in this order misses none.
+    let deadline = Instant::now() + CHECKING_TIME;
+    check_due(engine, &sale, deadline).await?;
+    check_orders(engine, &sale, deadline).await?;
+
+    let id = JobId::of_sale(JobKind::DeleteSale, sale.id());
+    Ok(Decision::start(
+        Job::new(id, JobKind::DeleteSale, Some(sale.id()), &STAGES, engine.now()),
+        tombstone,
+    ))
+}
+
+async fn check_due(engine: &Engine, sale: &Sale, deadline: Instant) -> Result<()> {
+    let mut next = Some(Cursor::default());
+    while let Some(cursor) = next.filter(|_| Instant::now() < deadline) {
+        let page = engine
+            .store
+            .due(&cursor, &(Timestamp::MIN..=Timestamp::MAX), Some(sale.id()))
+            .await?;
+        let ids: Vec<ReservationId> = page.items.iter().map(|due| due.reservation).collect();
+        check(engine, sale, &ids).await?;
+        next = page.next;
+    }
+    Ok(())
+}
+
+async fn check_orders(engine: &Engine, sale: &Sale, deadline: Instant) -> Result<()> {
+    let mut next = Some(Cursor::default());
+    while let Some(cursor) = next.filter(|_| Instant::now() < deadline) {
+        let page = engine
+            .store
+            .order_ids(
+                sale.id(),
+                &Paging {
+                    cursor,
+                    limit: ORDERS_A_READ,
+                },
+            )
+            .await?;
+        check(engine, sale, &page.items).await?;
+        next = page.next;
+    }
+    Ok(())
+}
+
+async fn check(engine: &Engine, sale: &Sale, ids: &[ReservationId]) -> Result<()> {
+    let need = |reservation: &Reservation| {
+        let why = reservation.needs_its_sale(sale, engine.now())?;
+        Some(Refusal::InUse(format!("reservation {} {why}", reservation.id)))
+    };
+    engine
+        .store
+        .reservations(ids)
+        .await?
+        .iter()
+        .find_map(need)
+        .map_or(Ok(()), |refusal| Err(refusal.into()))
+}

@@ -1,0 +1,37 @@
+//! Makes the sales that an earlier release defined findable by date and word.
+//!
+//! It runs once a day, since such a sale can also be defined in mid-deploy or during a rollback. When there is none,
+//! it costs two small reads for each hundred sales.
+
+use berth_domain::job::{Job, JobId, JobKind, Stage};
+
+use super::{Next, next_at, paging, wake};
+use crate::{Engine, Error, Result, catalog};
+
+const SALES_A_PAGE: usize = 100;
+
+pub(super) async fn start_daily(engine: &Engine) -> Result<()> {
+    let day = engine.now().seconds().div_euclid(86_400).to_string();
+    if engine.memory.daily_jobs.get(&day).is_none() {
+        let id = JobId::new(JobKind::IndexSales, &[&day]);
+        let job = Job::new(id, JobKind::IndexSales, None, &[Stage::Index], engine.now());
+        if engine.store.create_job(&job).await? {
+            wake(engine, &job.id).await;
+        }
+        engine.memory.daily_jobs.put(day, (), 0);
+    }
+    Ok(())
+}
+
+pub(super) async fn sales(engine: &Engine, job: &Job) -> Result<Next> {
+    let page = engine.store.unfindable_sales(&paging(job, SALES_A_PAGE)?).await?;
+    for id in &page.items {
+        match catalog::load(engine, id).await {
+            Ok(Some(sale)) if !sale.settings.deleted => engine.store.make_findable(&sale).await?,
+            Ok(_) => {}
+            Err(Error::Damaged(cause)) => tracing::error!(cause, "a damaged sale cannot be made findable"),
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(next_at(page.next))
+}

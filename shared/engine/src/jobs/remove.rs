@@ -1,0 +1,85 @@
+//! Removes the items of a sale that has been deleted.
+
+use berth_domain::{ReservationId, SaleId, job::Job};
+use berth_store::FAN_OUT;
+use futures_util::{StreamExt, stream};
+
+use super::{Next, RESERVATIONS_A_PAGE, next_at, paging, tally};
+use crate::{Cursor, Engine, Error, Result, catalog};
+
+const MAX_TRIES: usize = 4;
+const BLOCKS_OF_SEATS_A_PAGE: u32 = 8;
+
+/// Removes a reservation and its order, or leaves its [remains](berth_domain::Reservation::remains).
+pub(crate) async fn reservation(engine: &Engine, sale: &SaleId, id: ReservationId) -> Result<()> {
+    let store = &engine.store;
+    for _ in 0..MAX_TRIES {
+        let is_gone = match store
+            .find_reservation(id)
+            .await?
+            .filter(|found| found.deleted_at.is_none())
+        {
+            Some(found) => {
+                store
+                    .remove_reservation(&found, found.remains(engine.now()).as_ref())
+                    .await?
+            }
+            None => true,
+        };
+        if is_gone {
+            return store.remove_order(sale, id).await;
+        }
+    }
+    Err(Error::OutOfTries)
+}
+
+pub(super) async fn reservations(engine: &Engine, job: &mut Job, sale: &SaleId) -> Result<Next> {
+    let page = engine.store.order_ids(sale, &paging(job, RESERVATIONS_A_PAGE)?).await?;
+    let removals: Vec<_> = page.items.iter().map(|id| reservation(engine, sale, *id)).collect();
+    let outcomes: Vec<_> = stream::iter(removals).buffered(FAN_OUT).collect().await;
+    for (id, outcome) in page.items.iter().zip(outcomes) {
+        tally(job, *id, outcome)?;
+    }
+    Ok(next_at(page.next))
+}
+
+/// A block can be older than the sale's numbering, so it leads to its own seats.
+pub(super) async fn blocks(engine: &Engine, job: &Job, sale: &SaleId) -> Result<Next> {
+    let store = &engine.store;
+    let page = store.block_ids(sale, &paging(job, RESERVATIONS_A_PAGE)?).await?;
+    for id in &page.items {
+        if let Some(block) = store.find_reservation(*id).await? {
+            if !store.remove_reservation(&block, None).await? {
+                return Err(Error::OutOfTries);
+            }
+            store.remove_seats_of(&block).await?;
+        }
+        store.remove_block_entry(sale, *id).await?;
+    }
+    Ok(next_at(page.next))
+}
+
+/// The cursor counts blocks of seats over all classes.
+pub(super) async fn seats(engine: &Engine, job: &Job, id: &SaleId) -> Result<Next> {
+    let Some(sale) = catalog::load(engine, id).await? else {
+        return Ok(None);
+    };
+    let done = paging(job, 0)?.cursor.part;
+    let mut first = done;
+    for stock in sale.stocks() {
+        if first < stock.plan.blocks() {
+            let count = BLOCKS_OF_SEATS_A_PAGE.min(stock.plan.blocks() - first);
+            engine.store.remove_stock(stock, first..first + count).await?;
+            return Ok(next_at(Some(Cursor::at(done + count))));
+        }
+        first -= stock.plan.blocks();
+    }
+    Ok(None)
+}
+
+pub(super) async fn sale(engine: &Engine, id: &SaleId) -> Result<Next> {
+    if let Some(sale) = catalog::load(engine, id).await? {
+        engine.store.remove_sale(&sale).await?;
+    }
+    Ok(None)
+}

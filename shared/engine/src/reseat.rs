@@ -1,0 +1,162 @@
+//! Moves passengers to other seats of their class: all of a reservation's, or none.
+
+use berth_domain::{
+    BuyerId, Refusal, Reservation, Sale, SaleId,
+    job::{Job, JobId, JobKind, Stage},
+    reservation::RequestMark,
+    wish::{ReseatRequest, Wish},
+};
+use rand::RngExt;
+
+use crate::{
+    Engine, Error, Result, catalog,
+    support::{
+        memory::Aged,
+        sale_change::{self, Decision},
+        seating::{Seated, Seating, Tries},
+    },
+};
+
+/// A round is repeated only if the reservation or its sale changed under it.
+const MAX_ROUNDS: usize = 6;
+
+/// Moves a reservation to the seats that are named, or to any others that fit.
+pub async fn reseat(
+    engine: &Engine,
+    mut current: Reservation,
+    request: &ReseatRequest,
+    by: &BuyerId,
+    key: Option<&str>,
+) -> Result<Reservation> {
+    // Without a key, it still has to know its own write again if the reply was lost.
+    let key = key.map_or_else(|| random_key(engine), str::to_owned);
+    let mark = RequestMark::new(by, &key, request);
+    for _ in 0..MAX_ROUNDS {
+        let sale = catalog::current(engine, &current.first().sale).await?;
+        if current.has_answered(&mark)? {
+            return Ok(current);
+        }
+        current.check_seated()?;
+        let wish = request.resolve(current.first(), &sale.value)?;
+        if wish
+            .seats
+            .iter()
+            .copied()
+            .eq(current.first().unrefunded().map(|item| item.slot.seat))
+        {
+            return Ok(current);
+        }
+
+        match (Move {
+            engine,
+            sale: &sale,
+            reservation: &current,
+            mark: Some(&mark),
+        })
+        .group(&wish)
+        .await?
+        {
+            Some(moved) => return Ok(moved),
+            None => current = engine.store.reservation(current.id).await?,
+        }
+    }
+    Err(Error::OutOfTries)
+}
+
+/// Starts the job that moves everyone out of a sale's withdrawn carriages.
+pub async fn empty_carriages(engine: &Engine, sale: &SaleId, by: &BuyerId, key: Option<&str>) -> Result<Job> {
+    let key = key.map_or_else(|| random_key(engine), str::to_owned);
+    let id = JobId::new(JobKind::Reseat, &[sale.as_str(), by.as_str(), &key]);
+    sale_change::change(engine, sale, |sale| decide(engine, sale, &id)).await
+}
+
+async fn decide(engine: &Engine, sale: Sale, id: &JobId) -> Result<Decision<Job>> {
+    if let Some(job) = engine.store.job(id).await? {
+        return Ok(Decision::Leave(job));
+    }
+    let stages = [Stage::Wait, Stage::Count, Stage::Reseat];
+    let job = Job::new(id.clone(), JobKind::Reseat, Some(sale.id()), &stages, engine.now());
+    Ok(Decision::start(job, sale.settings.while_emptying()))
+}
+
+fn random_key(engine: &Engine) -> String {
+    engine.dice.roll(|rng| rng.random::<u128>()).to_string()
+}
+
+/// Moves a reservation if it has a seat in a withdrawn carriage.
+pub(crate) async fn move_out(engine: &Engine, mut current: Reservation) -> Result<()> {
+    for _ in 0..MAX_ROUNDS {
+        let segment = current.first();
+        let sale = catalog::current(engine, &segment.sale).await?;
+        if current
+            .items_to_move_out(sale.value.stock(Some(&segment.class))?.plan)
+            .is_empty()
+        {
+            return Ok(());
+        }
+
+        let wish = Wish::any(&segment.class, segment.span, current.seated_items().len());
+        match (Move {
+            engine,
+            sale: &sale,
+            reservation: &current,
+            mark: None,
+        })
+        .group(&wish)
+        .await?
+        {
+            Some(_) => return Ok(()),
+            None => current = engine.store.reservation(current.id).await?,
+        }
+    }
+    Err(Error::OutOfTries)
+}
+
+struct Move<'a> {
+    engine: &'a Engine,
+    sale: &'a Aged<Sale>,
+    reservation: &'a Reservation,
+    mark: Option<&'a RequestMark>,
+}
+
+impl Move<'_> {
+    /// Moves the whole group if there is room, so that it stays together, and else those of it who are in a withdrawn
+    /// carriage. `None` if the reservation or its sale has changed.
+    async fn group(&self, wish: &Wish) -> Result<Option<Reservation>> {
+        let all = self.reservation.seated_items();
+        let stranded = self
+            .reservation
+            .items_to_move_out(self.sale.value.stock(Some(&wish.class))?.plan);
+        let mut seated = self.items(&all, wish).await?;
+        if matches!(seated, Seated::SoldOut { .. }) && (1..all.len()).contains(&stranded.len()) {
+            seated = self
+                .items(&stranded, &Wish::any(&wish.class, wish.span, stranded.len()))
+                .await?;
+        }
+        match seated {
+            Seated::Won(moved) => Ok(Some(*moved)),
+            Seated::SoldOut { .. } => Err(Refusal::SoldOut.into()),
+            Seated::ReservationChanged(_) | Seated::SaleChanged => Ok(None),
+        }
+    }
+
+    async fn items(&self, items: &[usize], wish: &Wish) -> Result<Seated> {
+        let Self {
+            engine,
+            sale,
+            reservation,
+            mark,
+        } = *self;
+        let plan = sale.value.stock(Some(&wish.class))?.plan;
+        let place = |seats: &[u32]| reservation.reseated(plan, items, seats, mark, engine.now());
+        Seating {
+            engine,
+            sale,
+            wish,
+            before: Some(reservation),
+            place: &place,
+        }
+        .run(&mut Tries::default())
+        .await
+    }
+}

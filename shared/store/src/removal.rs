@@ -1,0 +1,98 @@
+//! Removes what a deleted sale has stored. Whatever leads to an item goes after it, so each of these can be cut short
+//! and repeated.
+
+use std::{collections::BTreeSet, ops::Range};
+
+use berth_domain::{
+    Reservation, ReservationId, Sale, SaleId,
+    job::{JobId, JobKind},
+    sale::Stock,
+};
+use futures_util::future::try_join_all;
+
+use crate::{
+    Error, Result, Store,
+    keys::{self, Key},
+    reservations,
+    table::{Write, number},
+};
+
+impl Store {
+    async fn remove_all(&self, keys: impl IntoIterator<Item = Key>) -> Result<()> {
+        self.write_each(keys.into_iter().map(Write::delete).collect()).await
+    }
+
+    /// Removes a reservation or puts its `remains` in its place, and leaves its seats alone. False if it has changed.
+    pub async fn remove_reservation(&self, reservation: &Reservation, remains: Option<&Reservation>) -> Result<bool> {
+        let payments = reservation
+            .payments
+            .iter()
+            .map(|receipt| keys::payment(&receipt.payment.id));
+        let counted = reservation
+            .segments
+            .iter()
+            .filter(|segment| segment.terms.limit.is_some());
+        let counts = counted.map(|segment| keys::count(reservation.id, &segment.sale));
+        self.remove_all(payments.chain(counts).collect::<Vec<_>>()).await?;
+
+        let write = match remains {
+            Some(remains) => Write::put(reservations::encode(remains)?),
+            None => Write::delete(keys::reservation(reservation.id)),
+        };
+        let write = write
+            .only_if("#revision = :seen")
+            .value(":seen", number(reservation.revision));
+        Ok(self.write(write).await?.is_done())
+    }
+
+    pub async fn remove_order(&self, sale: &SaleId, id: ReservationId) -> Result<()> {
+        self.remove_all([keys::order(sale, id)]).await
+    }
+
+    pub async fn remove_block_entry(&self, sale: &SaleId, id: ReservationId) -> Result<()> {
+        self.remove_all([keys::block_entry(sale, id)]).await
+    }
+
+    /// For seats that the sale's own plan does not lead to, or that were taken after it had been gone through.
+    pub async fn remove_seats_of(&self, reservation: &Reservation) -> Result<()> {
+        let mut all = BTreeSet::new();
+        for segment in &reservation.segments {
+            for seat in segment.items.iter().map(|item| segment.seat_of(item)) {
+                all.extend([keys::seat(&seat), keys::page(&seat, seat.slot.page)]);
+            }
+        }
+        self.remove_all(all).await
+    }
+
+    /// Removes the seats of these blocks, and the directory pages that they are on.
+    pub async fn remove_stock(&self, stock: Stock<'_>, blocks: Range<u32>) -> Result<()> {
+        let partitions: Vec<String> = blocks
+            .clone()
+            .map(|block| keys::block_partition(stock, block))
+            .collect();
+        let reads: Vec<_> = partitions.iter().map(|pk| self.query_all(pk)).collect();
+        let mut all: BTreeSet<Key> = try_join_all(reads)
+            .await?
+            .into_iter()
+            .flatten()
+            .map(|(key, _)| key)
+            .collect();
+        all.extend(blocks.map(|block| keys::page(stock, stock.plan.page_of(block))));
+        self.remove_all(all).await
+    }
+
+    /// Leaves its settings, as the tombstone that keeps the id from being used again.
+    pub async fn remove_sale(&self, sale: &Sale) -> Result<()> {
+        let id = sale.id();
+        self.unlist(sale).await?;
+        self.remove_all([keys::job(&JobId::of_sale(JobKind::CancelSale, id)), keys::listed(id)])
+            .await?;
+        let both = [keys::definition(id), keys::edition(id)].map(Write::delete);
+        let causes = self.transact(both.into(), None).await?;
+        if causes.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::WriteInProgress)
+        }
+    }
+}
