@@ -11,7 +11,7 @@ use reqwest::header::CONTENT_TYPE;
 use reqwest::{Method, RequestBuilder, StatusCode, Url};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
 pub(crate) use self::answer::{Answer, Problem};
@@ -99,6 +99,33 @@ impl Api {
         .await
     }
 
+    /// Sends a request as the operator, and reads its answer as [`Self::get`] does.
+    pub(crate) async fn call<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<&Value>,
+    ) -> anyhow::Result<T> {
+        let mut request = self.operate(method, path).await?;
+        if let Some(body) = body {
+            request = request.json(body);
+        }
+        self.send(request).await?.json()
+    }
+
+    /// The same for a POST whose body alone cannot tell a repeat.
+    pub(crate) async fn post_once<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        body: &Value,
+        key: &str,
+    ) -> anyhow::Result<T> {
+        let request = self.operate(Method::POST, path).await?;
+        self.send(request.header("Idempotency-Key", key).json(body))
+            .await?
+            .json()
+    }
+
     /// Starts a request that carries no token.
     pub(crate) fn request(&self, method: Method, path: &str) -> RequestBuilder {
         self.http.request(method, format!("{}{path}", self.base))
@@ -110,11 +137,20 @@ impl Api {
         if !path.starts_with("/v1/admin/") {
             return Ok(request);
         }
+        Ok(request.bearer_auth(self.token().await?))
+    }
+
+    /// Whether a token was given, or `berth dev` gives one. Any other failure shows in the request that follows.
+    pub(crate) async fn has_token(&self) -> bool {
+        self.token().await.is_ok()
+    }
+
+    async fn token(&self) -> anyhow::Result<&String> {
         let from_dev = || async {
             let token = self.dev_token("operator", true).await?;
             token.context("this needs an operator's token: pass --token or set BERTH_TOKEN (see `berth login`)")
         };
-        Ok(request.bearer_auth(self.operator_token.get_or_try_init(from_dev).await?))
+        self.operator_token.get_or_try_init(from_dev).await
     }
 
     /// Asks `berth dev` for a token. `None` means that the server is not `berth dev`; only loopback is ever asked.
@@ -174,6 +210,11 @@ impl Api {
         };
         anyhow::anyhow!("no answer from {}{hint}: {}", self.base, error.root_cause())
     }
+}
+
+/// An `Idempotency-Key` that no earlier command has used.
+pub(crate) fn new_key() -> String {
+    format!("{:032x}", rand::random::<u128>())
 }
 
 /// Whether the text can stand in an `Authorization` header.

@@ -8,11 +8,11 @@ use berth_domain::{
     audit::{Books, Evidence, Finding, PAUSE_MILLIS, Report},
     text::money,
 };
-use serde::Deserialize;
 
 use crate::{
     api::{Api, Problem},
     output,
+    sale::find::{self, Filter},
 };
 
 /// As text, only so many findings of a kind are listed. `--json` has them all.
@@ -24,31 +24,20 @@ pub(crate) struct Args {
     sale: Option<String>,
 }
 
-#[derive(Deserialize)]
-struct Listed {
-    id: SaleId,
-}
-
 pub(crate) async fn run(args: Args, api: &Api, json: bool) -> anyhow::Result<ExitCode> {
     let sales = match &args.sale {
         Some(id) => vec![id.parse()?],
-        None => api
-            .list::<Listed>("/v1/sales")
-            .await?
-            .into_iter()
-            .map(|sale| sale.id)
-            .collect(),
+        None => {
+            let rows = find::rows(api, &Filter::default()).await?;
+            rows.into_iter().map(|row| row.id).collect()
+        }
     };
     let mut reports = Vec::new();
     for sale in sales {
         let report = match audit(api, &sale).await {
-            Err(error)
-                if error
-                    .downcast_ref::<Problem>()
-                    .is_some_and(|problem| problem.code.as_deref() == Some("internal")) =>
-            {
-                Report::unreadable(sale, &error.to_string())
-            }
+            Err(error) if Problem::is(&error, "internal") => Report::unreadable(sale, &error.to_string()),
+            // It has been deleted since it was listed.
+            Err(error) if args.sale.is_none() && Problem::is(&error, "not_found") => continue,
             report => report.with_context(|| format!("cannot audit {sale}"))?,
         };
         if !json {
@@ -98,6 +87,9 @@ fn print(report: &Report) -> anyhow::Result<()> {
     output::line(format_args!(
         "{sale}: {verdict}. {reservations} reservations, {orders} orders, {seats} seats or units used."
     ))?;
+    if report.blocks > 0 {
+        output::line(format_args!("  {} in force", output::count(report.blocks, "block")))?;
+    }
     for (currency, totals) in &report.money {
         let [taken, kept, refunded, due] =
             [totals.taken, totals.kept, totals.refunded, totals.due].map(|sum| money(sum, currency));

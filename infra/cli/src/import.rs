@@ -17,8 +17,9 @@ use futures_util::{StreamExt, stream};
 use reqwest::{Method, StatusCode};
 use serde_json::Value;
 
-use self::summary::{Outcome, Summary};
+use self::summary::{Outcome, Summary, Warnings};
 use crate::api::Api;
+use crate::sale::{entries, text};
 use crate::{input, output, wrong_usage};
 
 /// What an operator may change in a sale after defining it, so a difference there says nothing about the trip.
@@ -30,6 +31,9 @@ const ADJUSTABLE: [&str; 6] = [
     "challenge_difficulty",
     "rate_limit",
 ];
+
+/// What a definition leaves out while it is empty.
+const OPTIONAL: [&str; 3] = ["description", "image_url", "metadata"];
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -47,11 +51,11 @@ pub(crate) struct Args {
     template: PathBuf,
 
     /// The first service day, as 2030-06-03
-    #[arg(long, value_name = "DATE", value_parser = day)]
+    #[arg(long, value_name = "DATE", value_parser = input::day)]
     first_day: NaiveDate,
 
     /// The last service day, included
-    #[arg(long, value_name = "DATE", value_parser = day)]
+    #[arg(long, value_name = "DATE", value_parser = input::day)]
     last_day: NaiveDate,
 
     /// Import only this trip_id; may be repeated
@@ -69,15 +73,6 @@ pub(crate) struct Args {
     /// Refuse a feed whose timetable files unpack to more than this
     #[arg(long, value_name = "MIB", default_value_t = Feed::DEFAULT_MAX_MIB, value_parser = value_parser!(u32).range(1..))]
     max_mib: u32,
-}
-
-fn day(text: &str) -> Result<NaiveDate, &'static str> {
-    // Without the check on the year, 03-06-30 would be a day in the year 3.
-    let has_year = text.bytes().take_while(u8::is_ascii_digit).count() >= 4;
-    let day = ["%Y-%m-%d", "%Y%m%d"]
-        .iter()
-        .find_map(|format| NaiveDate::parse_from_str(text, format).ok());
-    day.filter(|_| has_year).ok_or("expected a date such as 2030-06-03")
 }
 
 #[derive(Clone, Copy)]
@@ -136,6 +131,7 @@ pub(crate) async fn run(Command::Gtfs(args): Command, api: &Api, json: bool) -> 
     };
     drop(bar);
 
+    summary.warn_of_the_rest();
     summary.print(stopped.is_none(), json)?;
     match stopped {
         Some(cause) => bail!("{cause}; the same command will carry on from here"),
@@ -147,7 +143,7 @@ async fn import(api: &Api, sale: Sale, mode: Mode) -> anyhow::Result<Outcome> {
     match mode {
         Mode::Define => define(api, sale).await,
         Mode::Compare => compare(api, sale).await,
-        Mode::Offline => Ok(Outcome::Created),
+        Mode::Offline => Ok(Outcome::Created(Warnings::default())),
     }
 }
 
@@ -160,10 +156,15 @@ async fn define(api: &Api, sale: Sale) -> anyhow::Result<Outcome> {
         )
         .await?;
     let Some(problem) = answer.problem() else {
+        let defined: Value = answer.json()?;
+        let warnings = Warnings {
+            sale: sale.id,
+            texts: entries(&defined["warnings"]).iter().map(text).collect(),
+        };
         return Ok(if answer.status == StatusCode::CREATED {
-            Outcome::Created
+            Outcome::Created(warnings)
         } else {
-            Outcome::Unchanged
+            Outcome::Unchanged(warnings)
         });
     };
     match problem.code.as_deref() {
@@ -178,16 +179,31 @@ async fn compare(api: &Api, sale: Sale) -> anyhow::Result<Outcome> {
         .send(api.request(Method::GET, &format!("/v1/sales/{}", sale.id)))
         .await?;
     if answer.status == StatusCode::NOT_FOUND {
-        return Ok(Outcome::Created);
+        return Ok(Outcome::Created(Warnings::default()));
     }
-    let existing: Value = answer.json()?;
+    let mut existing: Value = answer.json()?;
+    if let Some(fields) = existing.as_object_mut() {
+        // An earlier release has no such field, and lists every sale.
+        fields.entry("listed").or_insert(true.into());
+    }
+
     // Parsing fills in the defaults, as the server did.
     let planned = serde_json::to_value(Definition::parse(sale.definition.as_bytes())?)?;
-    let mut fields = planned.as_object().into_iter().flatten();
-    let same = fields.all(|(field, value)| ADJUSTABLE.contains(&field.as_str()) || existing[field] == *value);
-    Ok(if same {
-        Outcome::Unchanged
-    } else {
-        Outcome::Changed(sale.id)
-    })
+    let fields = planned
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(field, _)| field.as_str());
+    let mut fields = fields.chain(OPTIONAL);
+    if fields.all(|field| ADJUSTABLE.contains(&field) || existing[field] == planned[field]) {
+        return Ok(Outcome::Unchanged(Warnings::default()));
+    }
+
+    // The difference may be the operator's own. Only the server has the first definition to compare with, and
+    // defining a sale that exists changes nothing.
+    let was_edited = existing["revision"].as_u64().is_some_and(|revision| revision > 0);
+    if was_edited && api.has_token().await {
+        return define(api, sale).await;
+    }
+    Ok(Outcome::Changed(sale.id))
 }

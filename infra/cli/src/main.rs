@@ -5,10 +5,12 @@
 
 mod api;
 mod audit;
+mod consent;
 mod dev;
 mod export;
 mod import;
 mod input;
+mod job;
 mod login;
 mod output;
 mod rush;
@@ -51,7 +53,7 @@ struct Common {
 enum Command {
     /// Run the whole system on this machine
     Dev(dev::Args),
-    /// Create, list, show, pause and resume sales
+    /// Create, find, change, cancel and delete sales
     #[command(subcommand)]
     Sale(sale::Command),
     /// Send a crowd of buyers at a sale and report how they fared

@@ -48,6 +48,19 @@ pub(crate) fn progress(label: &'static str, steps: u64) -> ProgressBar {
         .with_finish(ProgressFinish::AndClear)
 }
 
+/// The same, for work whose size is not known.
+pub(crate) fn counter(label: &'static str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{prefix} {spinner} {human_pos} done {elapsed}")
+        .unwrap_or_else(|_| ProgressStyle::default_spinner());
+    progress(label, 0).with_style(style)
+}
+
+/// As in "1 hold" and "2 holds".
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    let ending = if number == 1 { "" } else { "s" };
+    format!("{number} {noun}{ending}")
+}
+
 /// Passes on a failure to write the result, except that of a closed pipe, as in `berth export … | head`.
 pub(crate) fn unless_closed(written: io::Result<()>) -> anyhow::Result<()> {
     match written {

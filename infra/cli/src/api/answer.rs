@@ -84,6 +84,15 @@ pub(crate) struct Problem {
     detail: Option<String>,
 }
 
+impl Problem {
+    /// Whether the error is a refusal with this code.
+    pub(crate) fn is(error: &anyhow::Error, code: &str) -> bool {
+        error
+            .downcast_ref::<Self>()
+            .is_some_and(|problem| problem.code.as_deref() == Some(code))
+    }
+}
+
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let detail = self

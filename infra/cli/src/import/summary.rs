@@ -11,11 +11,18 @@ use crate::output;
 const CHANGED: &str = "changed since it was imported; the sale that exists was left as it is";
 
 pub(super) enum Outcome {
-    Created,
-    Unchanged,
+    Created(Warnings),
+    Unchanged(Warnings),
     /// The sale with this id exists with another definition.
     Changed(String),
     Unsellable(String),
+}
+
+/// What the server found odd in a sale.
+#[derive(Default)]
+pub(super) struct Warnings {
+    pub(super) sale: String,
+    pub(super) texts: Vec<String>,
 }
 
 #[derive(Default)]
@@ -27,6 +34,8 @@ pub(super) struct Summary {
     /// By trip and reason.
     skipped: BTreeMap<(String, String), Occasions>,
     warnings: Vec<String>,
+    /// How many sales had each of the server's warnings.
+    warned: BTreeMap<String, u64>,
 }
 
 #[derive(Default, Serialize)]
@@ -58,10 +67,36 @@ impl Summary {
         self.warnings.push(warning);
     }
 
+    /// A mistake in the template is in every sale, so only the first sale with each warning is named.
+    fn warn_of_sale(&mut self, Warnings { sale, texts }: Warnings) {
+        for text in texts {
+            let sales = self.warned.entry(text.clone()).or_default();
+            *sales += 1;
+            if *sales == 1 {
+                self.warn(format!("{sale}: {text}"));
+            }
+        }
+    }
+
+    /// Counts the sales that were not named.
+    pub(super) fn warn_of_the_rest(&mut self) {
+        for (text, sales) in std::mem::take(&mut self.warned) {
+            if sales > 1 {
+                self.warn(format!("{sales} sales in all: {text}"));
+            }
+        }
+    }
+
     pub(super) fn add(&mut self, trip: &str, day: NaiveDate, outcome: Outcome) {
         match outcome {
-            Outcome::Created => self.created += 1,
-            Outcome::Unchanged => self.unchanged += 1,
+            Outcome::Created(warnings) => {
+                self.created += 1;
+                self.warn_of_sale(warnings);
+            }
+            Outcome::Unchanged(warnings) => {
+                self.unchanged += 1;
+                self.warn_of_sale(warnings);
+            }
             Outcome::Changed(sale) => {
                 self.changed += 1;
                 self.skip(trip, day, CHANGED.to_owned()).sales.push(sale);

@@ -27,6 +27,18 @@ fn wrong_usage_exits_with_2_and_sends_nothing() {
         (&["sale", "show", "../health"], "../health"),
         (&["sale", "list", "--url", "localhost:8080"], "--url"),
         (&["sale", "list", "--token", "Bearer abc"], "--token"),
+        (&["sale", "list", "--date", "3.6.2030"], "such as 2030-06-03"),
+        (&["sale", "delay", "a", "--minutes", "99999999"], "--minutes"),
+        (&["sale", "withdraw", "a"], "--carriage"),
+        (&["sale", "add-carriage", "a", "9"], "--seats"),
+        (&["sale", "block", "a"], "--quantity"),
+        (&["sale", "block", "a", "--seat", "12A"], "such as B/12A"),
+        (
+            &["sale", "block", "a", "--list", "--note", "Crew"],
+            "cannot be used with",
+        ),
+        (&["sale", "block", "a", "--lift", "../cancel"], "../cancel"),
+        (&["sale", "prune", "--yes"], "--before"),
         (&["rush", "a", "--buyers", "0"], "--buyers"),
         (&["export", "a", "--format", "xls"], "csv, json"),
         (&["export", "a", "--format", "csv", "--json"], "--json cannot"),
@@ -41,7 +53,7 @@ fn wrong_usage_exits_with_2_and_sends_nothing() {
 
 #[test]
 fn only_a_null_cursor_ends_a_list() {
-    let mock = Mock::start(|request, _| match request.fields.get("cursor").map(String::as_str) {
+    let mock = Mock::deployed(|request, _| match request.fields.get("cursor").map(String::as_str) {
         None => page(json!([{"id": "a"}]), Some("x+/= &")),
         Some("x+/= &") => page(json!([]), Some("y")),
         Some(_) => page(json!([{"id": "b"}]), None),
@@ -62,7 +74,7 @@ fn a_list_that_never_advances_is_an_error() {
 
 #[test]
 fn passing_faults_are_repeated() {
-    let mock = Mock::start(|_, earlier| match earlier {
+    let mock = Mock::deployed(|_, earlier| match earlier {
         0 => Reply::Later(503, "busy", 0),
         1 => Reply::Later(429, "rate_limited", 1),
         2 => Reply::HangUp,
@@ -74,7 +86,7 @@ fn passing_faults_are_repeated() {
 #[test]
 fn repeats_are_bounded_in_number_and_in_time() {
     for (retry_after, tries) in [(0, 10), (3600, 1)] {
-        let mock = Mock::start(move |_, _| Reply::Later(503, "busy", retry_after));
+        let mock = Mock::deployed(move |_, _| Reply::Later(503, "busy", retry_after));
         mock.run(&["sale", "list"]).fails(1, "503 busy");
         assert_eq!(mock.seen().len(), tries);
     }

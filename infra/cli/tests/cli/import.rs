@@ -169,3 +169,33 @@ async fn an_interrupted_import_says_how_far_it_got() {
     let summary: Value = serde_json::from_str(&process.finish().fails(1, "interrupted")).unwrap();
     assert_eq!((counts(&summary), &summary["complete"]), ([1, 0, 0], &json!(false)));
 }
+
+#[tokio::test]
+async fn an_operators_own_change_is_no_change_of_the_trip() {
+    let dev = dev_with_feed();
+    import(&dev, &[]).ok();
+    assert_eq!(counts(&import(&dev, &["--dry-run", "--json"]).json()), [0, 4, 0]);
+
+    dev.sale("delay 20900605-day --minutes 20").ok();
+    eventually(async || (dev.get("/v1/sales/20900605-day").await["revision"] == 1).then_some(())).await;
+    for extra in [&["--json", "--dry-run"][..], &["--json"]] {
+        assert_eq!(counts(&import(&dev, extra).json()), [0, 4, 0]);
+    }
+    assert_eq!(dev.current("20900605-day")["revision"], 1);
+}
+
+#[test]
+fn a_warning_that_every_sale_gets_is_said_once_and_counted() {
+    let dev = dev_with_feed();
+    let template = std::fs::read_to_string(dev.files.path("template.json")).unwrap();
+    dev.files
+        .write("template.json", template.replace("2020-01-01", "2091-01-01"));
+    let finished = import(&dev, &["--json"]);
+    assert!(
+        finished.err.contains("warning: 20900605-day: opens_at")
+            && finished.err.contains("warning: 4 sales in all: opens_at"),
+        "{finished:?}"
+    );
+    assert_eq!(finished.err.matches("opens_at").count(), 2);
+    assert_eq!(counts(&finished.json()), [4, 0, 0]);
+}

@@ -1,12 +1,17 @@
 //! The built `berth` command, run as an operator runs it against a `berth dev` of each test's own.
 #![cfg(test)]
 
+mod block;
 mod client;
+mod edit;
+mod ending;
 mod export;
 mod import;
+mod list;
 mod login;
 mod mock;
 mod restart;
 mod rush;
 mod sale;
 mod support;
+mod trains;

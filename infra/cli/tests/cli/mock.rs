@@ -10,6 +10,8 @@ use serde_json::{Value, json};
 
 use crate::support::{Finished, berth_at, finish};
 
+const DEV_TOKENS: &str = "/dev/tokens";
+
 #[derive(Clone, Debug)]
 pub(crate) struct Request {
     /// The mock's own address.
@@ -18,6 +20,8 @@ pub(crate) struct Request {
     /// Of the query, or of the body if that is a form.
     pub(crate) fields: HashMap<String, String>,
     pub(crate) headers: HashMap<String, String>,
+    /// Null unless it is JSON.
+    pub(crate) body: Value,
 }
 
 pub(crate) enum Reply {
@@ -30,6 +34,7 @@ pub(crate) enum Reply {
 pub(crate) struct Mock {
     pub(crate) url: String,
     seen: Arc<Mutex<Vec<Request>>>,
+    ignored: Option<&'static str>,
 }
 
 impl Mock {
@@ -39,6 +44,7 @@ impl Mock {
         let mock = Self {
             url: format!("http://{}", listener.local_addr().unwrap()),
             seen: Arc::default(),
+            ignored: None,
         };
         let origin = mock.url.clone();
         let seen = Arc::clone(&mock.seen);
@@ -60,12 +66,26 @@ impl Mock {
         mock
     }
 
+    /// A deployed stack as one without a token sees it: there is no `/dev/tokens`, and asking for it is not recorded.
+    pub(crate) fn deployed(script: impl Fn(&Request, usize) -> Reply + Send + 'static) -> Self {
+        let mock = Self::start(move |request, earlier| match request.path.as_str() {
+            DEV_TOKENS => Reply::Json(404, json!({"message": "Not Found"})),
+            _ => script(request, earlier),
+        });
+        Self {
+            ignored: Some(DEV_TOKENS),
+            ..mock
+        }
+    }
+
     pub(crate) fn run(&self, args: &[&str]) -> Finished {
         finish(&mut berth_at(&self.url, args))
     }
 
     pub(crate) fn seen(&self) -> Vec<Request> {
-        self.seen.lock().unwrap().clone()
+        let mut seen = self.seen.lock().unwrap().clone();
+        seen.retain(|request| Some(request.path.as_str()) != self.ignored);
+        seen
     }
 }
 
@@ -98,6 +118,7 @@ fn read(stream: &TcpStream, origin: &str) -> Option<Request> {
         path: url.path().to_owned(),
         fields,
         headers,
+        body: serde_json::from_str(&body).unwrap_or_default(),
     })
 }
 

@@ -181,6 +181,40 @@ impl Dev {
         .ok();
     }
 
+    /// Runs `berth sale` with these words, none of which has a space.
+    pub(crate) fn sale(&self, words: &str) -> Finished {
+        self.run(&["sale"].into_iter().chain(words.split(' ')).collect::<Vec<_>>())
+    }
+
+    pub(crate) fn edit(&self, id: &str, contents: &Value, flags: &[&str]) -> Finished {
+        let file = self.files.write("edit.json", contents.to_string());
+        self.run(&[&["sale", "edit", id, &file], flags].concat())
+    }
+
+    /// The sale as it is now, which `sale show` may take two seconds to see.
+    pub(crate) fn current(&self, id: &str) -> Value {
+        self.edit(id, &json!({}), &["--json"]).json()
+    }
+
+    /// Wins, pays, and waits for the order.
+    pub(crate) async fn buy(&self, sale: &str, buyer: &str, wish: &Value) -> Value {
+        let won = self.win(sale, buyer, wish).await;
+        let id = string(&won["id"]);
+        let payment = json!({"payment_id": id, "amount": won["amount"], "currency": won["currency"]});
+        self.post(
+            &format!("/v1/admin/reservations/{id}/payments"),
+            &self.token("admin").await,
+            &payment,
+        )
+        .await;
+        eventually(async || Some(self.read(&won).await).filter(|read| !read["order"].is_null())).await
+    }
+
+    pub(crate) async fn read(&self, reservation: &Value) -> Value {
+        let path = format!("/v1/admin/reservations/{}", string(&reservation["id"]));
+        success(self.request(Method::GET, &path).bearer_auth(self.token("admin").await)).await
+    }
+
     pub(crate) fn orders(&self, sale: &str) -> Vec<Value> {
         serde_json::from_value(self.run(&["export", sale, "--list", "orders", "--json"]).json()).unwrap()
     }
@@ -257,6 +291,15 @@ pub(crate) async fn eventually<T>(look: impl AsyncFn() -> Option<T>) -> T {
         assert!(Instant::now() < deadline, "it never happened");
         tokio::time::sleep(Duration::from_millis(200)).await;
     }
+}
+
+/// The definition with these fields in place of its own.
+pub(crate) fn with(mut definition: Value, fields: Value) -> Value {
+    definition
+        .as_object_mut()
+        .unwrap()
+        .extend(fields.as_object().unwrap().clone());
+    definition
 }
 
 pub(crate) fn goods(stock: u32) -> Value {
