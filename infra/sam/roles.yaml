@@ -101,8 +101,12 @@ Resources:
               - Effect: Allow
                 Resource: !Ref Table
                 Action:
+                  - dynamodb:BatchGetItem
+                  - dynamodb:DeleteItem
                   - dynamodb:GetItem
                   - dynamodb:PutItem
+                  - dynamodb:Query
+                  - dynamodb:UpdateItem
               - Effect: Allow
                 Resource: !Ref OrdersQueue
                 Action: [sqs:DeleteMessage, sqs:GetQueueAttributes, sqs:ReceiveMessage]
@@ -217,6 +221,7 @@ Resources:
                   - dynamodb:GetItem
                   - dynamodb:PutItem
                   - dynamodb:Query
+                  - dynamodb:UpdateItem
               - {Effect: Allow, Action: dynamodb:Query, Resource: !Sub "${Table}/index/due"}
               - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref ChoresQueue}
               - !If
