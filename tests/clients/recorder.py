@@ -31,6 +31,10 @@ class Recorder:
         match request.method, request.path.split("/")[2:]:
             case "POST", ["checkout", "sessions"]:
                 return self.open_session(fields)
+            case "GET", ["checkout", "sessions"]:
+                intent = fields["payment_intent"]
+                found = [each for each in self.sessions.values() if each.get("payment_intent") == intent]
+                return {"data": found, "has_more": False}
             case "GET", ["checkout", "sessions", session]:
                 return self.sessions[session]
             case "POST", ["checkout", "sessions", session, "expire"]:
@@ -63,6 +67,13 @@ class Recorder:
         self.sessions[session] |= {"status": "complete", "payment_status": "paid", "payment_intent": f"pi_{session}"}
         data = {"object": self.sessions[session]}
         return {"id": "evt_1", "object": "event", "type": "checkout.session.completed", "data": data}
+
+    def dispute(self, session: str) -> Json:
+        """The event of a dispute over all that was paid in a session."""
+        paid = self.sessions[session]
+        sent = {"payment_intent": paid["payment_intent"], "amount": paid["amount_total"], "currency": paid["currency"]}
+        data = {"object": sent | {"id": "dp_1", "status": "needs_response"}}
+        return {"id": "evt_2", "object": "event", "type": "charge.dispute.created", "data": data}
 
     def handler(self) -> type[BaseHTTPRequestHandler]:
         recorder = self

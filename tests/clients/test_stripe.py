@@ -8,7 +8,7 @@ import time
 import pytest
 import stripe
 from stripe.params import RefundCreateParams, RefundListParams
-from stripe.params.checkout import SessionCreateParams, SessionExpireParams, SessionRetrieveParams
+from stripe.params.checkout import SessionCreateParams, SessionExpireParams, SessionListParams, SessionRetrieveParams
 
 from dev import Dev, Json, eventually
 from recorder import Recorder, Request
@@ -18,6 +18,7 @@ from stripe_types import faults, nested
 CREATE_SESSION = "POST /v1/checkout/sessions"
 PARAMETERS: dict[str, type] = {
     CREATE_SESSION: SessionCreateParams,
+    "GET /v1/checkout/sessions": SessionListParams,
     "GET /v1/checkout/sessions/ID": SessionRetrieveParams,
     "POST /v1/checkout/sessions/ID/expire": SessionExpireParams,
     "GET /v1/refunds": RefundListParams,
@@ -53,7 +54,7 @@ def deliver(dev: Dev, event: Json) -> None:
 
 @pytest.fixture(scope="module")
 def sent(dev: Dev, recorder: Recorder) -> list[Request]:
-    """What Berth sends for one hold that is cancelled, and one that is paid and refunded."""
+    """What Berth sends for a hold that is cancelled, one that is refunded, and one whose dispute comes first."""
     dev.call("PUT", "/v1/admin/sales/stripe", TRAIN)
 
     cancelled, abandoned = check_out(dev)
@@ -64,6 +65,11 @@ def sent(dev: Dev, recorder: Recorder) -> list[Request]:
     deliver(dev, recorder.pay(paid))
     dev.call("POST", f"{refunded}/refund")
     eventually("the refund", lambda: dev.call("GET", refunded)["refunds"][0]["state"] != "due")
+
+    disputed, unreported = check_out(dev)
+    recorder.pay(unreported)
+    deliver(dev, recorder.dispute(unreported))
+    eventually("the dispute", lambda: dev.call("GET", disputed)["refunds"])
     return recorder.requests
 
 
