@@ -74,7 +74,7 @@ test("a buyer takes two, leaves the checkout and cancels", async ({ page, berth 
   await page.getByRole("link", { name: "Back" }).click();
   await button(page, "Cancel reservation").click();
   await button(page.getByRole("dialog"), "Cancel reservation").click();
-  await expect(page.getByRole("status")).toHaveText("You cancelled this, so it went back on sale.");
+  await expect(page.getByRole("status")).toHaveText("This was cancelled, so it went back on sale.");
   await expect.poll(() => berth.available("lamp")).toBe(5);
 });
 

@@ -2,6 +2,17 @@
 
 import type { Money, Purchase, Refund, Reservation } from "../shared/api/types";
 
+/** A sale in the operator's list. One whose state is `unreadable` has nothing but that and its id. */
+export interface SaleRow {
+  id: string;
+  state: string;
+  name?: string | null;
+  paused?: boolean | null;
+  listed?: boolean | null;
+  opens_at?: string | null;
+  departs_at?: string | null;
+}
+
 export interface Order extends Purchase {
   reservation: string;
   buyer: string;

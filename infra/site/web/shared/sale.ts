@@ -30,7 +30,7 @@ export function useSaleState(sale: Sale): string {
   return sale.state === "upcoming" && opened ? (sale.paused ? "paused" : "open") : sale.state;
 }
 
-export function isOver({ state }: Sale): boolean {
+export function isOver({ state }: Pick<Sale, "state">): boolean {
   return state === "closed" || state === "cancelled";
 }
 

@@ -11,6 +11,7 @@ import { Refusal } from "../../shared/ui/notice";
 import { Title } from "../../shared/ui/title";
 import { DropFields, dropDefinition } from "./drop-fields";
 import { JsonFields, jsonDefinition } from "./json-fields";
+import { lastDefined } from "./warnings";
 
 const WAYS = [
   { value: "drop", content: "A drop of goods" },
@@ -23,7 +24,7 @@ export function NewSale() {
   const create = async (fields: FormData) => {
     const id = String(fields.get("id"));
     const body = way === "drop" ? dropDefinition(fields) : jsonDefinition(fields);
-    await retrying(() => authorized(path`/v1/admin/sales/${id}`, { method: "PUT", body }));
+    lastDefined.value = await retrying(() => authorized(path`/v1/admin/sales/${id}`, { method: "PUT", body }));
     go(path`#/sales/${id}`);
   };
   return (
@@ -37,7 +38,7 @@ export function NewSale() {
           required
           maxLength={64}
           pattern="[A-Za-z0-9][A-Za-z0-9._\-]*"
-          hint="Letters, digits, dots, dashes and underscores. A sale's id, stock and prices cannot be changed later."
+          hint="Letters, digits, dots, dashes and underscores. A sale's id cannot be changed later."
         />
         {way === "drop" ? <DropFields /> : <JsonFields />}
         <Refusal problem={action.problem} />

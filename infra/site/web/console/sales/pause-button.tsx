@@ -5,10 +5,11 @@ import type { Sale } from "../../shared/api/types";
 import { isOver } from "../../shared/sale";
 import { authorized } from "../../shared/session";
 import { Refusal } from "../../shared/ui/notice";
+import type { SaleRow } from "../types";
 
-export function PauseButton({ sale, onChange }: { sale: Sale; onChange(sale: Sale): void }) {
+export function PauseButton({ sale, onChange }: { sale: SaleRow; onChange(sale: Sale): void }) {
   const action = useAction();
-  if (isOver(sale)) return null;
+  if (isOver(sale) || sale.state === "unreadable") return null;
   const body = { paused: !sale.paused };
   const send = () => authorized<Sale>(path`/v1/admin/sales/${sale.id}`, { method: "PATCH", body });
   const verb = sale.paused ? "Resume" : "Pause";

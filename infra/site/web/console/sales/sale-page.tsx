@@ -1,15 +1,16 @@
 import { path } from "../../shared/api/http";
 import type { Sale } from "../../shared/api/types";
-import { useSale, useSaleState } from "../../shared/sale";
-import { moment } from "../../shared/times";
+import { capacity, useSale, useSaleState } from "../../shared/sale";
+import { moment, stopDay } from "../../shared/times";
 import { State } from "../../shared/ui/labels";
 import { Await } from "../../shared/ui/notice";
 import { Title } from "../../shared/ui/title";
+import { count } from "../../shared/words";
 import { Stock } from "../stock/stock";
 import { Audit } from "./audit";
 import { Orders } from "./orders";
 import { PauseButton } from "./pause-button";
-import { describe } from "./sale-list";
+import { Warnings } from "./warnings";
 
 export function SalePage({ id }: { id: string }) {
   const load = useSale(id);
@@ -19,6 +20,7 @@ export function SalePage({ id }: { id: string }) {
         {(sale) => (
           <>
             <Heading sale={sale} onChange={load.replace} />
+            <Warnings sale={sale.id} />
             <Stock sale={sale} />
             <Audit sale={sale.id} />
             <Orders sale={sale.id} />
@@ -27,6 +29,12 @@ export function SalePage({ id }: { id: string }) {
       </Await>
     </div>
   );
+}
+
+function describe(sale: Sale): string {
+  if (sale.kind === "goods") return `${count(capacity(sale))} units`;
+  const leaves = sale.stops[0]?.departs_at;
+  return `${count(capacity(sale))} seats, ${sale.stops.length} stops${leaves ? ` · ${stopDay(leaves)}` : ""}`;
 }
 
 function Heading({ sale, onChange }: { sale: Sale; onChange(sale: Sale): void }) {

@@ -30,6 +30,8 @@ interface SaleTerms {
   name: string;
   currency: string;
   state: string;
+  cancel_reason?: string | null;
+  revision: number;
   paused: boolean;
   opens_at: string;
   closes_at?: string | null;
@@ -92,6 +94,8 @@ export interface Passenger {
 export interface SellBody {
   class: string;
   quantity: number;
+  /** The total that the buyer was shown. The API sells at no other. */
+  amount?: number;
   from?: number;
   to?: number;
   passengers?: Passenger[];
@@ -135,6 +139,8 @@ export interface Purchase extends Money {
 export interface Reservation extends Purchase {
   expires_at: string;
   order: { id: string } | null;
+  disrupted: boolean;
+  free_refund_until?: string | null;
   refundable: boolean;
   refund_fee_percent: number;
 }

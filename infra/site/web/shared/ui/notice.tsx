@@ -40,8 +40,9 @@ export function Stalled({ load }: { load: Pick<Loaded<unknown>, "problem" | "res
   );
 }
 
-/** Shows data once it has come, and keeps showing it if a later read fails. */
+/** Shows data once it has come, and keeps showing it if a later read fails, unless that finds it deleted. */
 export function Await<T>({ load, children }: { load: Loaded<T>; children: (data: T) => ComponentChildren }) {
+  if (load.problem?.code === "not_found") return <Stalled load={load} />;
   return (
     <>
       <Stalled load={load} />

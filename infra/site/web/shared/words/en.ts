@@ -43,6 +43,7 @@ export const en = {
     failed: "Failed",
     reversed: "Reversed",
     blocked: "Blocked",
+    unreadable: "Unreadable",
   },
   /** Common class ids. Any other is shown as the operator wrote it. */
   classes: {
@@ -87,6 +88,8 @@ export const en = {
         ? "You ride the whole route."
         : `You ride ${own} of ${all} legs. Your seat stays on sale for the rest.`,
     departed: "This train has left your boarding stop.",
+    removed: "This sale has been removed",
+    cancelReason: "The seller's reason:",
     class: "Class",
     option: "Option",
     quantity: "Quantity",
@@ -151,7 +154,7 @@ export const en = {
     check: "Check again",
     confirmed: "All done. Show the code when you are asked for your ticket.",
     expired: "The time to pay ran out, so this went back on sale.",
-    cancelled: "You cancelled this, so it went back on sale.",
+    cancelled: "This was cancelled, so it went back on sale.",
     refunded: "This was refunded, and its tickets are no longer valid.",
     pay: (price: string) => `Pay ${price}`,
     cancel: "Cancel reservation",
@@ -165,9 +168,12 @@ export const en = {
     print: "Print",
     passenger: "Passenger",
     code: "Ticket code",
+    disrupted: "This journey has changed: a time has moved by an hour or more, or a stop is no longer served.",
+    freeRefund: (until: string) => `You can refund it with no fee until ${until}.`,
   },
   refund: {
     start: "Refund…",
+    startFree: "Refund with no fee…",
     title: "Refund tickets",
     which: "Tickets to give back",
     paid: "You paid",
@@ -200,6 +206,7 @@ export const en = {
     paused: "This sale is paused. It may start again soon.",
     sold_out: "Sold out. Whatever is not paid for in time goes back on sale, so look again later.",
     seat_taken: "Someone else got that seat first. Please choose another.",
+    price_changed: "The price has changed, so nothing was bought. Please check the new total.",
     limit_reached: "That is more than one buyer may have in this sale, counting what you already hold.",
     passenger_conflict: "One of these passengers already has a ticket for the same time.",
     wrong_state: "This has changed in the meantime, so that is no longer possible.",

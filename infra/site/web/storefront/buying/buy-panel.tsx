@@ -11,6 +11,7 @@ import { askToSignIn } from "../../shared/ui/account";
 import { className, Facts } from "../../shared/ui/labels";
 import { Refusal, Stalled } from "../../shared/ui/notice";
 import { wordFor, words } from "../../shared/words";
+import { CancelReason } from "../cancel-reason";
 import { Countdown } from "../countdown";
 import type { Ends } from "../sale/stops";
 import { Trip } from "../trip";
@@ -53,13 +54,14 @@ export function BuyPanel({ sale, body, ends, offer, purchase }: Props) {
   return (
     <section class="card stack summary">
       <h2>{text.summary}</h2>
-      <Summary sale={sale} body={body} ends={ends} offer={offer} />
+      <Summary sale={sale} body={body} ends={ends} />
       {state === "upcoming" && <Countdown label={text.opensIn} until={sale.opens_at} />}
       {turn && <Countdown label={doorText.turnIn} until={turn} />}
       {closing && !turn && sale.closes_at && <Countdown label={text.closesIn} until={sale.closes_at} />}
       <p class="news" role="status">
         {news}
       </p>
+      <CancelReason sale={sale} />
       {!purchase.stage && <Stalled load={{ problem: door.problem, resting: true, reload: door.tryAgain }} />}
       <Refusal problem={purchase.problem}>{purchase.stage === "unsure" && <p>{buy.unsure}</p>}</Refusal>
       <BuyButton sale={sale} purchase={purchase} barred={state !== "open" || obstacle !== undefined || !offer} />
@@ -72,7 +74,7 @@ export function BuyPanel({ sale, body, ends, offer, purchase }: Props) {
   );
 }
 
-function Summary({ sale, body, ends, offer }: Omit<Props, "purchase">) {
+function Summary({ sale, body, ends }: Pick<Props, "sale" | "body" | "ends">) {
   const { sale: text, search, seats, passengers } = words();
   const places = body.seats?.map(({ carriage, seat }) => (
     <div key={carriage + seat}>{seats.place(carriage, seat)}</div>
@@ -82,7 +84,7 @@ function Summary({ sale, body, ends, offer }: Omit<Props, "purchase">) {
     ends ? [text.class, className(body.class)] : [text.option, body.class],
     [ends ? passengers.title : text.quantity, body.quantity],
     [seats.title, places?.length ? places : undefined],
-    [text.total, offer ? money(offer.price * body.quantity, sale.currency) : "…"],
+    [text.total, body.amount === undefined ? "…" : money(body.amount, sale.currency)],
   ];
   return (
     <>

@@ -1,7 +1,7 @@
 // The order as the buyer has filled it in so far. It outlasts a reload and the trip to the identity provider.
 
 import { useState } from "preact/hooks";
-import type { Passenger, Sale, Seat, SellBody } from "../../shared/api/types";
+import type { Offer, Passenger, Sale, Seat, SellBody } from "../../shared/api/types";
 import { recall, remember } from "../../shared/storage";
 import type { Ends } from "./stops";
 
@@ -24,18 +24,21 @@ export interface Editing {
 
 export const NOBODY = { name: "", document: "" };
 
-export function useDraft(sale: string): Editing {
+export function useDraft(sale: Sale): Editing {
+  const slot = `draft:${sale.id}`;
   const [draft, setDraft] = useState(
-    () => recall<Draft>(`draft:${sale}`) ?? { passengers: [NOBODY], wish: "any" as const, seats: [] },
+    () => recall<Draft>(slot) ?? { passengers: [NOBODY], wish: "any" as const, seats: [] },
   );
   const edit = (changes: Partial<Draft>) =>
     setDraft((old) => {
       const changed = { ...old, ...changes };
       changed.seats = changed.seats.slice(-changed.passengers.length);
-      remember(`draft:${sale}`, changed);
+      remember(slot, changed);
       return changed;
     });
-  return { draft, edit };
+  // The limit may have been lowered since the draft was made.
+  const most = mostItems(sale);
+  return { draft: { ...draft, passengers: draft.passengers.slice(0, most), seats: draft.seats.slice(0, most) }, edit };
 }
 
 export function forgetDraft(sale: string): void {
@@ -50,7 +53,7 @@ export function hasNames({ passengers }: Draft): boolean {
   return passengers.some(({ name }) => name.trim() !== "");
 }
 
-export function sellBody(draft: Draft, classId: string, ends?: Ends): SellBody {
+export function sellBody(draft: Draft, classId: string, offer?: Offer, ends?: Ends): SellBody {
   const passengers = draft.passengers.map(({ name, document }) => ({
     name: name.trim(),
     document: document.trim() || undefined,
@@ -58,6 +61,7 @@ export function sellBody(draft: Draft, classId: string, ends?: Ends): SellBody {
   return {
     class: classId,
     quantity: passengers.length,
+    amount: offer && offer.price * passengers.length,
     from: ends?.from.index,
     to: ends?.to.index,
     passengers: hasNames(draft) ? passengers : undefined,

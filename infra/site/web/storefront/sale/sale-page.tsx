@@ -1,5 +1,6 @@
 // One sale: what is being bought on one side, and the door and the buy button on the other.
 
+import { useEffect } from "preact/hooks";
 import { submitting } from "../../shared/action";
 import type { Sale } from "../../shared/api/types";
 import { replaceRoute, route } from "../../shared/route";
@@ -19,18 +20,38 @@ import { Seats } from "./seats";
 import { chooseJourney, saleLink } from "./stops";
 
 export function SalePage({ id }: { id: string }) {
-  return <Await load={useSale(id)}>{(sale) => <OrderForm sale={sale} />}</Await>;
+  const load = useSale(id);
+  if (load.data && load.problem?.code === "not_found") return <Removed />;
+  return <Await load={load}>{(sale) => <OrderForm sale={sale} onStale={load.reload} />}</Await>;
 }
 
-function OrderForm({ sale }: { sale: Sale }) {
+function Removed() {
+  return (
+    <div class="empty" role="alert">
+      <Title>{words().sale.removed}</Title>
+      <a href="#/">{words().site.home}</a>
+    </div>
+  );
+}
+
+function OrderForm({ sale, onStale }: { sale: Sale; onStale(): void }) {
   const { query } = route.value;
   const ends = sale.kind === "train" ? chooseJourney(sale, query) : undefined;
   const availability = useAvailability(sale.id, { from: ends?.from.index, to: ends?.to.index });
   const offers = availability.data?.classes;
   const classId = (sale.classes.find(({ id }) => id === query.get("class")) ?? sale.classes[0])?.id ?? "";
-  const editing = useDraft(sale.id);
+  const offer = offers?.find(({ id }) => id === classId);
+  const editing = useDraft(sale);
   const purchase = usePurchase(sale);
-  const body = sellBody(editing.draft, classId, ends);
+  const body = sellBody(editing.draft, classId, offer, ends);
+
+  const repriced = purchase.problem?.code === "price_changed";
+  // biome-ignore lint/correctness/useExhaustiveDependencies: once for each refusal, though each render has new functions
+  useEffect(() => {
+    if (!repriced) return;
+    onStale();
+    availability.reload();
+  }, [repriced]);
 
   const change = (wanted: Partial<Parameters<typeof saleLink>[0]>) => {
     editing.edit({ seats: [] });
@@ -55,13 +76,7 @@ function OrderForm({ sale }: { sale: Sale }) {
           mostItems(sale) > 1 && <Quantity most={mostItems(sale)} {...editing} />
         )}
       </fieldset>
-      <BuyPanel
-        sale={sale}
-        body={body}
-        ends={ends}
-        offer={offers?.find(({ id }) => id === classId)}
-        purchase={purchase}
-      />
+      <BuyPanel sale={sale} body={body} ends={ends} offer={offer} purchase={purchase} />
     </form>
   );
 }

@@ -43,7 +43,8 @@ function useSeats(train: Train, classId: string, { from, to }: Ends, live: boole
   const query = { class: classId, from: from.index, to: to.index };
   const read = async () => (await readList<Listed>(path`/v1/sales/${train.id}/seats`, query, capacity(train))).items;
   const every = (seats: Listed[]) => (live ? REFRESH_MS_A_PAGE * Math.ceil(seats.length / PAGE_SIZE) : undefined);
-  return useLoad(JSON.stringify(query), read, { every });
+  // A list that is read only once is read again when the sale changes, since carriages may have been added.
+  return useLoad(JSON.stringify([query, live || train.revision]), read, { every });
 }
 
 function same(a: Seat, b: Seat): boolean {

@@ -11,6 +11,7 @@ import { RefundDialog } from "../../shared/ui/refund-dialog";
 import { words } from "../../shared/words";
 import { saleLink } from "../sale/stops";
 import { useCheckout } from "./checkout";
+import { useFreeRefundUntil } from "./disruption";
 import { PrintButton } from "./ticket";
 
 interface Props {
@@ -25,6 +26,7 @@ export function Actions({ reservation, payable, onChange, onStale }: Props) {
   const { reservation: text, refund } = words();
   const { id, state, items, amount, currency } = reservation;
   const [asking, setAsking] = useState<"cancel" | "refund">();
+  const free = useFreeRefundUntil(reservation) !== undefined;
   // A checkout that opened just now must not carry off a buyer who is about to cancel.
   const paying = useCheckout(id, payable && asking !== "cancel", onStale);
 
@@ -49,9 +51,9 @@ export function Actions({ reservation, payable, onChange, onStale }: Props) {
           </>
         )}
         {items.some(({ ticket }) => ticket) && <PrintButton />}
-        {state === "confirmed" && reservation.refundable && (
+        {state === "confirmed" && (free || reservation.refundable) && (
           <button type="button" class="button" onClick={() => setAsking("refund")}>
-            {refund.start}
+            {free ? refund.startFree : refund.start}
           </button>
         )}
         {state !== "held" && state !== "confirmed" && (
@@ -73,7 +75,7 @@ export function Actions({ reservation, payable, onChange, onStale }: Props) {
       {asking === "refund" && (
         <RefundDialog
           purchase={reservation}
-          feePercent={reservation.refund_fee_percent}
+          feePercent={free ? 0 : reservation.refund_fee_percent}
           onRefund={(items) => send("refund", { items }).then(onChange)}
           onClose={() => setAsking(undefined)}
         />

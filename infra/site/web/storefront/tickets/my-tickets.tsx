@@ -11,7 +11,8 @@ import { Await, More } from "../../shared/ui/notice";
 import { Title } from "../../shared/ui/title";
 import { words } from "../../shared/words";
 import { Countdown } from "../countdown";
-import { PrintButton, Tickets, useSaleOnce } from "./ticket";
+import { Disruption } from "./disruption";
+import { PrintButton, Tickets, useSaleOf } from "./ticket";
 
 const SHOWN_A_STEP = 20;
 
@@ -47,7 +48,7 @@ export function MyTickets() {
 
 function Entry({ reservation }: { reservation: Reservation }) {
   const { id, state, amount, currency, created_at, expires_at } = reservation;
-  const name = useSaleOnce(reservation.sale)?.name ?? reservation.sale;
+  const name = useSaleOf(reservation)?.name ?? reservation.sale;
   return (
     <section class="stack">
       <div class="card entry spread no-print">
@@ -65,6 +66,7 @@ function Entry({ reservation }: { reservation: Reservation }) {
         {state === "held" && <Countdown label={words().reservation.held} until={expires_at} />}
         <State state={state} />
       </div>
+      <Disruption reservation={reservation} />
       <Tickets reservation={reservation} saleName={name} />
     </section>
   );

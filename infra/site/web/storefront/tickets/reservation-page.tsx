@@ -9,13 +9,15 @@ import { className, Facts, ItemName, State } from "../../shared/ui/labels";
 import { Await } from "../../shared/ui/notice";
 import { Title } from "../../shared/ui/title";
 import { words } from "../../shared/words";
+import { CancelReason } from "../cancel-reason";
 import { Countdown } from "../countdown";
 import { Trip } from "../trip";
 import { Actions } from "./actions";
 import { holdEnd, isInLine } from "./checkout";
+import { Disruption } from "./disruption";
 import { isQueued, useReservation } from "./follow";
 import { RefundNews } from "./refund-news";
-import { Tickets, useSaleOnce } from "./ticket";
+import { Tickets, useSaleOf } from "./ticket";
 
 export function ReservationPage({ id }: { id: string }) {
   const load = useReservation(id);
@@ -29,7 +31,7 @@ export function ReservationPage({ id }: { id: string }) {
 function Details({ reservation, load }: { reservation: Reservation; load: Loaded<Reservation> }) {
   const { reservation: text } = words();
   const { state } = reservation;
-  const sale = useSaleOnce(reservation.sale);
+  const sale = useSaleOf(reservation);
   const name = sale?.name ?? reservation.sale;
   const heldUntil = holdEnd(reservation);
   const lapsed = useReached(heldUntil) && state === "held";
@@ -59,6 +61,8 @@ function Details({ reservation, load }: { reservation: Reservation; load: Loaded
           {reservation.refunds.map((refund) => (
             <RefundNews key={refund.id} refund={refund} />
           ))}
+          <CancelReason sale={sale} />
+          <Disruption reservation={reservation} />
         </div>
         {gaveUp && (
           <button type="button" class="button more" onClick={load.reload}>

@@ -8,9 +8,13 @@ import { words } from "../../shared/words";
 import { Trip } from "../trip";
 import { QrCode } from "./qr-code";
 
-/** A reservation names its sale only by id, which serves as its name until this has been read. */
-export function useSaleOnce(id: string): Sale | undefined {
-  return useLoad(id, () => readSale(id)).data;
+/**
+ * A reservation names its sale only by id, which serves as its name until this has been read.
+ * It is read again when the reservation ends, since the cause may be that the sale was cancelled.
+ */
+export function useSaleOf({ sale, state }: Reservation): Sale | undefined {
+  const ended = state === "cancelled" || state === "refunded";
+  return useLoad(`${sale} ${ended}`, () => readSale(sale)).data;
 }
 
 /** The reservation's tickets that are valid. */
