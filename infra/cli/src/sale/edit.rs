@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
-use berth_domain::{Definition, SaleId, json::parse};
+use berth_domain::{Definition, SaleId, json::parse, sale::SalePatch};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
@@ -14,6 +15,13 @@ use crate::{api::Api, input};
 
 /// A file with all of these is a whole definition.
 const REQUIRED: [&str; 5] = ["kind", "name", "currency", "opens_at", "classes"];
+
+/// A patch among other fields. Reading a file as this refuses a field that is given twice, where a map keeps the last.
+#[derive(Deserialize)]
+struct WithoutRepeats {
+    #[serde(flatten)]
+    _patch: SalePatch,
+}
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -44,6 +52,9 @@ fn patch_from(contents: &[u8], sale: &Value) -> anyhow::Result<Fields> {
         );
     }
     patch.retain(|field, _| !READ_ONLY.contains(&field.as_str()));
+    // This comes first, because its errors say where in the file they are.
+    parse::<SalePatch>(&serde_json::to_vec(&patch)?)?;
+    parse::<WithoutRepeats>(contents)?;
 
     if REQUIRED.iter().all(|field| patch.contains_key(*field)) {
         fill_in_defaults(&mut patch, sale)?;

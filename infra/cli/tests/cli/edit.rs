@@ -87,6 +87,7 @@ fn a_refusal_names_the_field_and_the_way_in_a_dry_run_too() {
             "hold_seconds",
             "whole number",
         ),
+        (json!({"name": "New", "revision": "0"}), "revision", "whole number"),
         (json!([goods(100)]), "body", "JSON object"),
     ];
     for (contents, field, way) in cases {
@@ -97,6 +98,18 @@ fn a_refusal_names_the_field_and_the_way_in_a_dry_run_too() {
         }
     }
     assert_eq!(dev.current("teapot")["revision"], 0);
+}
+
+#[test]
+fn a_field_that_is_given_twice_is_refused() {
+    let dev = Dev::start();
+    dev.create("teapot", &goods(3));
+    let shown = dev.sale("show teapot --json").ok();
+    let file = dev
+        .files
+        .write("twice.json", shown.replace("\"price\"", "\"price\": 900, \"price\""));
+    dev.run(&["sale", "edit", "teapot", &file])
+        .fails(1, "duplicate field `price`");
 }
 
 #[test]
