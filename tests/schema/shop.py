@@ -1,6 +1,7 @@
-"""Sales, reservations and refunds for the generated requests to find, made through the API."""
+"""Sales, reservations, refunds, blocks and jobs for the generated requests to find, made through the API."""
 
 from datetime import UTC, datetime, timedelta
+from itertools import count
 from typing import Any
 
 import requests
@@ -24,6 +25,7 @@ TRAIN: Json = COMMON | {
     ],
 }
 GUARDED: Json = {"challenge": "altcha", "challenge_difficulty": 1, "rate_limit": {"requests": 5, "seconds": 60}}
+DESCRIBED: Json = {"description": "Brass", "image_url": "https://shop.invalid/a.png", "metadata": {"sku": "1"}}
 SALES: dict[str, Json] = {
     "train": TRAIN,
     "goods": GOODS,
@@ -31,10 +33,14 @@ SALES: dict[str, Json] = {
     "upcoming": GOODS | {"opens_at": f"{DAY}T00:00:00Z"},
     # Nothing is sold here after the start, so auditing it stays quick.
     "quiet": TRAIN,
+    "described": GOODS | DESCRIBED,
     # The only one of these that generated requests may change.
     "spare": TRAIN,
+    # The only one in which they may block seats.
+    "blocked": TRAIN,
 }
 ON_SALE = ["train", "goods"]
+BLOCK: Json = {"note": "Crew", "until": f"{DAY}T08:00:00+01:00"}
 PARTY: Json = {"passengers": [{"name": "Ann", "document": "E1234567"}, {"name": "小蒋"}]}
 
 
@@ -46,6 +52,7 @@ class Shop:
         self.session = requests.Session()
         self.token: str = self.post("/dev/tokens", {"sub": "operator", "admin": True})["token"]
         self.session.headers["authorization"] = f"Bearer {self.token}"
+        self.numbers = count()
         for sale, definition in SALES.items():
             self.call("PUT", f"/v1/admin/sales/{sale}", definition)
         self.reservations = [
@@ -56,6 +63,11 @@ class Shop:
         self.refunds = [refund["id"] for refund in self.call("GET", "/v1/admin/refunds")["items"]]
         # One stays due, so that the list of refunds is never empty.
         self.partly_refunded("train")
+        # These stay in force, for the list of blocks and for the audit.
+        self.block("blocked")
+        self.block("quiet")
+        self.jobs = [self.post(f"/v1/admin/sales/{self.fresh(GOODS)}/cancel")["id"], self.failing_job()]
+        self.reservations.append(self.disrupted())
 
     def call(self, method: str, path: str, body: Json | None = None) -> Json:
         response = self.session.request(method, self.url + path, json=body, timeout=30)
@@ -81,6 +93,32 @@ class Shop:
 
     def partly_refunded(self, sale: str) -> str:
         return str(self.post(f"/v1/reservations/{self.paid(sale)}/refund", {"items": [1]})["id"])
+
+    def fresh(self, definition: Json) -> str:
+        """A sale that nothing else needs."""
+        sale = f"fresh-{next(self.numbers)}"
+        self.call("PUT", f"/v1/admin/sales/{sale}", definition)
+        return sale
+
+    def block(self, sale: str) -> str:
+        return str(self.post(f"/v1/admin/sales/{sale}/blocks", BLOCK)["id"])
+
+    def failing_job(self) -> str:
+        """Reseats a party that has nowhere to go."""
+        sale = self.fresh(TRAIN)
+        self.paid(sale)
+        [only] = TRAIN["classes"]
+        withdrawn = [carriage | {"withdrawn": True} for carriage in only["carriages"]]
+        self.call("PATCH", f"/v1/admin/sales/{sale}", {"classes": [only | {"carriages": withdrawn}]})
+        return str(self.post(f"/v1/admin/sales/{sale}/reseat")["id"])
+
+    def disrupted(self) -> str:
+        sale = self.fresh(TRAIN)
+        reservation = self.paid(sale)
+        *earlier, last = TRAIN["stops"]
+        late = last | {"arrives_at": f"{DAY}T13:00:00+01:00"}
+        self.call("PATCH", f"/v1/admin/sales/{sale}", {"stops": [*earlier, late]})
+        return reservation
 
 
 def payment(payment_id: str) -> Json:

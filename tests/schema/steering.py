@@ -9,7 +9,7 @@ from typing import Any
 from schemathesis import Case
 
 from servers import WEBHOOK_SECRET
-from shop import DAY, GOODS, ON_SALE, PARTY, SALES, TRAIN, Shop, payment
+from shop import BLOCK, DAY, GOODS, ON_SALE, PARTY, SALES, TRAIN, Shop, payment
 
 
 def operation_id(case: Case[Any]) -> str:
@@ -37,6 +37,16 @@ def use_real_ids(shop: Shop, case: Case[Any], dice: Random) -> None:
             case.path_parameters = {"sale": f"new-{dice.getrandbits(32)}"}
         case "ChangeSale":
             case.path_parameters = {"sale": "spare"}
+        case "CancelSale" | "ReseatSale":
+            case.path_parameters = {"sale": shop.fresh(dice.choice([GOODS, TRAIN]))}
+        case "DeleteSale":
+            case.path_parameters = {"sale": shop.fresh(dice.choice([GOODS, SALES["upcoming"]]))}
+        case "CreateBlock" | "ListBlocks":
+            case.path_parameters = {"sale": "blocked"}
+        case "LiftBlock":
+            case.path_parameters = {"sale": "blocked", "id": shop.block("blocked")}
+        case "GetJob":
+            case.path_parameters = {"id": dice.choice(shop.jobs)}
         case "Sell":
             sale = dice.choice(ON_SALE)
             case.path_parameters = {"sale": sale, "pass": shop.sell_url(sale).rpartition("/")[2]}
@@ -59,11 +69,21 @@ def make_valid(shop: Shop, case: Case[Any], dice: Random) -> None:
             body = GOODS if case.path_parameters["sale"] == "goods" else TRAIN
         case "ChangeSale":
             body = {"paused": dice.random() < 0.5}
+        case "CancelSale":
+            body = {"reason": "Storm"}
+        case "DeleteSale":
+            case.path_parameters = {"sale": shop.fresh(SALES["upcoming"])}
+        case "ReseatSale":
+            case.path_parameters = {"sale": shop.fresh(TRAIN)}
+        case "CreateBlock":
+            body = BLOCK
+        case "ReseatReservation":
+            case.path_parameters, body = {"id": shop.paid("train")}, {}
         case "ExposeUrl":
             body = {}
         case "Sell":
             body = PARTY
-        case "Cancel" | "Checkout":
+        case "Cancel" | "CancelAsOperator" | "Checkout":
             case.path_parameters = {"id": shop.held(dice.choice(ON_SALE))}
         case "Refund" | "RefundAsOperator":
             case.path_parameters, body = {"id": shop.paid(dice.choice(ON_SALE))}, {"items": [0]}
