@@ -221,6 +221,8 @@ Resources:
       CodeUri: ../functions/sweeper
       Timeout: 60
       Role: !GetAtt Roles.Outputs.Sweeper
+      # A job sends itself a message for each slice, and Lambda would cut that chain after about 16.
+      RecursiveLoop: Allow
       Environment:
         Variables:
           BERTH_ORDERS_QUEUE_URL: !GetAtt Storage.Outputs.OrdersQueueUrl

@@ -132,6 +132,16 @@ def test_a_queue_fails_one_message_at_a_time_and_outwaits_its_function(made: Res
     }
 
 
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_only_a_function_that_feeds_its_own_queue_may_loop_and_it_is_capped(made: Resources, name: str) -> None:
+    spec = MANIFEST["functions"][name]
+    loops = spec.get("consumes") in spec["sends"]
+    assert made[f"Lambda::Function berth-{name}"].get("RecursiveLoop") == ("Allow" if loops else None)
+    if loops:
+        mapping = made[f"Lambda::EventSourceMapping {queue_arn(spec['consumes'])}"]
+        assert mapping["ScalingConfig"] == {"MaximumConcurrency": 16}
+
+
 def test_the_sweeper_ticks_each_minute(made: Resources) -> None:
     schedule = made["Scheduler::Schedule"]
     assert (schedule["ScheduleExpression"], schedule["Target"]["Arn"]) == ("rate(1 minute)", function_arn("sweeper"))

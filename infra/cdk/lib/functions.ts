@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Aws, Duration, RemovalPolicy } from "aws-cdk-lib";
 import { ManagedPolicy, PolicyDocument, Role, ServicePrincipal } from "aws-cdk-lib/aws-iam";
-import { Architecture, Code, Function as LambdaFunction, Runtime } from "aws-cdk-lib/aws-lambda";
+import { Architecture, Code, Function as LambdaFunction, RecursiveLoop, Runtime } from "aws-cdk-lib/aws-lambda";
 import { LogGroup, type RetentionDays } from "aws-cdk-lib/aws-logs";
 import { Schedule, ScheduleExpression } from "aws-cdk-lib/aws-scheduler";
 import { LambdaInvoke } from "aws-cdk-lib/aws-scheduler-targets";
@@ -47,7 +47,7 @@ export class Functions extends Construct {
   }
 
   private makeFunction(name: FunctionName, props: FunctionsProps): LambdaFunction {
-    const { timeout_seconds, consumes } = manifest.functions[name];
+    const { timeout_seconds, consumes, sends } = manifest.functions[name];
     const role = new Role(this, `${name}-role`, {
       assumedBy: new ServicePrincipal("lambda.amazonaws.com"),
       managedPolicies: [this.writeLogs],
@@ -64,6 +64,8 @@ export class Functions extends Construct {
       environment: environmentOf(name, props),
       logGroup: this.logGroup,
       role,
+      // A job sends itself a message for each slice, and Lambda would cut that chain after about 16.
+      recursiveLoop: consumes && sends.includes(consumes) ? RecursiveLoop.ALLOW : undefined,
     });
     if (consumes) {
       const { batchSize, windowSeconds, maxConcurrency } = POLLING[consumes];

@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import pytest
@@ -13,26 +12,13 @@ from harness.api import Caller, outcome
 from harness.processes import eventually, run
 from harness.project import MANIFEST, binary
 from harness.stack import Stack
+from harness.trains import DAY, FARE, train
 
-BUYERS, SEATS, FARE = 60, 20, 3000
+BUYERS, SEATS = 60, 20
 # Each request in flight is a process of the emulator's.
 AT_ONCE = 12
-DAY = (datetime.now(UTC) + timedelta(days=30)).date().isoformat()
 
 Attempt = tuple[Caller, dict[str, Any]]
-
-
-def train(seats: int, stations: tuple[str, str, str]) -> dict[str, Any]:
-    first, middle, last = stations
-    return {
-        "kind": "train",
-        "stops": [
-            {"name": first, "departs_at": f"{DAY}T08:00:00+01:00"},
-            {"name": middle, "arrives_at": f"{DAY}T09:00:00+01:00", "departs_at": f"{DAY}T09:05:00+01:00"},
-            {"name": last, "arrives_at": f"{DAY}T10:00:00+01:00"},
-        ],
-        "classes": [{"id": "second", "carriages": [{"name": "1", "seats": seats}], "leg_fares": [1000, FARE - 1000]}],
-    }
 
 
 @pytest.fixture(scope="module")
