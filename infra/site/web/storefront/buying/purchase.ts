@@ -57,9 +57,10 @@ export function usePurchase(sale: Sale): Purchase {
   const slot = slotOf(sale);
   const purchase = purchases.value[slot];
   useEffect(() => {
-    const interrupted = purchase ? undefined : recall<Attempt>(slot);
+    // Not `purchase`: Buy may have been pressed between the render and this effect.
+    const interrupted = purchases.value[slot] ? undefined : recall<Attempt>(slot);
     if (interrupted) settle(sale, interrupted);
-  }, [slot, purchase, sale]);
+  }, [slot, sale]);
   // A refusal is news only until the buyer leaves the page.
   useEffect(() => () => purchases.value[slot]?.stage === "refused" && report(slot, {}), [slot]);
   return purchase ?? {};
