@@ -80,6 +80,9 @@ pub async fn work_on(engine: &Engine, id: &JobId) -> Result<()> {
 async fn lease(engine: &Engine, id: &JobId) -> Result<Option<Job>> {
     let read = engine.store.job(id).await?.filter(|job| job.may_be_taken(engine.now()));
     let Some(read) = read else { return Ok(None) };
+    if read.leased {
+        tracing::debug!(job = %id, "a job was taken over");
+    }
     let leased = Job {
         leased: true,
         touched_at: engine.now().max(read.touched_at.plus_millis(1)),
