@@ -99,6 +99,8 @@ pub enum Bug {
     LatePaymentIgnoresPause,
     TokenIsReservationId,
     PaybacksIgnored,
+    OrderWriterIgnoresCancellation,
+    JobsMissOrders,
 }
 
 /// Decides which faults strike. It starts calm.

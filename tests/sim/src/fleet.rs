@@ -102,7 +102,7 @@ impl Fleet {
                 if !self.weather.strikes(fault) {
                     continue;
                 }
-                if let Some(output) = advance(work.as_mut(), self.weather.between(1..=7)).await {
+                if let Some(output) = advance(work.as_mut(), self.waits_until_struck(function)).await {
                     return Some(output);
                 }
                 if fault == Fault::InstanceKilled {
@@ -118,6 +118,12 @@ impl Fleet {
             .flatten()?;
         lock(&self.idle).entry(function).or_default().push(instance);
         Some(output)
+    }
+
+    /// A sweeper may be deep in a job's page.
+    fn waits_until_struck(&self, function: Function) -> usize {
+        let is_deep = function == Function::Sweeper && self.weather.chance(0.5);
+        self.weather.between(1..=if is_deep { 40 } else { 7 })
     }
 
     pub(crate) fn recycle(&self) {

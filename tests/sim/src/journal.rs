@@ -1,43 +1,70 @@
 //! What the clients sent and were told, on the true clock.
 
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
 use berth_domain::Timestamp;
 use serde_json::Value;
 
-use crate::Answer;
+use crate::{
+    Answer,
+    edition::{Edition, Offer},
+};
 
 #[derive(Debug, Default)]
 pub(crate) struct Journal {
     pub(crate) stories: Vec<Story>,
-    pub(crate) pauses: Vec<Pause>,
+    pub(crate) sales: BTreeMap<&'static str, SaleLog>,
     /// Every sale's orders, as the operator's list showed them at the end.
     pub(crate) orders: Vec<Value>,
 }
 
-/// One class of a sale, as its operator knows it.
-#[derive(Debug, Clone)]
-pub(crate) struct Offer {
-    pub(crate) sale: &'static str,
-    pub(crate) class: &'static str,
-    pub(crate) seats: usize,
-    /// 0 for goods.
-    pub(crate) carriages: usize,
-    pub(crate) legs: usize,
-    /// Of one item on one leg.
-    pub(crate) price: u64,
-    /// Over all classes of the sale. 0 for none.
-    pub(crate) limit: usize,
-    pub(crate) fee_percent: u64,
-    pub(crate) real_name: bool,
+/// What the operator did to one sale.
+#[derive(Debug, Default)]
+pub(crate) struct SaleLog {
+    /// The first definition, and then one for each change.
+    pub(crate) changes: Vec<Change>,
+    pub(crate) pause: Option<Pause>,
+    pub(crate) blocks: Vec<Block>,
+    pub(crate) reseat_jobs: Vec<Exchange>,
+    pub(crate) closing: Option<Exchange>,
+    pub(crate) cancelling: Option<Exchange>,
+    pub(crate) deleting: Option<Exchange>,
+    /// The ids of the refunds that were paid back by hand.
+    pub(crate) settled: Vec<String>,
+    /// Made at the end.
+    pub(crate) searches: Vec<Search>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Change {
+    pub(crate) sent_at: Timestamp,
+    pub(crate) answered_at: Timestamp,
+    pub(crate) edition: Edition,
 }
 
 #[derive(Debug, Clone)]
 pub(crate) struct Pause {
-    pub(crate) sale: &'static str,
     pub(crate) answered_at: Timestamp,
     /// When the first request to resume was sent.
     pub(crate) lifted_at: Timestamp,
+}
+
+#[derive(Debug)]
+pub(crate) struct Block {
+    /// Also its idempotency key.
+    pub(crate) note: String,
+    pub(crate) answer: Answer,
+    /// Whether it was lifted, or given a time to end.
+    pub(crate) ends: bool,
+}
+
+/// For the journeys from one stop to the last.
+#[derive(Debug)]
+pub(crate) struct Search {
+    pub(crate) from: usize,
+    pub(crate) date: String,
+    /// Those of this sale.
+    pub(crate) found: Vec<Value>,
 }
 
 #[derive(Debug, Clone)]
@@ -53,24 +80,56 @@ pub(crate) struct Story {
     /// The name of its passengers, by which a stored reservation is traced back to it.
     pub(crate) name: String,
     pub(crate) buyer: String,
+    /// As the buyer first saw it.
     pub(crate) offer: Offer,
     pub(crate) legs: Range<usize>,
     pub(crate) quantity: usize,
+    /// The total that it sent with its request.
+    pub(crate) amount: Option<u64>,
+    /// Whether it asked for its stops by their first names.
+    pub(crate) names_stops: bool,
     pub(crate) sells: Vec<Exchange>,
     /// Every other answer about its reservation.
     pub(crate) news: Vec<Exchange>,
-    /// When it first asked to cancel or refund.
-    pub(crate) undone_at: Option<Timestamp>,
-    /// When it first paid, in any way.
-    pub(crate) paid_at: Option<Timestamp>,
+    pub(crate) refunds_asked_at: Vec<Timestamp>,
+    /// Each list of carriages and seats that the operator asked to move it to.
+    pub(crate) seats_named: Vec<Vec<(String, String)>>,
     /// The ids and amounts of the payments that the operator reported.
     pub(crate) cash: Vec<(String, u64)>,
+    /// The ids of those that the operator was told `not_found` for, and so returns.
+    pub(crate) returned_cash: Vec<String>,
+}
+
+impl SaleLog {
+    pub(crate) fn last_edition(&self) -> &Edition {
+        &self.changes.last().expect("a sale starts with a definition").edition
+    }
+
+    /// Those that the table may have had at some moment from `start` to `end`.
+    pub(crate) fn editions(&self, start: Timestamp, end: Timestamp) -> impl Iterator<Item = &Edition> {
+        let successors = self.changes.iter().skip(1);
+        let gone_at = successors.map(|next| next.answered_at).chain([Timestamp::MAX]);
+        self.changes
+            .iter()
+            .zip(gone_at)
+            .filter(move |(change, gone_at)| change.sent_at <= end && start < *gone_at)
+            .map(|(change, _)| &change.edition)
+    }
+
+    /// The request that stopped its selling for good.
+    pub(crate) fn ending(&self) -> Option<&Exchange> {
+        self.cancelling.as_ref().or(self.closing.as_ref())
+    }
+
+    pub(crate) fn may_be_deleted_by(&self, time: Timestamp) -> bool {
+        self.deleting.as_ref().is_some_and(|deleting| deleting.sent_at <= time)
+    }
 }
 
 impl Story {
-    /// What the wish costs, by the operator's price list.
-    pub(crate) fn amount(&self) -> u64 {
-        self.offer.price * (self.legs.len() * self.quantity) as u64
+    /// What the wish costs by this price list.
+    pub(crate) fn cost_in(&self, edition: &Edition) -> u64 {
+        edition.offer(self.offer.class).price * (self.legs.len() * self.quantity) as u64
     }
 
     /// The answers that showed its reservation, with the state that they showed.

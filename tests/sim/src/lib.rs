@@ -5,6 +5,7 @@
 
 mod checker;
 pub mod cloud;
+mod edition;
 mod faults;
 mod fleet;
 mod journal;

@@ -10,16 +10,20 @@ use tracing_subscriber::{Layer, layer::Context};
 
 use crate::Weather;
 
-pub(crate) const RECOVERY_PATHS: [&str; 20] = [
+pub(crate) const RECOVERY_PATHS: [&str; 25] = [
     "a batch of messages was not sent",
     "a batch was read again",
     "a checkout's standing is still unknown",
+    "a job waits for the next tick",
+    "a job was taken over",
+    "a job's page is done again",
     "a refund stays due",
     "a refusal gave way to an earlier win",
     "a repeat met its reservation",
     "a sold-out proof grew too old",
     "a step met a newer reservation",
     "a summary lost to a release",
+    "another worker got further with a job",
     "found a payment by asking",
     "late payment confirmed",
     "lost a race",
@@ -27,6 +31,7 @@ pub(crate) const RECOVERY_PATHS: [&str; 20] = [
     "order sent again",
     "resting a throttled sale",
     "some chores wait for the next tick",
+    "stays in a withdrawn carriage",
     "the hold expired while it was being paid",
     "the order is left to the sweeper",
     "the order was written already",

@@ -13,8 +13,11 @@ use serde_json::{Value, json};
 use tracing_subscriber::layer::SubscriberExt;
 
 use crate::{
-    Bug, Fault, OPERATOR, Tally, World, checker, faults::lock, in_virtual_time, paths, settle::settle,
-    workload::Workload,
+    Bug, Fault, OPERATOR, Tally, World, checker,
+    faults::lock,
+    in_virtual_time, paths,
+    settle::settle,
+    workload::{OPERATIONS, Workload},
 };
 
 #[derive(Debug, Default)]
@@ -36,10 +39,12 @@ pub fn expected_hits() -> Vec<String> {
         "transaction still in progress",
     ]
     .map(|name| format!("model: {name}"));
+    let refusals = ["closed", "invalid", "paused", "price_changed"].map(|code| format!("sell answered: {code}"));
     let faults = Fault::ALL.iter().map(|(fault, _)| format!("fault: {fault:?}"));
     faults
         .chain(model)
-        .chain(["sell answered: paused".to_owned()])
+        .chain(refusals)
+        .chain(OPERATIONS.map(|what| format!("operator: {what}")))
         .chain(paths::RECOVERY_PATHS.map(|path| format!("recovery: {path}")))
         .collect()
 }
@@ -84,13 +89,12 @@ async fn play(world: &Arc<World>) -> anyhow::Result<Outcome> {
     workload.storm().await?;
 
     let mut broken = Vec::from_iter(settle(world).await);
-    let sales = workload.sale_ids();
     let journal = workload.finish().await?;
 
     let items = world.cloud.scan();
     let history = world.cloud.take_history();
     broken.extend(checker::check(&journal, &items, &history, &world.stripe.account()));
-    for sale in sales {
+    for (sale, _) in journal.sales.iter().filter(|(_, log)| log.deleting.is_none()) {
         broken.extend(audit(world, sale).await);
     }
     for sell in journal.stories.iter().flat_map(|story| &story.sells) {

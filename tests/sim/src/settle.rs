@@ -48,7 +48,7 @@ async fn tick_until(world: &World, excused: fn(&Value) -> bool) -> bool {
     false
 }
 
-/// The documents of the reservations that are owed some work.
+/// The documents of the reservations that are owed some work, and of the jobs that are running.
 fn due(world: &World) -> Vec<Value> {
     let items = world.cloud.scan();
     let due = items.iter().filter(|item| item.get("due_at").is_some());

@@ -17,6 +17,7 @@ use crate::{
     cloud::{CHORES, Cloud, Delivery, ORDERS, TABLE},
     faults::lock,
     fleet::{self, Fleet},
+    journal::Exchange,
     stripe::{self, MockStripe},
 };
 
@@ -192,21 +193,39 @@ impl World {
 
     /// Repeats a request until it gets a real answer, as a client should.
     pub async fn insist(&self, who: &str, line: &str, body: &Value) -> Answer {
+        self.insist_on(Self::request(who, line, body)).await
+    }
+
+    pub async fn insist_on(&self, call: Call) -> Answer {
         for _ in 0..200 {
-            let answer = self.ask(who, line, body).await;
+            let answer = self.call(call.clone()).await;
             if !answer.is_transient() {
                 return answer;
             }
             sleep(self.weather.millis(100..=1500)).await;
         }
-        self.ask(who, line, body).await
+        self.call(call).await
+    }
+
+    pub(crate) fn keyed(mut call: Call, key: Option<&str>) -> Call {
+        call.headers
+            .extend(key.map(|key| ("idempotency-key".to_owned(), key.to_owned())));
+        call
+    }
+
+    pub(crate) async fn timed(&self, request: impl Future<Output = Answer>) -> Exchange {
+        let sent_at = self.clock.now();
+        let answer = request.await;
+        Exchange {
+            sent_at,
+            answered_at: self.clock.now(),
+            answer,
+        }
     }
 
     pub async fn sell(&self, who: &str, url: &str, body: &Value, key: Option<&str>) -> Answer {
-        let mut call = Self::request(who, &format!("POST {url}"), body);
-        call.headers
-            .extend(key.map(|key| ("idempotency-key".to_owned(), key.to_owned())));
-        self.call(call).await
+        let call = Self::request(who, &format!("POST {url}"), body);
+        self.call(Self::keyed(call, key)).await
     }
 
     /// Delivers one of Stripe's events, signed now.

@@ -1,30 +1,37 @@
-//! What one buyer may be told and may have: promise 3, the limit and real names.
+//! What one buyer may be told and may have: promise 3, the price, the limit and real names.
 
-use super::{Run, seats::overlap, stored::Reservation};
+use super::{GRACE_SECONDS, Run, seats::overlap, stored::Reservation};
+use crate::journal::{Exchange, Story};
 
 /// A workload that is refused for its own mistakes would keep every promise and prove nothing.
 pub(super) fn expected_answers(run: &Run, broken: &mut Vec<String>) {
-    const REFUSALS: &[&str] = &[
-        "sold_out",
-        "seat_taken",
-        "limit_reached",
-        "passenger_conflict",
-        "wrong_state",
-    ];
     for story in &run.journal.stories {
-        let was_paused = run.journal.pauses.iter().any(|pause| pause.sale == story.offer.sale);
         for exchange in story.sells.iter().chain(&story.news) {
             let answer = &exchange.answer;
-            let is_expected = REFUSALS.contains(&answer.outcome()) || (was_paused && answer.outcome() == "paused");
-            if answer.status >= 300 && !answer.is_transient() && !is_expected {
+            if answer.status >= 300 && !answer.is_transient() && !has_cause(run, story, exchange) {
                 broken.push(format!("workload: {} was told {}", story.name, answer.body));
             }
         }
     }
 }
 
+fn has_cause(run: &Run, story: &Story, refusal: &Exchange) -> bool {
+    let log = run.log(story.offer.sale);
+    let mut editions = log.editions(refusal.sent_at.plus_seconds(-GRACE_SECONDS), refusal.answered_at);
+    match refusal.answer.outcome() {
+        "sold_out" | "seat_taken" | "limit_reached" | "passenger_conflict" | "wrong_state" => true,
+        "paused" => log.pause.is_some(),
+        "closed" => log.ending().is_some_and(|ending| ending.sent_at <= refusal.answered_at),
+        "not_found" => log.may_be_deleted_by(refusal.answered_at),
+        "price_changed" => editions.any(|edition| story.amount.is_some_and(|shown| shown != story.cost_in(edition))),
+        "invalid" => story.names_stops && editions.any(|edition| edition.renamed),
+        _ => false,
+    }
+}
+
 pub(super) fn got_their_wish(run: &Run, broken: &mut Vec<String>) {
-    for (story, won) in run.wins() {
+    for (story, life) in run.wins() {
+        let won = life.last();
         let wish = (story.offer.sale, story.offer.class, story.legs.clone(), story.quantity);
         let got = (won.sale.as_str(), won.class.as_str(), won.legs(), won.items.len());
         if got != wish {
@@ -33,25 +40,42 @@ pub(super) fn got_their_wish(run: &Run, broken: &mut Vec<String>) {
     }
 }
 
+/// A win costs what was listed at that moment and what its buyer was shown, and that never changes.
+pub(super) fn prices(run: &Run, broken: &mut Vec<String>) {
+    for (story, life) in run.wins() {
+        let won = life.first();
+        let amount = won.reservation.amount();
+        let mut editions = run.known_at(story.offer.sale, won.sent_at);
+        let was_listed = editions.any(|edition| story.cost_in(edition) == amount);
+        let was_shown = story.amount.is_none_or(|shown| shown == amount);
+        let last = life.last().amount();
+        if !was_listed || !was_shown || last != amount {
+            broken.push(format!(
+                "price: {} sent {:?}, won at {amount}, and ends at {last}",
+                story.name, story.amount
+            ));
+        }
+    }
+}
+
 /// Promise 3. A refusal may miss only a win that landed after it was asked for, which takes an earlier
-/// request whose outcome was unknown, or one at the same time.
+/// request whose outcome was unknown, or one at the same time. A deleted sale has forgotten its wins.
 pub(super) fn repeats(run: &Run, broken: &mut Vec<String>) {
     for story in &run.journal.stories {
         let name = &story.name;
-        let wins = run.stored.of(story).count();
+        let wins = run.wins_of(story).count();
         if wins > 1 {
             broken.push(format!("promise 3: {name} won {wins} times"));
         }
-        let known_at = story.sightings().map(|(exchange, _)| exchange.answered_at).min();
-        let only_try_won = wins > 0 && story.sells.len() == 1;
+        let Some(won_at) = run.wins_of(story).map(|life| life.first().committed_at).min() else {
+            continue;
+        };
         for sell in &story.sells {
-            let is_refusal = sell.answer.status != 202 && !sell.answer.is_transient();
-            let was_known = known_at.is_some_and(|known_at| known_at <= sell.sent_at);
-            if is_refusal && (was_known || only_try_won) {
-                broken.push(format!(
-                    "promise 3: {name} had won, and was told {}",
-                    sell.answer.outcome()
-                ));
+            let outcome = sell.answer.outcome();
+            let is_refusal = outcome != "won" && !sell.answer.is_transient();
+            let is_forgotten = outcome == "not_found" && run.log(story.offer.sale).may_be_deleted_by(sell.answered_at);
+            if is_refusal && !is_forgotten && (won_at <= sell.sent_at || story.sells.len() == 1) {
+                broken.push(format!("promise 3: {name} had won, and was told {outcome}"));
             }
         }
     }
@@ -69,13 +93,15 @@ pub(super) fn limits(run: &Run, broken: &mut Vec<String>) {
     }
 }
 
-/// One journey at a time for each document.
+/// Nobody is seated for a time at which their document travels already. Only a retiming can make two journeys overlap.
 pub(super) fn real_names(run: &Run, broken: &mut Vec<String>) {
-    for (_, one) in run.wins().filter(|(story, _)| story.offer.real_name) {
-        let documents: Vec<_> = one.live().map(|item| &item.passenger.document).collect();
-        for other in run.stored.in_sale(&one.sale).filter(|other| other.id != one.id) {
-            let shared = other.live().any(|item| documents.contains(&&item.passenger.document));
-            if shared && overlap(&one.legs(), &other.legs()) {
+    let real_names = run.wins().filter(|(story, _)| story.offer.real_name);
+    for seating in real_names.flat_map(|(_, life)| life.seatings()) {
+        let one = &seating.reservation;
+        for other in run.past.lives.values().filter_map(|life| life.before(seating.commit)) {
+            let shared = other.documents().any(|theirs| one.documents().any(|own| own == theirs));
+            let times = one.travel().zip(other.travel());
+            if shared && times.is_some_and(|(own, theirs)| overlap(&own, &theirs)) {
                 broken.push(format!("real name: {} and {} share a document", one.id, other.id));
             }
         }

@@ -1,23 +1,32 @@
 //! Judges a run by what clients were told, what was written and the provider's own books. It shares no rule or
 //! decoder with the product.
 
+mod blocks;
 mod buyers;
+mod endings;
 mod money;
+mod moves;
 mod orders;
 mod past;
 mod pauses;
 mod seats;
 mod stored;
+mod times;
 
-use past::Past;
+use berth_domain::Timestamp;
+use past::{Life, Past};
 use serde_json::Value;
-use stored::{Reservation, Stored};
+use stored::Stored;
 
 use crate::{
     cloud::Put,
-    journal::{Journal, Story},
+    edition::Edition,
+    journal::{Journal, SaleLog, Story},
     stripe::Account,
 };
+
+/// A change to a sale is in force everywhere this long after its answer.
+const GRACE_SECONDS: i32 = 2;
 
 /// Adds a line for each thing that it finds broken.
 type Rule = fn(&Run, &mut Vec<String>);
@@ -26,6 +35,7 @@ const RULES: &[Rule] = &[
     buyers::expected_answers,
     buyers::got_their_wish,
     seats::one_owner,
+    seats::labels,
     orders::exactly_one,
     orders::content,
     buyers::repeats,
@@ -33,30 +43,58 @@ const RULES: &[Rule] = &[
     money::check,
     money::distinct_tickets,
     seats::returned,
+    endings::cancelled,
+    buyers::prices,
     buyers::limits,
     buyers::real_names,
     pauses::nothing_taken,
+    blocks::as_told,
+    times::reservations,
+    times::itineraries,
+    times::searches,
+    moves::only_seats_on_sale,
+    moves::reseats,
+    moves::carriages_emptied,
+    endings::jobs_end,
+    endings::deleted,
 ];
 
 /// All that is known of a run.
 struct Run<'a> {
     journal: &'a Journal,
+    /// The table at the end.
+    items: &'a [Value],
     stored: Stored,
     past: Past,
     account: &'a Account,
 }
 
 impl Run<'_> {
-    /// Each stored reservation, with the wish that it came of.
-    fn wins(&self) -> impl Iterator<Item = (&Story, &Reservation)> {
+    /// Each reservation that was ever stored, with the wish that it came of.
+    fn wins(&self) -> impl Iterator<Item = (&Story, &Life)> {
         let stories = self.journal.stories.iter();
-        stories.flat_map(|story| self.stored.of(story).map(move |reservation| (story, reservation)))
+        stories.flat_map(|story| self.wins_of(story).map(move |life| (story, life)))
+    }
+
+    fn wins_of(&self, story: &Story) -> impl Iterator<Item = &Life> {
+        let lives = self.past.lives.values();
+        lives.filter(|life| life.first().reservation.is_for(&story.name))
+    }
+
+    fn log(&self, sale: &str) -> &SaleLog {
+        &self.journal.sales[sale]
+    }
+
+    /// The editions that an instance may act on at this moment.
+    fn known_at(&self, sale: &str, time: Timestamp) -> impl Iterator<Item = &Edition> {
+        self.log(sale).editions(time.plus_seconds(-GRACE_SECONDS), time)
     }
 }
 
 pub(crate) fn check(journal: &Journal, items: &[Value], history: &[Put], account: &Account) -> Vec<String> {
     let run = Run {
         journal,
+        items,
         stored: Stored::read(items),
         past: Past::read(history),
         account,

@@ -9,13 +9,14 @@ use super::{
 use crate::{journal::Story, stripe::Account};
 
 pub(super) fn check(run: &Run, broken: &mut Vec<String>) {
-    for (story, reservation) in run.wins() {
+    for (story, life) in run.wins() {
+        let reservation = life.last();
         let mut report =
             |fault: String| broken.push(format!("promise 5: {} ({}): {fault}", story.name, reservation.id));
         all_recorded(story, reservation, run.account, &mut report);
         tickets(story, reservation, &mut report);
         for receipt in &reservation.payments {
-            adds_up(reservation, receipt, run.account, &mut report);
+            adds_up(reservation, receipt, run, &mut report);
         }
         each_refund(reservation, run, &mut report);
     }
@@ -39,6 +40,10 @@ fn all_recorded(story: &Story, reservation: &Reservation, account: &Account, rep
     }
     let payments = reservation.payments.iter().map(|receipt| &receipt.payment);
     let mut recorded: Vec<_> = payments.map(|payment| (payment.id.clone(), payment.amount)).collect();
+    // The first report of one that was returned may have been recorded before the sale was deleted.
+    for payments in [&mut taken, &mut recorded] {
+        payments.retain(|(id, _)| !story.returned_cash.contains(id));
+    }
     taken.sort();
     recorded.sort();
     if taken != recorded {
@@ -55,7 +60,8 @@ fn tickets(story: &Story, reservation: &Reservation, report: &mut impl FnMut(Str
     for item in &reservation.items {
         let buyers_fee = item.amount * story.offer.fee_percent / 100;
         let fair_fee = item.fee_kept.is_none_or(|fee| fee == 0 || fee == buyers_fee);
-        if item.ticket.is_some() != (applied > 0 && item.fee_kept.is_none()) || !fair_fee {
+        let is_valid = applied > 0 && item.fee_kept.is_none() && !reservation.is_remains();
+        if item.ticket.is_some() != is_valid || !fair_fee {
             report(format!(
                 "an item has ticket {:?} and fee {:?}",
                 item.ticket, item.fee_kept
@@ -71,7 +77,8 @@ fn has_paybacks(account: &Account, payment: &str) -> bool {
 }
 
 /// The buyer gets what they are entitled to. It is more only by what others gave back, and never more than they paid.
-fn adds_up(reservation: &Reservation, receipt: &Receipt, account: &Account, report: &mut impl FnMut(String)) {
+fn adds_up(reservation: &Reservation, receipt: &Receipt, run: &Run, report: &mut impl FnMut(String)) {
+    let account = run.account;
     let Payment { id, amount } = &receipt.payment;
     let refunds: Vec<&Refund> = reservation
         .refunds
@@ -84,8 +91,14 @@ fn adds_up(reservation: &Reservation, receipt: &Receipt, account: &Account, repo
     };
     let done = total(&["done"]);
     let owed = total(&["due", "failed"]);
-    let at_provider = account.paid_back(id);
-    if done != at_provider {
+    let log = run.log(&reservation.sale);
+    let by_hand = reservation
+        .identified_refunds()
+        .filter(|(refund_id, refund)| refund.payment_id == *id && log.settled.contains(refund_id));
+    let at_provider = account.paid_back(id) + by_hand.map(|(_, refund)| refund.amount).sum::<u64>();
+    // A deleted sale's books no longer follow what others give back.
+    let is_followed = log.deleting.is_none() || !has_paybacks(account, id);
+    if done != at_provider && is_followed {
         report(format!(
             "the books have {done} of {id} as paid back, and the provider {at_provider}: {refunds:?}"
         ));
@@ -118,8 +131,7 @@ fn adds_up(reservation: &Reservation, receipt: &Receipt, account: &Account, repo
 
 /// A refund was sent exactly once, or it is on the operator's list and was not, or the money went back another way.
 fn each_refund(reservation: &Reservation, run: &Run, report: &mut impl FnMut(String)) {
-    for (number, refund) in reservation.refunds.iter().enumerate() {
-        let id = format!("{}-r{number}", reservation.id);
+    for (id, refund) in reservation.identified_refunds() {
         let sent = run
             .account
             .refunds
@@ -132,11 +144,12 @@ fn each_refund(reservation: &Reservation, run: &Run, report: &mut impl FnMut(Str
             ("stripe", "done") => (sent == [refund.amount] || another_way) && !listed,
             ("stripe", "reversed") => another_way && !listed,
             ("stripe", "failed") | ("manual", "due") => sent.is_empty() && listed,
+            ("manual", "done") => run.log(&reservation.sale).settled.contains(&id) && !listed,
             _ => false,
         };
         if !sound {
             report(format!(
-                "refund {number} is {refund:?}, was sent as {sent:?}, and is listed: {listed}"
+                "refund {id} is {refund:?}, was sent as {sent:?}, and is listed: {listed}"
             ));
         }
     }

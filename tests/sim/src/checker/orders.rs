@@ -4,44 +4,50 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::Run;
+use super::{Run, past::Life};
 use crate::journal::Story;
 
-/// An order counts each time that it is written, in whichever shard, even over itself.
+/// An order counts each time that it is written, in whichever shard, even over itself. A block gets none.
 pub(super) fn exactly_one(run: &Run, broken: &mut Vec<String>) {
     let Run {
         journal, stored, past, ..
     } = run;
     let sightings = journal.stories.iter().flat_map(Story::sightings);
     let told = sightings.filter_map(|(exchange, _)| exchange.answer.body["id"].as_str());
-    let kept = stored.reservations.iter().map(|reservation| reservation.id.as_str());
+    let won = past.lives.keys().map(String::as_str);
     let ordered = stored.orders.iter().map(|order| order.reservation.as_str());
 
-    for id in told.chain(kept).chain(ordered).collect::<BTreeSet<_>>() {
+    for id in told.chain(won).chain(ordered).collect::<BTreeSet<_>>() {
+        let reservation = past.lives.get(id).map(Life::last);
+        if reservation.is_some_and(|reservation| run.log(&reservation.sale).deleting.is_some()) {
+            continue;
+        }
         if !stored.reservations.iter().any(|reservation| reservation.id == id) {
             broken.push(format!("promise 2: {id} is not stored"));
         }
+        let right = usize::from(reservation.is_none_or(|reservation| reservation.block.is_none()));
         let orders = stored.orders.iter().filter(|order| order.reservation == id).count();
         let writes = past.orders_written.iter().filter(|written| *written == id).count();
         let listed = journal.orders.iter().filter(|order| order["reservation"] == id).count();
         for (count, how) in [(orders, "stored"), (writes, "written"), (listed, "listed")] {
-            if count != 1 {
+            if count != right {
                 broken.push(format!("promise 2: an order is {how} {count} times, for {id}"));
             }
         }
     }
 }
 
-/// Both as it is stored and as the operator reads it, an order is what the buyer asked for, at the listed price.
+/// Both as it is stored and as the operator reads it, an order is what the buyer asked for, at the price that it won with.
 pub(super) fn content(run: &Run, broken: &mut Vec<String>) {
-    for (story, reservation) in run.wins() {
+    for (story, life) in run.wins() {
+        let reservation = life.last();
         let id = reservation.id.as_str();
         let sale = story.offer.sale;
         let entry = json!({
             "id": format!("o-{id}"),
             "sale": sale,
             "buyer": story.buyer,
-            "amount": story.amount(),
+            "amount": life.first().reservation.amount(),
             "currency": "EUR",
         });
         for order in run.stored.orders.iter().filter(|order| order.reservation == id) {

@@ -1,43 +1,113 @@
 //! What the history of writes shows, and the final table does not.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
 use berth_domain::Timestamp;
 
-use super::stored::{Row, Seat};
+use super::stored::{Reservation, Row, Seat};
 use crate::cloud::Put;
 
 #[derive(Default)]
 pub(super) struct Past {
     /// A reservation's id for each time that its order was put.
     pub(super) orders_written: Vec<String>,
-    pub(super) takings: Vec<Taking>,
+    /// Of every reservation and block, by id.
+    pub(super) lives: BTreeMap<String, Life>,
+    pub(super) tenures: BTreeMap<Seat, Vec<Tenure>>,
+    /// When each job was last written.
+    pub(super) jobs_ended_at: BTreeMap<String, Timestamp>,
 }
 
-/// A write that gave a seat a leg which had been free.
-pub(super) struct Taking {
-    pub(super) seat: Seat,
+/// A reservation as each write left it. There is at least one.
+#[derive(Default)]
+pub(super) struct Life(pub(super) Vec<Version>);
+
+pub(super) struct Version {
+    /// Its place among all writes.
+    pub(super) commit: usize,
     pub(super) sent_at: Timestamp,
+    pub(super) committed_at: Timestamp,
+    pub(super) visible_at: Timestamp,
+    pub(super) reservation: Reservation,
+}
+
+/// One version's hold on some legs of a seat.
+pub(super) struct Tenure {
+    pub(super) owner: String,
+    pub(super) legs: Range<usize>,
+    pub(super) commits: Range<usize>,
+    /// Until no reader can see it any more.
+    pub(super) time: Range<Timestamp>,
+}
+
+impl Life {
+    pub(super) fn first(&self) -> &Version {
+        &self.0[0]
+    }
+
+    /// As it is now, or was when it was removed.
+    pub(super) fn last(&self) -> &Reservation {
+        &self.0[self.0.len() - 1].reservation
+    }
+
+    /// Each version but the first, after the reservation that it replaced.
+    pub(super) fn steps(&self) -> impl Iterator<Item = (&Reservation, &Version)> {
+        self.0.windows(2).map(|pair| (&pair[0].reservation, &pair[1]))
+    }
+
+    /// The win, and a late payment that took seats again.
+    pub(super) fn seatings(&self) -> impl Iterator<Item = &Version> {
+        let again = self
+            .steps()
+            .filter(|(before, after)| !before.is_live() && after.reservation.is_live());
+        [self.first()].into_iter().chain(again.map(|(_, after)| after))
+    }
+
+    pub(super) fn before(&self, commit: usize) -> Option<&Reservation> {
+        let version = self.0.iter().rfind(|version| version.commit < commit)?;
+        Some(&version.reservation)
+    }
+
+    fn tenures(&self) -> impl Iterator<Item = (Seat, Tenure)> {
+        let successors = self.0.iter().skip(1).map(|next| (next.commit, next.visible_at));
+        let ends = successors.chain([(usize::MAX, Timestamp::MAX)]);
+        self.0.iter().zip(ends).flat_map(|(version, (end, ends_at))| {
+            let reservation = &version.reservation;
+            reservation.live().map(move |item| {
+                let tenure = Tenure {
+                    owner: reservation.id.clone(),
+                    legs: reservation.legs(),
+                    commits: version.commit..end,
+                    time: version.committed_at..ends_at,
+                };
+                (reservation.seat(item.slot.seat), tenure)
+            })
+        })
+    }
 }
 
 impl Past {
     pub(super) fn read(history: &[Put]) -> Self {
         let mut past = Self::default();
-        let mut masks = BTreeMap::new();
-        for Put { sent_at, item } in history {
-            match Row::read(item) {
+        for (commit, put) in history.iter().enumerate() {
+            match Row::read(&put.item) {
                 Some(Row::Order(order)) => past.orders_written.push(order.reservation),
-                Some(Row::Seat(seat, mask)) => {
-                    let before = masks.insert(seat.clone(), mask).unwrap_or(0);
-                    if mask & !before != 0 {
-                        past.takings.push(Taking {
-                            seat,
-                            sent_at: *sent_at,
-                        });
-                    }
+                Some(Row::Job(job)) => drop(past.jobs_ended_at.insert(job.id, put.committed_at)),
+                Some(Row::Reservation(reservation)) => {
+                    let life = past.lives.entry(reservation.id.clone()).or_default();
+                    life.0.push(Version {
+                        commit,
+                        sent_at: put.sent_at,
+                        committed_at: put.committed_at,
+                        visible_at: put.visible_at,
+                        reservation: *reservation,
+                    });
                 }
                 _ => {}
             }
+        }
+        for (seat, tenure) in past.lives.values().flat_map(Life::tenures) {
+            past.tenures.entry(seat).or_default().push(tenure);
         }
         past
     }

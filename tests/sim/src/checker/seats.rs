@@ -1,131 +1,84 @@
-//! Promises 1, 4 and 6: who had which seat when.
-//!
-//! Clients cannot know the moment of a commit, only bounds on it. So a double sale is judged on when a
-//! seat was certainly owned, and a false `sold_out` on when it was certainly free.
+//! Promises 1, 4 and 6: who had which seat when, by every version that each reservation and block has had.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    ops::Range,
-};
+use std::{collections::BTreeMap, ops::Range};
 
 use berth_domain::Timestamp;
+use serde_json::{Value, json};
 
-use super::{
-    Run,
-    stored::{Reservation, Seat, Stored},
-};
-use crate::{fleet::MAX_SKEW_MILLIS, journal::Story};
-
-const NEVER: Timestamp = Timestamp::from_millis(i64::MAX);
+use super::{Run, past::Tenure, stored::Seat};
+use crate::journal::Story;
 
 pub(super) fn overlap<T: PartialOrd>(one: &Range<T>, other: &Range<T>) -> bool {
     one.start < other.end && other.start < one.end && !one.is_empty() && !other.is_empty()
 }
 
-/// From being told of a hold until it could first have been released, and the seats that it had then.
-fn certainly_owned(story: &Story, stored: &Stored) -> Option<(Range<Timestamp>, BTreeSet<Seat>)> {
-    let (told, _) = story
-        .sightings()
-        .filter(|(_, state)| *state == "held")
-        .min_by_key(|(told, _)| told.answered_at)?;
-    let expires_at: Timestamp = serde_json::from_value(told.answer.body["expires_at"].clone()).ok()?;
-    let until = expires_at
-        .plus_millis(-(MAX_SKEW_MILLIS as i64))
-        .min(story.undone_at.unwrap_or(NEVER));
-    // Only a late payment moves a reservation, and by then it has released all of its first seats.
-    let reservation = stored.of(story).next()?;
-    let indexes: Vec<usize> = match reservation.released.get(..story.quantity) {
-        Some(first) => first.to_vec(),
-        None => reservation.items.iter().map(|item| item.slot.seat).collect(),
-    };
-    let seats = indexes.into_iter().map(|index| reservation.seat(index)).collect();
-    Some((told.answered_at..until, seats))
-}
-
-/// From first asking until being told that it had ended, and again from a payment that confirmed it.
-fn possibly_owned(story: &Story, reservation: &Reservation) -> [Range<Timestamp>; 2] {
-    let told = |states: &[&str]| {
-        story
-            .sightings()
-            .filter(|(_, state)| states.contains(state))
-            .map(|(told, _)| told.answered_at)
-            .min()
-            .unwrap_or(NEVER)
-    };
-    let asked_at = story.sells.iter().map(|sell| sell.sent_at).min().unwrap_or(NEVER);
-    let paid_at = story
-        .paid_at
-        .filter(|_| reservation.payments.iter().any(|receipt| receipt.applied));
-    [
-        asked_at..told(&["expired", "cancelled", "refunded"]),
-        paid_at.unwrap_or(NEVER)..told(&["refunded"]),
-    ]
-}
-
 pub(super) fn one_owner(run: &Run, broken: &mut Vec<String>) {
-    let stories = &run.journal.stories;
-    let stored = &run.stored;
-    let mut owners = BTreeMap::new();
-    for reservation in &stored.reservations {
-        for (seat, leg) in reservation
-            .live()
-            .flat_map(|item| reservation.legs().map(|leg| (item.slot.seat, leg)))
-        {
-            if let Some(other) = owners.insert((reservation.seat(seat), leg), &reservation.id) {
+    for (seat, tenures) in &run.past.tenures {
+        for (place, one) in tenures.iter().enumerate() {
+            let clashes = |other: &&Tenure| overlap(&one.legs, &other.legs) && overlap(&one.commits, &other.commits);
+            if let Some(other) = tenures[..place].iter().find(clashes) {
                 broken.push(format!(
-                    "promise 1: {other} and {} both own seat {seat}, leg {leg}",
-                    reservation.id
+                    "promise 1: {} and {} owned {seat:?} at once",
+                    one.owner, other.owner
                 ));
-                break;
             }
         }
     }
+}
 
-    let holds: Vec<_> = stories
-        .iter()
-        .filter_map(|story| Some((story, certainly_owned(story, stored)?)))
-        .collect();
-    for (place, (one, (time, seats))) in holds.iter().enumerate() {
-        for (other, (other_time, other_seats)) in &holds[..place] {
-            if overlap(&one.legs, &other.legs) && overlap(time, other_time) && !seats.is_disjoint(other_seats) {
+/// A seat keeps the name that it had when its carriage was added, and nobody is told of one that they never had.
+pub(super) fn labels(run: &Run, broken: &mut Vec<String>) {
+    for (story, life) in run.wins().filter(|(story, _)| story.offer.is_train()) {
+        let label = |seat: usize| {
+            let size = story.offer.carriage_seats();
+            let place = seat % size;
+            let name = format!("{}{}", place / 4 + 1, ["A", "B", "C", "D"][place % 4]);
+            json!([story.offer.carriage_name(seat / size + 1), name])
+        };
+        let versions = life.0.iter().map(|version| &version.reservation.items);
+        let had: Vec<Value> = versions
+            .map(|items| items.iter().map(|item| label(item.slot.seat)).collect())
+            .collect();
+        for (told, _) in story.sightings() {
+            let items = told.answer.body["items"].as_array().into_iter().flatten();
+            let seats: Value = items.map(|item| json!([item["carriage"], item["seat"]])).collect();
+            if !had.contains(&seats) {
                 broken.push(format!(
-                    "promise 1: {} and {} were told of the same seat at once",
-                    one.name, other.name
+                    "promise 1: {} was told of {seats}, and never had it",
+                    story.name
                 ));
             }
         }
     }
+}
+
+/// How many seats that fit a wish were on sale and without an owner from `start` to `end`.
+pub(super) fn free_throughout(run: &Run, story: &Story, start: Timestamp, end: Timestamp) -> usize {
+    let log = run.log(story.offer.sale);
+    let class = story.offer.class;
+    let window = start..end.plus_millis(1);
+    let is_on_sale = |index: &usize| {
+        log.editions(start, end)
+            .all(|edition| edition.offer(class).is_on_sale(*index))
+    };
+    let is_free = |index: &usize| {
+        let seat = Seat::new(story.offer.sale, class, *index);
+        let mut tenures = run.past.tenures.get(&seat).into_iter().flatten();
+        !tenures.any(|tenure| overlap(&tenure.legs, &story.legs) && overlap(&tenure.time, &window))
+    };
+    let seats = 0..log.last_edition().offer(class).seats;
+    seats.filter(is_on_sale).filter(is_free).count()
 }
 
 pub(super) fn sold_out(run: &Run, broken: &mut Vec<String>) {
-    let holds: Vec<_> = run
-        .wins()
-        .map(|(story, reservation)| (reservation, possibly_owned(story, reservation)))
-        .collect();
     for story in &run.journal.stories {
         for refused in story.sells.iter().filter(|sell| sell.answer.outcome() == "sold_out") {
-            let window = refused.answered_at.plus_seconds(-2)..refused.answered_at.plus_millis(1);
-            let in_the_way = holds.iter().filter(|(reservation, times)| {
-                reservation.sale == story.offer.sale
-                    && reservation.class == story.offer.class
-                    && overlap(&reservation.legs(), &story.legs)
-                    && times.iter().any(|time| overlap(time, &window))
-            });
-            let seats = |(held, _): &(&Reservation, _)| {
-                held.items
-                    .iter()
-                    .map(|item| item.slot.seat)
-                    .chain(held.released.clone())
-                    .collect::<Vec<_>>()
-            };
-            let free = story
-                .offer
-                .seats
-                .saturating_sub(in_the_way.flat_map(seats).collect::<BTreeSet<_>>().len());
+            let told_at = refused.answered_at;
+            let free = free_throughout(run, story, told_at.plus_seconds(-2), told_at);
             if free >= story.quantity {
                 broken.push(format!(
-                    "promise 4: {} was told sold_out at {} with {free} free",
-                    story.name, refused.answered_at
+                    "promise 4: {} was told sold_out at {told_at} with {free} free",
+                    story.name
                 ));
             }
         }
@@ -136,7 +89,7 @@ pub(super) fn sold_out(run: &Run, broken: &mut Vec<String>) {
 pub(super) fn returned(run: &Run, broken: &mut Vec<String>) {
     let stored = &run.stored;
     let mut owned: BTreeMap<_, u128> = stored.masks.keys().map(|seat| (seat.clone(), 0)).collect();
-    for reservation in &stored.reservations {
+    for reservation in stored.reservations.iter().filter(|stored| !stored.is_remains()) {
         for item in reservation.live() {
             *owned.entry(reservation.seat(item.slot.seat)).or_default() |=
                 reservation.legs().map(|leg| 1 << leg).sum::<u128>();

@@ -1,11 +1,15 @@
 //! The table's items, read without the product's own types.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
 
+use berth_domain::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::journal::Story;
+use crate::journal::Exchange;
 
 #[derive(Default)]
 pub(super) struct Stored {
@@ -14,6 +18,9 @@ pub(super) struct Stored {
     pub(super) masks: BTreeMap<Seat, u128>,
     /// The ids on the operator's list of refunds.
     pub(super) listed_refunds: Vec<String>,
+    pub(super) jobs: Vec<Job>,
+    /// Of all itineraries: the document's hash, the reservation and its times.
+    pub(super) journeys: BTreeSet<(String, String, Travel)>,
 }
 
 /// One item of the table.
@@ -22,11 +29,13 @@ pub(super) enum Row {
     Order(Order),
     Seat(Seat, u128),
     ListedRefund(String),
+    Job(Job),
+    Itinerary(String, Itinerary),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Seat {
-    pub(super) sale: String,
+    sale: String,
     class: String,
     index: usize,
 }
@@ -51,13 +60,62 @@ pub(super) struct Reservation {
     #[serde(default)]
     pub(super) refunds: Vec<Refund>,
     #[serde(default)]
-    pub(super) released: Vec<usize>,
+    pub(super) calls: Vec<Stop>,
+    pub(super) terms: Terms,
+    pub(super) disruption: Option<Value>,
+    /// Set until its order is written.
+    pub(super) resend_at: Option<Timestamp>,
+    pub(super) block: Option<BlockTerms>,
+    deleted_at: Option<Timestamp>,
+}
+
+#[derive(Debug, PartialEq, Deserialize)]
+pub(super) struct Stop {
+    pub(super) name: String,
+    pub(super) at: Timestamp,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Terms {
+    pub(super) departs_at: Option<Timestamp>,
+    pub(super) travel: Option<Travel>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+pub(super) struct Travel {
+    departs_at: Timestamp,
+    arrives_at: Timestamp,
+}
+
+#[derive(Deserialize)]
+pub(super) struct BlockTerms {
+    pub(super) note: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Itinerary {
+    journeys: Vec<(String, Travel)>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(super) struct Job {
+    pub(super) id: String,
+    pub(super) kind: String,
+    /// Those that are left.
+    pub(super) stages: Vec<String>,
+    pub(super) failed: Vec<Failure>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(super) struct Failure {
+    pub(super) reservation: String,
 }
 
 #[derive(Deserialize)]
 pub(super) struct Item {
     pub(super) slot: Slot,
-    pub(super) passenger: Passenger,
+    pub(super) label: Option<(String, String)>,
+    pub(super) passenger: Option<Passenger>,
     pub(super) amount: u64,
     pub(super) ticket: Option<String>,
     pub(super) fee_kept: Option<u64>,
@@ -71,7 +129,7 @@ pub(super) struct Slot {
 #[derive(Deserialize)]
 pub(super) struct Passenger {
     name: String,
-    pub(super) document: Value,
+    document: Value,
 }
 
 #[derive(Deserialize)]
@@ -94,23 +152,66 @@ pub(super) struct Refund {
     pub(super) state: String,
 }
 
-impl Reservation {
-    pub(super) fn seat(&self, index: usize) -> Seat {
-        Seat {
-            sale: self.sale.clone(),
-            class: self.class.clone(),
+impl Seat {
+    pub(super) fn new(sale: &str, class: &str, index: usize) -> Self {
+        Self {
+            sale: sale.to_owned(),
+            class: class.to_owned(),
             index,
         }
+    }
+}
+
+impl Reservation {
+    pub(super) fn seat(&self, index: usize) -> Seat {
+        Seat::new(&self.sale, &self.class, index)
     }
 
     pub(super) fn legs(&self) -> Range<usize> {
         self.span.0..self.span.1
     }
 
+    pub(super) fn is_live(&self) -> bool {
+        matches!(self.state.as_str(), "held" | "confirmed" | "blocked")
+    }
+
+    /// Whether it is what is left of a reservation whose sale was deleted.
+    pub(super) fn is_remains(&self) -> bool {
+        self.deleted_at.is_some()
+    }
+
+    pub(super) fn is_for(&self, name: &str) -> bool {
+        let mut passengers = self.items.iter().filter_map(|item| item.passenger.as_ref());
+        passengers.any(|passenger| passenger.name == name)
+    }
+
     pub(super) fn live(&self) -> impl Iterator<Item = &Item> {
         self.items
             .iter()
-            .filter(|item| matches!(self.state.as_str(), "held" | "confirmed") && item.fee_kept.is_none())
+            .filter(|item| self.is_live() && item.fee_kept.is_none())
+    }
+
+    /// The hashes of the documents that travel on it.
+    pub(super) fn documents(&self) -> impl Iterator<Item = &str> {
+        self.live()
+            .filter_map(|item| item.passenger.as_ref()?.document["hash"].as_str())
+    }
+
+    pub(super) fn travel(&self) -> Option<Range<Timestamp>> {
+        self.terms.travel.map(|travel| travel.departs_at..travel.arrives_at)
+    }
+
+    pub(super) fn amount(&self) -> u64 {
+        self.items.iter().map(|item| item.amount).sum()
+    }
+
+    pub(super) fn identified_refunds(&self) -> impl Iterator<Item = (String, &Refund)> {
+        let numbered = self.refunds.iter().enumerate();
+        numbered.map(|(number, refund)| (format!("{}-r{number}", self.id), refund))
+    }
+
+    pub(super) fn fees(&self) -> u64 {
+        self.items.iter().filter_map(|item| item.fee_kept).sum()
     }
 }
 
@@ -129,12 +230,10 @@ impl Row {
                 }))
             }
             ["refunds", _] => Some(Self::ListedRefund(sk.to_owned())),
+            ["job", _] => serde_json::from_str(doc).ok().map(Self::Job),
+            ["passenger", document] => Some(Self::Itinerary(document.to_owned(), serde_json::from_str(doc).ok()?)),
             ["seats", sale, class, _] => {
-                let seat = Seat {
-                    sale: sale.to_owned(),
-                    class: class.to_owned(),
-                    index: sk.parse().ok()?,
-                };
+                let seat = Seat::new(sale, class, sk.parse().ok()?);
                 let bytes = data_encoding::BASE64
                     .decode(item["mask"]["B"].as_str()?.as_bytes())
                     .ok()?;
@@ -154,6 +253,11 @@ impl Stored {
                 Row::Order(order) => stored.orders.push(order),
                 Row::Seat(seat, mask) => drop(stored.masks.insert(seat, mask)),
                 Row::ListedRefund(id) => stored.listed_refunds.push(id),
+                Row::Job(job) => stored.jobs.push(job),
+                Row::Itinerary(document, itinerary) => {
+                    let journey = |(reservation, travel)| (document.clone(), reservation, travel);
+                    stored.journeys.extend(itinerary.journeys.into_iter().map(journey));
+                }
             }
         }
         stored
@@ -165,9 +269,8 @@ impl Stored {
             .filter(move |reservation| reservation.sale == sale)
     }
 
-    pub(super) fn of<'a>(&'a self, story: &'a Story) -> impl Iterator<Item = &'a Reservation> {
-        self.reservations
-            .iter()
-            .filter(|reservation| reservation.items.iter().any(|item| item.passenger.name == story.name))
+    /// The job that a request started.
+    pub(super) fn job(&self, asked: &Exchange) -> Option<&Job> {
+        self.jobs.iter().find(|job| asked.answer.body["id"] == job.id)
     }
 }

@@ -34,6 +34,12 @@ impl Cloud {
             Bug::LatePaymentIgnoresPause if matches!(request.function, Function::Payment | Function::Sweeper) => {
                 return hide_pause(self.dynamo(request).await);
             }
+            Bug::OrderWriterIgnoresCancellation if request.function == Function::OrderWriter => {
+                return hide_cancellation(self.dynamo(request).await);
+            }
+            Bug::JobsMissOrders if request.function == Function::Sweeper && request.operation == "Query" => {
+                miss_orders(&mut request);
+            }
             _ => {}
         }
         self.dynamo(request).await
@@ -107,6 +113,12 @@ fn miss_reservation(request: &mut Request) {
     }
 }
 
+fn miss_orders(query: &mut Request) {
+    if query.touches("orders#") {
+        query.body["ExpressionAttributeValues"][":pk"]["S"] = "nothing".into();
+    }
+}
+
 fn zero_amount(order: &mut Value) {
     let mut doc: Value = serde_json::from_str(order["doc"]["S"].as_str().unwrap_or_default()).unwrap_or_default();
     doc["amount"] = 0.into();
@@ -117,6 +129,11 @@ fn use_reservation_as_token(request: &mut Request) {
     if let Some(id) = request.targets.iter().find_map(Target::reservation) {
         request.body["ClientRequestToken"] = id.into();
     }
+}
+
+fn hide_cancellation(mut reply: Reply) -> Reply {
+    reply.body = reply.body.replace(r#"\"cancellation\":"#, r#"\"unseen\":"#);
+    reply
 }
 
 fn hide_pause(mut reply: Reply) -> Reply {

@@ -290,6 +290,9 @@ impl Cloud {
         let before: BTreeMap<_, _> = seats
             .map(|seat| (seat.clone(), lock(&self.table).get(&seat.key())))
             .collect();
+        if torn {
+            request.torn_for = self.weather.millis(5..=600);
+        }
 
         let mut reply = self.execute(request);
         lock(&self.transactions)
@@ -298,7 +301,7 @@ impl Cloud {
         if torn {
             lock(&self.transactions).shadows.extend(before.clone());
             sleep(if reply.status == 200 {
-                self.weather.millis(5..=600)
+                request.torn_for
             } else {
                 Duration::ZERO
             })

@@ -9,6 +9,9 @@ use crate::faults::lock;
 pub(crate) struct Put {
     /// When the call left its function, on the true clock. Any delay after that is the cloud's.
     pub(crate) sent_at: Timestamp,
+    pub(crate) committed_at: Timestamp,
+    /// When every reader sees all of its transaction.
+    pub(crate) visible_at: Timestamp,
     pub(crate) item: Value,
 }
 
@@ -24,8 +27,11 @@ impl Cloud {
 
     pub(super) fn record(&self, committed: &Request) {
         if let Some(history) = lock(&self.history).as_mut() {
+            let now = self.clock.now();
             history.extend(committed.items_put().map(|item| Put {
                 sent_at: committed.sent_at,
+                committed_at: now,
+                visible_at: now.plus_millis(committed.torn_for.as_millis() as i64),
                 item: item.clone(),
             }));
         }

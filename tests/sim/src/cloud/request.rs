@@ -1,5 +1,7 @@
 //! A DynamoDB call, taken apart far enough to know what it touches.
 
+use std::time::Duration;
+
 use berth_domain::Timestamp;
 use berth_runtime::Function;
 use serde_json::{Value, json};
@@ -11,6 +13,8 @@ pub(super) struct Request {
     pub(super) operation: String,
     pub(super) body: Value,
     pub(super) sent_at: Timestamp,
+    /// How long readers see its seats as they were, once it has committed.
+    pub(super) torn_for: Duration,
     /// In the order of the request.
     pub(super) targets: Vec<Target>,
 }
@@ -90,6 +94,7 @@ impl Request {
             operation,
             body,
             sent_at,
+            torn_for: Duration::ZERO,
             targets,
         }
     }

@@ -156,6 +156,19 @@ impl MockStripe {
         Some(event("checkout.session.completed", collapsed(session)))
     }
 
+    /// Pays a checkout even if it has ended, which stands for any payment that Berth had stopped expecting.
+    pub(crate) fn complete_regardless(&self, url: &str) -> Option<Value> {
+        let id = url.rsplit('/').next()?;
+        let mut account = self.books();
+        let session = account.sessions.get_mut(id)?;
+        if !session["payment_intent"].is_null() {
+            return None;
+        }
+        session["url"] = url.into();
+        drop(account);
+        self.complete(url, false)
+    }
+
     /// The bank answers for the delayed payment that `completed` announced.
     pub fn clear(&self, completed: &Value, paid: bool) -> Option<Value> {
         let mut account = self.books();

@@ -1,7 +1,8 @@
-//! One buyer's behaviour: wishing, repeating, paying early or late or twice, cancelling and refunding.
+//! One buyer's behaviour: wishing, repeating, paying early or late or twice, cancelling, refunding and being moved.
 
 use std::{sync::Arc, time::Duration};
 
+use berth_domain::Timestamp;
 use futures_util::future::{join, join_all};
 use serde_json::{Value, json};
 use tokio::{
@@ -9,150 +10,100 @@ use tokio::{
     time::{Instant, sleep, sleep_until},
 };
 
-use super::{announce, offers::carriage_name, paybacks};
+use super::{
+    TICK_IN_STORM, announce,
+    desk::Desk,
+    paybacks,
+    wishes::{Wish, seat_list, side_by_side},
+};
 use crate::{
-    Answer, OPERATOR, World,
-    journal::{Exchange, Offer, Story},
+    Answer, OPERATOR, START, World,
+    cloud::CHORES,
+    faults::lock,
+    journal::{Exchange, Story},
 };
 
-/// Few buyers and documents, so that limits and overlaps bite.
-const BUYERS: usize = 14;
-const DOCUMENTS: usize = 8;
 const MAX_REPEATS: usize = 30;
 
 pub(super) struct Buyer {
     world: Arc<World>,
+    desk: Arc<Desk>,
     pub(super) story: Story,
     body: Value,
     keyed: bool,
+    sends_amount: bool,
+    /// Empty until the door has given one.
+    url: String,
     /// What goes on meanwhile, and must end before the run is judged.
     side_tasks: Vec<JoinHandle<()>>,
 }
 
 impl Buyer {
-    /// A buyer who wants exactly this, and sends no key.
-    pub(super) fn plain(
-        world: &Arc<World>,
-        name: String,
-        offer: &Offer,
-        legs: std::ops::Range<usize>,
-        quantity: usize,
-    ) -> Self {
-        let passenger = |place| json!({"name": name, "document": format!("{name}/{place}")});
-        let mut body = json!({"class": offer.class, "quantity": quantity, "passengers": (0..quantity).map(passenger).collect::<Vec<_>>()});
-        if offer.carriages > 0 {
-            body["from"] = legs.start.into();
-            body["to"] = legs.end.into();
-        }
-        let story = Story {
-            buyer: name.clone(),
-            name,
-            offer: offer.clone(),
-            legs,
-            quantity,
-            sells: Vec::new(),
-            news: Vec::new(),
-            undone_at: None,
-            paid_at: None,
-            cash: Vec::new(),
-        };
+    pub(super) fn new(desk: &Arc<Desk>, wish: Wish) -> Self {
         Self {
-            world: world.clone(),
-            story,
-            body,
-            keyed: false,
+            world: desk.world.clone(),
+            desk: desk.clone(),
+            story: wish.story,
+            body: wish.body,
+            keyed: wish.keyed,
+            sends_amount: wish.sends_amount,
+            url: String::new(),
             side_tasks: Vec::new(),
         }
     }
 
-    pub(super) fn random(world: &Arc<World>, name: String, offer: &Offer) -> Self {
-        let weather = &world.weather;
-        let from = if weather.chance(0.5) {
-            0
-        } else {
-            weather.between(0..=offer.legs - 1)
-        };
-        let to = if weather.chance(0.5) {
-            offer.legs
-        } else {
-            weather.between(from + 1..=offer.legs)
-        };
-        let most = if offer.seats > 20 { 20 } else { 3 };
-        let quantity = [1, most, weather.between(1..=most)][weather.between(0..=2)];
-        let mut buyer = Self::plain(world, name, offer, from..to, quantity);
-        buyer.story.buyer = format!("buyer {}", weather.between(1..=BUYERS));
-        buyer.keyed = weather.chance(0.8);
-
-        let first_document = weather.between(1..=DOCUMENTS);
-        let first_seat = weather.between(0..=1);
-        for place in (0..quantity).filter(|_| offer.real_name) {
-            buyer.body["passengers"][place]["document"] = format!("D{}", (first_document + place) % DOCUMENTS).into();
-        }
-        if offer.carriages > 0 && quantity <= 3 && weather.chance(0.3) {
-            let seat = |letter| json!({"carriage": carriage_name(offer, 1), "seat": format!("1{letter}")});
-            buyer.body["seats"] = "ABCD".chars().skip(first_seat).take(quantity).map(seat).collect();
-        } else if offer.carriages > 0 && weather.chance(0.3) {
-            buyer.body["preference"] = "window".into();
-        }
-        buyer
-    }
-
-    async fn timed(&self, request: impl Future<Output = Answer>) -> Exchange {
-        let sent_at = self.world.clock.now();
-        let answer = request.await;
-        Exchange {
-            sent_at,
-            answered_at: self.world.clock.now(),
-            answer,
-        }
-    }
-
     /// Sends the request, twice at once if the buyer double-clicks.
-    async fn sell(&mut self, url: &str) -> Answer {
+    async fn sell(&mut self) -> Answer {
         let clicks = if self.keyed && self.world.weather.chance(0.25) {
             2
         } else {
             1
         };
         let key = Some(self.story.name.as_str()).filter(|_| self.keyed);
-        let exchanges =
-            join_all((0..clicks).map(|_| self.timed(self.world.sell(&self.story.buyer, url, &self.body, key)))).await;
+        let click = || self.world.sell(&self.story.buyer, &self.url, &self.body, key);
+        let exchanges = join_all((0..clicks).map(|_| self.world.timed(click()))).await;
         self.story.sells.extend(exchanges);
         self.story.sells[self.story.sells.len() - 1].answer.clone()
     }
 
-    /// Waits at the door while the sale is paused.
-    async fn sell_url(&self) -> String {
+    /// Waits at the door while the sale is paused. `None` if it has ended.
+    async fn sell_url(&self) -> Option<String> {
         let door = format!("POST /v1/sales/{}/expose-url", self.story.offer.sale);
         for _ in 0..MAX_REPEATS {
             let exposure = self.world.insist(&self.story.buyer, &door, &Value::Null).await;
             if let Some(url) = exposure.body["url"].as_str() {
-                return url.to_owned();
+                return Some(url.to_owned());
             }
             sleep(Duration::from_secs(2)).await;
         }
-        String::new()
+        None
     }
 
-    /// The sell URL and the last answer. Without a key, there is only one try.
-    pub(super) async fn buy(&mut self, after: Duration) -> (String, Answer) {
-        let arrival = Instant::now() + after;
-        let url = self.sell_url().await;
+    /// The reservation, if the buyer is told of one. Without a key, there is only one try.
+    pub(super) async fn buy(&mut self, arrival: Instant) -> Option<Value> {
+        self.url = self.sell_url().await?;
+        let seen_at_the_door = self.desk.edition();
         sleep_until(arrival).await;
-        let mut answer = self.sell(&url).await;
+        if self.sends_amount {
+            let seen = [seen_at_the_door, self.desk.edition()];
+            self.story.amount = Some(self.story.cost_in(self.world.weather.pick(&seen)));
+            self.body["amount"] = self.story.amount.into();
+        }
+
+        let mut answer = self.sell().await;
         for _ in 0..MAX_REPEATS {
             let is_final = !answer.is_transient() && answer.outcome() != "paused";
             if is_final || !self.keyed {
                 break;
             }
             sleep(self.world.weather.millis(50..=1500)).await;
-            answer = self.sell(&url).await;
+            answer = self.sell().await;
         }
-        (url, answer)
+        (answer.outcome() == "won").then_some(answer.body)
     }
 
     async fn hear(&self, who: &str, line: String, body: &Value) -> Exchange {
-        self.timed(self.world.insist(who, &line, body)).await
+        self.world.timed(self.world.insist(who, &line, body)).await
     }
 
     async fn look(&mut self, id: &str) {
@@ -166,21 +117,23 @@ impl Buyer {
         sleep(self.world.weather.millis(0..=most_millis)).await;
     }
 
-    pub(super) async fn live(mut self, arrival: Duration) -> Story {
-        let (url, answer) = self.buy(arrival).await;
-        let Some(id) = answer.body["id"].as_str() else {
+    pub(super) async fn live(mut self, arrival: Instant) -> Story {
+        let Some(won) = self.buy(arrival).await else {
             return self.story;
         };
-        let amount = answer.body["amount"].as_u64().unwrap_or(0);
+        let id = won["id"].as_str().unwrap_or_default();
+        let amount = won["amount"].as_u64().unwrap_or(0);
         for step in 0..self.world.weather.between(0..=5) {
             self.linger(if step == 0 { 1500 } else { 4000 }).await;
-            match (step, self.world.weather.between(0..=9)) {
+            match (step, self.world.weather.between(0..=11)) {
                 (0, 0..=4) | (_, 0) => self.pay_by_card(id).await,
                 (0, 5) | (1.., 1 | 2) => self.pay_cash(id, amount).await,
                 (0, 6 | 7) | (1.., 3) => self.undo(id, "cancel").await,
                 (0, 8) => self.pay_once_expired(id, amount).await,
+                (0, 9) => self.pay_as_it_expires(&won).await,
                 (1.., 4..=6) => self.undo(id, "refund").await,
-                _ if self.keyed => drop(self.sell(&url).await),
+                (_, 10) if self.story.offer.is_train() => self.be_reseated(id, step).await,
+                _ if self.keyed => drop(self.sell().await),
                 _ => {}
             }
         }
@@ -201,6 +154,46 @@ impl Buyer {
         }
     }
 
+    /// Pays just as a sweeper sets to work on the overdue hold.
+    async fn pay_as_it_expires(&mut self, hold: &Value) {
+        let expires_at: Timestamp = serde_json::from_value(hold["expires_at"].clone()).unwrap_or(START);
+        let left = expires_at.millis_since(self.world.clock.now());
+        sleep(Duration::from_millis(left.try_into().unwrap_or(0))).await;
+
+        let gives_up_at = Instant::now() + TICK_IN_STORM;
+        let at_work = || self.world.cloud.depth(CHORES).in_flight;
+        let before = at_work();
+        while at_work() <= before && Instant::now() < gives_up_at {
+            sleep(Duration::from_millis(10)).await;
+        }
+        self.linger(40).await;
+        let id = hold["id"].as_str().unwrap_or_default();
+        self.pay_cash(id, hold["amount"].as_u64().unwrap_or(0)).await;
+    }
+
+    /// The operator moves the group to any seats, or to some that may be taken or its own.
+    async fn be_reseated(&mut self, id: &str, step: usize) {
+        let weather = &self.world.weather;
+        let mut body = Value::Null;
+        // After a refund there may be fewer to move.
+        if self.story.quantity <= 3 && self.story.refunds_asked_at.is_empty() && weather.chance(0.4) {
+            let edition = self.desk.edition();
+            let offer = edition.offer(self.story.offer.class);
+            let carriage = offer.carriage_name(weather.between(1..=offer.carriages));
+            let seats = side_by_side(weather, carriage, self.story.quantity);
+            body = json!({"seats": seat_list(&seats)});
+            self.story.seats_named.push(seats);
+        }
+
+        let call = World::request(OPERATOR, &format!("POST /v1/admin/reservations/{id}/reseat"), &body);
+        let call = World::keyed(call, Some(&step.to_string()));
+        let moved = self.world.timed(self.world.insist_on(call)).await;
+        if moved.answer.outcome() == "ok" {
+            self.desk.count("reseated a reservation");
+        }
+        self.story.news.push(moved);
+    }
+
     async fn pay_cash(&mut self, id: &str, amount: u64) {
         let amount = if self.world.weather.chance(0.15) {
             amount + 1
@@ -208,10 +201,12 @@ impl Buyer {
             amount
         };
         let payment_id = format!("{}/{}", self.story.name, self.story.cash.len());
-        self.story.paid_at.get_or_insert(self.world.clock.now());
         let body = json!({"payment_id": payment_id, "amount": amount, "currency": "EUR"});
         let report = || self.hear(OPERATOR, format!("POST /v1/admin/reservations/{id}/payments"), &body);
         let news = join_all((0..self.world.weather.between(1..=2)).map(|_| report())).await;
+        if news.iter().all(|told| told.answer.outcome() == "not_found") {
+            self.story.returned_cash.push(payment_id.clone());
+        }
         self.story.news.extend(news);
         self.story.cash.push((payment_id, amount));
     }
@@ -227,13 +222,13 @@ impl Buyer {
             .await;
         self.linger(3000).await;
         let delayed = world.weather.chance(0.25);
-        let url = checkout.body["checkout_url"]
-            .as_str()
-            .filter(|_| world.weather.chance(0.85));
-        let Some(completed) = url.and_then(|url| world.stripe.complete(url, delayed)) else {
+        let Some(url) = checkout.body["checkout_url"].as_str() else {
             return;
         };
-        self.story.paid_at.get_or_insert(world.clock.now());
+        let completed = world.weather.chance(0.75).then(|| world.stripe.complete(url, delayed));
+        let Some(completed) = completed.flatten() else {
+            return lock(&self.desk.abandoned).push(url.to_owned());
+        };
         announce(&world, completed.clone());
         if delayed {
             self.linger(9000).await;
@@ -251,7 +246,9 @@ impl Buyer {
 
     /// The buyer and the operator may both ask at once.
     async fn undo(&mut self, id: &str, action: &str) {
-        self.story.undone_at.get_or_insert(self.world.clock.now());
+        if action == "refund" {
+            self.story.refunds_asked_at.push(self.world.clock.now());
+        }
         let weather = &self.world.weather;
         let some = action == "refund" && weather.chance(0.4);
         let body = if some {

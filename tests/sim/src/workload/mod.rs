@@ -1,100 +1,140 @@
 //! What buyers and the operator do in one run.
 //!
-//! A new kind of request is a step of [`Buyer::live`] or a task in `operator`, started by [`Workload::storm`]. It
+//! A new kind of request is a step of [`Buyer::live`] or a task in `operator`, started by [`operator::run`]. It
 //! notes what it was told in the [`Journal`], where a rule of the checker finds it.
 
+mod blocks;
 mod buyer;
+mod changes;
+mod desk;
+mod endings;
 mod events;
 mod offers;
 mod operator;
 mod paybacks;
+mod wishes;
 
 use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use buyer::Buyer;
+use desk::Desk;
 pub(crate) use events::announce;
 use futures_util::future::try_join_all;
-use offers::Sale;
 use serde_json::Value;
-use tokio::time::sleep;
+use tokio::{
+    task::JoinHandle,
+    time::{Instant, sleep},
+};
+use wishes::Wish;
 
 use crate::{
     Answer, World,
-    journal::{Exchange, Journal, Offer},
+    edition::Offer,
+    journal::{Exchange, Journal},
 };
 
 const STORM: Duration = Duration::from_secs(25);
 const TICK_IN_STORM: Duration = Duration::from_secs(6);
+const FIRST_RUSH: Duration = Duration::from_secs(1);
 const MAX_LAST_BUYERS: usize = 50;
+
+/// What the operator counts, and a long run must have done.
+pub(crate) const OPERATIONS: [&str; 15] = [
+    "added a carriage",
+    "added stock",
+    "blocked",
+    "blocked until a time",
+    "cancelled a sale",
+    "changed a price",
+    "delayed a train",
+    "deleted a sale",
+    "emptied a carriage",
+    "lifted a block",
+    "renamed stops",
+    "reseated a reservation",
+    "was paid for a deleted sale",
+    "withdrew a carriage",
+    "withdrew a class",
+];
 
 pub(crate) struct Workload {
     world: Arc<World>,
-    sales: Vec<Sale>,
+    desks: Vec<Arc<Desk>>,
+    rushes: [Instant; 2],
     journal: Journal,
 }
 
 impl Workload {
     pub(crate) async fn define(world: &Arc<World>) -> anyhow::Result<Self> {
+        let sales = offers::define(world).await?;
+        let rushes = [FIRST_RUSH, world.weather.millis(5000..=15_000)].map(|after| Instant::now() + after);
+        let desk = |sale| Arc::new(Desk::new(world, sale, rushes));
         Ok(Self {
             world: world.clone(),
-            sales: offers::define(world).await?,
+            desks: sales.into_iter().map(desk).collect(),
+            rushes,
             journal: Journal::default(),
         })
-    }
-
-    pub(crate) fn sale_ids(&self) -> Vec<&'static str> {
-        self.sales.iter().map(|sale| sale[0].sale).collect()
     }
 
     /// Runs everyone at once, calms the weather after [`STORM`], and waits until they are done.
     pub(crate) async fn storm(&mut self) -> anyhow::Result<()> {
         let world = &self.world;
         let weather = &world.weather;
-        let second_rush = weather.between(5000..=15_000);
         let start_buyer = |number: usize| {
-            let sale = weather.pick(&self.sales);
+            let desk = weather.pick(&self.desks);
+            let sale = desk.edition();
             let offer = if weather.chance(0.4) {
-                &sale[0]
+                sale.terms()
             } else {
-                weather.pick(sale)
+                weather.pick(&sale.offers)
             };
-            let buyer = Buyer::random(world, format!("wish-{number}"), offer);
+            let wish = Wish::random(weather, format!("wish-{number}"), offer);
             // Most come in two rushes, and the rest as holds expire.
-            let arrivals = [1000..=1020, second_rush..=second_rush + 20, 0..=20_000];
-            tokio::spawn(buyer.live(weather.millis(weather.pick(&arrivals).clone())))
+            let arrival = match self.rushes.get(weather.between(0..=2)) {
+                Some(rush) => *rush + weather.millis(0..=20),
+                None => Instant::now() + weather.millis(0..=20_000),
+            };
+            tokio::spawn(Buyer::new(desk, wish).live(arrival))
         };
         let buyers: Vec<_> = (0..weather.between(25..=50)).map(start_buyer).collect();
-        let start_pause = |sale| tokio::spawn(operator::pause_and_resume(world.clone(), sale));
-        let pauses: Vec<_> = self.sale_ids().into_iter().map(start_pause).collect();
+        let start_operator = |desk: &Arc<Desk>| tokio::spawn(operator::run(desk.clone()));
+        let operators: Vec<_> = self.desks.iter().map(start_operator).collect();
 
         for _ in 0..STORM.as_secs() / TICK_IN_STORM.as_secs() {
-            sleep(TICK_IN_STORM).await;
-            let sweeping = world.clone();
-            tokio::spawn(async move { sweeping.tick().await });
-            for event in world.stripe.move_refunds("pending", "succeeded") {
-                announce(world, event);
-            }
+            tick_soon(world).await;
         }
         weather.calm();
+        // A sale cannot be deleted until the timer has closed its checkouts and sent its refunds.
+        while !operators.iter().all(JoinHandle::is_finished) {
+            tick_soon(world).await;
+        }
 
         self.journal.stories = try_join_all(buyers).await?;
-        for pause in pauses {
-            self.journal.pauses.extend(pause.await??);
-        }
-        Ok(())
+        try_join_all(operators).await?.into_iter().collect()
     }
 
     /// Once all has settled: everyone reads what they have, and last buyers take what is left.
     pub(crate) async fn finish(mut self) -> anyhow::Result<Journal> {
         self.look_up_everything().await;
         sleep(Duration::from_secs(2)).await;
-        for offer in self.sales.concat() {
-            self.buy_up(&offer).await;
+        let desks = std::mem::take(&mut self.desks);
+        for desk in desks.iter().filter(|desk| desk.log().ending().is_none()) {
+            let sale = desk.edition();
+            for offer in &sale.offers {
+                self.buy_up(desk, offer).await;
+            }
+            if sale.terms().is_train() {
+                operator::search(desk).await?;
+            }
         }
+
         sleep(Duration::from_secs(1)).await;
-        for sale in self.sale_ids() {
-            let orders = operator::list_orders(&self.world, sale).await?;
-            self.journal.orders.extend(orders);
+        for desk in desks.iter().filter(|desk| desk.log().deleting.is_none()) {
+            self.journal.orders.extend(operator::list_orders(desk).await?);
+        }
+        for desk in desks {
+            self.journal.sales.insert(desk.sale, std::mem::take(&mut desk.log()));
         }
         Ok(self.journal)
     }
@@ -125,19 +165,28 @@ impl Workload {
     }
 
     /// Buys one journey until not a seat is left, which shows whether any stock was stranded.
-    async fn buy_up(&mut self, offer: &Offer) {
+    async fn buy_up(&mut self, desk: &Arc<Desk>, offer: &Offer) {
         let mut quantity = if offer.limit == 0 && offer.seats > 20 { 20 } else { 3 };
         for number in 0..MAX_LAST_BUYERS {
             let name = format!("last {} {} {number}", offer.sale, offer.class);
-            let mut buyer = Buyer::plain(&self.world, name, offer, 0..offer.legs, quantity);
-            let (_, answer) = buyer.buy(Duration::ZERO).await;
+            let mut buyer = Buyer::new(desk, Wish::plain(name, offer, 0..offer.legs, quantity));
+            let won = buyer.buy(Instant::now()).await;
             self.journal.stories.push(buyer.story);
-            if answer.outcome() != "won" {
+            if won.is_none() {
                 quantity /= 3;
             }
             if quantity == 0 {
                 break;
             }
         }
+    }
+}
+
+async fn tick_soon(world: &Arc<World>) {
+    sleep(TICK_IN_STORM).await;
+    let sweeping = world.clone();
+    tokio::spawn(async move { sweeping.tick().await });
+    for event in world.stripe.move_refunds("pending", "succeeded") {
+        announce(world, event);
     }
 }

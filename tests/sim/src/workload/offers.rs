@@ -3,16 +3,17 @@
 use anyhow::ensure;
 use serde_json::{Value, json};
 
-use crate::{OPERATOR, Weather, World, journal::Offer, sales};
+use crate::{
+    OPERATOR, Weather, World,
+    edition::{Edition, Offer},
+    sales,
+};
 
-/// A sale's classes. Both number their seats from 0, so only the class tells two seats apart.
-pub(super) type Sale = Vec<Offer>;
-
-pub(super) async fn define(world: &World) -> anyhow::Result<Vec<Sale>> {
+pub(super) async fn define(world: &World) -> anyhow::Result<Vec<Edition>> {
     let weather = &world.weather;
     let sales = [large(weather), small(weather)].map(|offer| perhaps_with_first_class(weather, offer));
     for sale in &sales {
-        let id = sale[0].sale;
+        let id = sale.terms().sale;
         let line = format!("PUT /v1/admin/sales/{id}");
         let answer = world.insist(OPERATOR, &line, &definition(weather, sale)).await;
         ensure!(answer.outcome() == "ok", "{id} was not defined: {}", answer.body);
@@ -28,17 +29,16 @@ fn offer(sale: &'static str, seats: usize, carriages: usize, legs: usize) -> Off
         carriages,
         legs,
         price: 999,
-        limit: 0,
         fee_percent: 10,
-        real_name: false,
+        ..Offer::default()
     }
 }
 
 fn large(weather: &Weather) -> Offer {
     match weather.between(0..=9) {
         0 => offer("long", 7 * 33, 7, 128),
-        1..=4 => offer("train", 2 * 36, 2, 3),
-        _ => offer("goods", weather.between(60..=140), 0, 1),
+        1..=4 => offer("express", 2 * 36, 2, 3),
+        _ => offer("many", weather.between(60..=140), 0, 1),
     }
 }
 
@@ -56,9 +56,9 @@ fn small(weather: &Weather) -> Offer {
     }
 }
 
-fn perhaps_with_first_class(weather: &Weather, second: Offer) -> Sale {
+fn perhaps_with_first_class(weather: &Weather, second: Offer) -> Edition {
     if weather.chance(0.5) {
-        return vec![second];
+        return Edition::first(vec![second]);
     }
     let first = Offer {
         class: "first",
@@ -67,13 +67,12 @@ fn perhaps_with_first_class(weather: &Weather, second: Offer) -> Sale {
         price: 1500,
         ..second.clone()
     };
-    vec![second, first]
+    Edition::first(vec![second, first])
 }
 
-fn definition(weather: &Weather, sale: &Sale) -> Value {
-    let terms = &sale[0];
+fn definition(weather: &Weather, sale: &Edition) -> Value {
+    let terms = sale.terms();
     let fields = json!({
-        "classes": sale.iter().map(class).collect::<Vec<_>>(),
         "limit_per_buyer": terms.limit,
         "hold_seconds": weather.between(2..=8),
         "rate_limit": weather.chance(0.2).then(|| json!({"requests": 3, "seconds": 2})),
@@ -81,24 +80,43 @@ fn definition(weather: &Weather, sale: &Sale) -> Value {
         "refund_fee_percent": terms.fee_percent,
         "real_name": terms.real_name,
     });
-    match terms.carriages {
-        0 => sales::goods(0, &fields),
-        _ => sales::train(0, 0, terms.legs, &fields),
+    let fields = sales::with(fields, &patch(sale));
+    if terms.is_train() {
+        sales::train(0, 0, terms.legs, &fields)
+    } else {
+        sales::goods(0, &fields)
     }
+}
+
+/// The fields that differ from one edition to the next.
+pub(super) fn patch(sale: &Edition) -> Value {
+    let mut fields = json!({"classes": sale.offers.iter().map(class).collect::<Vec<_>>()});
+    if sale.terms().is_train() {
+        let stop = |stop| json!({"name": sale.stop_name(stop), "departs_at": sale.stop_time(stop)});
+        fields["stops"] = (0..=sale.terms().legs).map(stop).collect();
+    }
+    fields
 }
 
 fn class(offer: &Offer) -> Value {
-    if offer.carriages == 0 {
-        return json!({"id": offer.class, "stock": offer.seats, "price": offer.price});
+    if !offer.is_train() {
+        return json!({"id": offer.class, "stock": offer.seats, "price": offer.price, "withdrawn": offer.withdrawn});
     }
-    let carriage = |number| json!({"name": carriage_name(offer, number), "seats": offer.seats / offer.carriages, "layout": "AB_CD"});
+    let carriage = |number| {
+        json!({
+            "name": offer.carriage_name(number),
+            "seats": offer.carriage_seats(),
+            "layout": "AB_CD",
+            "withdrawn": offer.withdrawn_carriages.contains(&number),
+        })
+    };
+    // The newest carriage is listed first, which must renumber nothing.
+    let original = offer.carriages - offer.added_carriages;
+    let numbers = (original + 1..=offer.carriages).rev().chain(1..=original);
     json!({
         "id": offer.class,
-        "carriages": (1..=offer.carriages).map(carriage).collect::<Vec<_>>(),
+        "carriages": numbers.map(carriage).collect::<Vec<_>>(),
         "leg_fares": vec![offer.price; offer.legs],
+        "withdrawn": offer.withdrawn,
     })
-}
-
-pub(super) fn carriage_name(offer: &Offer, number: usize) -> String {
-    format!("{}{number}", &offer.class[..1])
 }

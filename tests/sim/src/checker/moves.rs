@@ -1,0 +1,113 @@
+//! Withdrawn seats are given to nobody, and reseating changes nothing but seats.
+
+use super::{
+    Run,
+    past::{Life, Version},
+    seats::free_throughout,
+    stored::{Item, Reservation},
+};
+use crate::{
+    edition::Edition,
+    journal::{Exchange, SaleLog, Story},
+};
+
+fn seats(reservation: &Reservation) -> Vec<usize> {
+    reservation.live().map(|item| item.slot.seat).collect()
+}
+
+pub(super) fn only_seats_on_sale(run: &Run, broken: &mut Vec<String>) {
+    for version in run.past.lives.values().flat_map(|life| &life.0) {
+        let Reservation { id, sale, class, .. } = &version.reservation;
+        let had = run.past.lives[id].before(version.commit).map(seats).unwrap_or_default();
+        for seat in seats(&version.reservation) {
+            let mut editions = run.known_at(sale, version.sent_at);
+            if !had.contains(&seat) && !editions.any(|edition| edition.offer(class).is_on_sale(seat)) {
+                broken.push(format!("withdrawn: {id} was given seat {seat} of {sale}, {class}"));
+            }
+        }
+    }
+}
+
+pub(super) fn reseats(run: &Run, broken: &mut Vec<String>) {
+    let all_but_seats = |reservation: &Reservation| {
+        let item = |item: &Item| (item.amount, item.ticket.clone(), item.fee_kept);
+        let items: Vec<_> = reservation.items.iter().map(item).collect();
+        (reservation.state.clone(), items)
+    };
+    for (story, life) in run.wins() {
+        for (before, version) in life.steps() {
+            let after = &version.reservation;
+            let mut pairs = before.items.iter().zip(&after.items);
+            if !before.is_live() || pairs.all(|(old, new)| old.slot.seat == new.slot.seat) {
+                continue;
+            }
+            if all_but_seats(before) != all_but_seats(after) {
+                broken.push(format!("reseat: {} had its price or tickets changed", story.name));
+            }
+            if !is_whole(run, story, before, version) {
+                let (from, to) = (seats(before), seats(after));
+                broken.push(format!("reseat: {} moved in part, from {from:?} to {to:?}", story.name));
+            }
+        }
+    }
+}
+
+/// Everyone moves, or for want of room everyone who is in a withdrawn carriage, or they get the seats that were named.
+fn is_whole(run: &Run, story: &Story, before: &Reservation, version: &Version) -> bool {
+    let after = &version.reservation;
+    let old = seats(before);
+    let moved: Vec<bool> = old.iter().zip(seats(after)).map(|(old, new)| *old != new).collect();
+    let are_the_stranded = |edition: &Edition| {
+        let offer = edition.offer(&after.class);
+        let stranded = old.iter().map(|seat| offer.is_in_withdrawn_carriage(*seat));
+        stranded.eq(moved.iter().copied())
+    };
+    let labels: Vec<_> = after.live().filter_map(|item| item.label.clone()).collect();
+
+    !moved.contains(&false)
+        || run.known_at(&after.sale, version.sent_at).any(are_the_stranded)
+        || story.seats_named.contains(&labels)
+}
+
+/// The last job that emptied carriages, unless more were withdrawn after it.
+fn last_emptying(log: &SaleLog) -> Option<&Exchange> {
+    let job = log.reseat_jobs.last()?;
+    let withdrawn = |edition: &Edition| -> usize {
+        let offers = edition.offers.iter();
+        offers.map(|offer| offer.withdrawn_carriages.len()).sum()
+    };
+    let then = log.editions(job.sent_at, job.sent_at).next()?;
+    (withdrawn(then) == withdrawn(log.last_edition()) && log.deleting.is_none()).then_some(job)
+}
+
+/// Whoever is left in a withdrawn carriage did not fit, and is in `failed` unless they were won too late for the job.
+pub(super) fn carriages_emptied(run: &Run, broken: &mut Vec<String>) {
+    for (story, life) in run.wins() {
+        let log = run.log(story.offer.sale);
+        let offer = log.last_edition().offer(story.offer.class);
+        let is_stranded = |item: &&Item| offer.is_in_withdrawn_carriage(item.slot.seat);
+        let reservation = life.last();
+        let Some(asked) = last_emptying(log).filter(|_| reservation.live().any(|item| is_stranded(&item))) else {
+            continue;
+        };
+        let Some(job) = run.stored.job(asked) else { continue };
+
+        let ordered_at = ordered(life).committed_at;
+        let is_failed = job.failed.iter().any(|failure| failure.reservation == reservation.id);
+        let ended_at = run.past.jobs_ended_at[&job.id].max(ordered_at);
+        let free = free_throughout(run, story, asked.sent_at, ended_at);
+        let would_fit = free >= reservation.items.iter().filter(is_stranded).count();
+        if would_fit || (!is_failed && ordered_at < asked.sent_at) {
+            broken.push(format!(
+                "reseat: {} stays in a withdrawn carriage with {free} seats free, and is in `failed`: {is_failed}",
+                story.name
+            ));
+        }
+    }
+}
+
+/// The version with which the order writer was done.
+fn ordered(life: &Life) -> &Version {
+    let version = life.0.iter().find(|version| version.reservation.resend_at.is_none());
+    version.unwrap_or(life.first())
+}

@@ -1,0 +1,103 @@
+//! What buyers ask for.
+
+use std::ops::Range;
+
+use serde_json::{Value, json};
+
+use crate::{Weather, edition::Offer, journal::Story};
+
+/// Few buyers and documents, so that limits and overlaps bite.
+const BUYERS: usize = 14;
+const DOCUMENTS: usize = 8;
+
+pub(super) struct Wish {
+    pub(super) story: Story,
+    pub(super) body: Value,
+    pub(super) keyed: bool,
+    /// Whether the total that the buyer was shown goes with the request.
+    pub(super) sends_amount: bool,
+}
+
+impl Wish {
+    /// For exactly this, with no key.
+    pub(super) fn plain(name: String, offer: &Offer, legs: Range<usize>, quantity: usize) -> Self {
+        let passenger = |place| json!({"name": name, "document": format!("{name}/{place}")});
+        let passengers: Vec<Value> = (0..quantity).map(passenger).collect();
+        let mut body = json!({"class": offer.class, "quantity": quantity, "passengers": passengers});
+        if offer.is_train() {
+            body["from"] = legs.start.into();
+            body["to"] = legs.end.into();
+        }
+        let story = Story {
+            buyer: name.clone(),
+            name,
+            offer: offer.clone(),
+            legs,
+            quantity,
+            amount: None,
+            names_stops: false,
+            sells: Vec::new(),
+            news: Vec::new(),
+            refunds_asked_at: Vec::new(),
+            seats_named: Vec::new(),
+            cash: Vec::new(),
+            returned_cash: Vec::new(),
+        };
+        Self {
+            story,
+            body,
+            keyed: false,
+            sends_amount: false,
+        }
+    }
+
+    pub(super) fn random(weather: &Weather, name: String, offer: &Offer) -> Self {
+        let from = if weather.chance(0.5) {
+            0
+        } else {
+            weather.between(0..=offer.legs - 1)
+        };
+        let to = if weather.chance(0.5) {
+            offer.legs
+        } else {
+            weather.between(from + 1..=offer.legs)
+        };
+        let most = if offer.seats > 20 { 20 } else { 3 };
+        let quantity = [1, most, weather.between(1..=most)][weather.between(0..=2)];
+        let mut wish = Self::plain(name, offer, from..to, quantity);
+        wish.story.buyer = format!("buyer {}", weather.between(1..=BUYERS));
+        wish.keyed = weather.chance(0.8);
+        wish.sends_amount = weather.chance(0.4);
+
+        let first_document = weather.between(1..=DOCUMENTS);
+        for place in (0..quantity).filter(|_| offer.real_name) {
+            wish.body["passengers"][place]["document"] = format!("D{}", (first_document + place) % DOCUMENTS).into();
+        }
+        if !offer.is_train() {
+            return wish;
+        }
+
+        if weather.chance(0.4) {
+            wish.story.names_stops = true;
+            wish.body["from"] = format!("Stop {from}").into();
+            wish.body["to"] = format!("Stop {to}").into();
+        }
+        if quantity <= 3 && weather.chance(0.3) {
+            wish.body["seats"] = seat_list(&side_by_side(weather, offer.carriage_name(1), quantity));
+        } else if weather.chance(0.3) {
+            wish.body["preference"] = "window".into();
+        }
+        wish
+    }
+}
+
+/// Up to three seats in a carriage's first row.
+pub(super) fn side_by_side(weather: &Weather, carriage: String, quantity: usize) -> Vec<(String, String)> {
+    let letters = "ABCD".chars().skip(weather.between(0..=1)).take(quantity);
+    letters.map(|letter| (carriage.clone(), format!("1{letter}"))).collect()
+}
+
+pub(super) fn seat_list(seats: &[(String, String)]) -> Value {
+    let seat = |(carriage, seat): &(String, String)| json!({"carriage": carriage, "seat": seat});
+    seats.iter().map(seat).collect()
+}
