@@ -74,7 +74,8 @@ async fn decide(engine: &Engine, sale: Sale, id: &JobId) -> Result<Decision<Job>
     if let Some(job) = engine.store.job(id).await? {
         return Ok(Decision::Leave(job));
     }
-    let stages = [Stage::Wait, Stage::Count, Stage::Reseat];
+    // Following steps every reservation, so a late payment or a move that read the sale earlier loses its write.
+    let stages = [Stage::Wait, Stage::Follow, Stage::Count, Stage::Reseat];
     let job = Job::new(id.clone(), JobKind::Reseat, Some(sale.id()), &stages, engine.now());
     Ok(Decision::start(job, sale.settings.while_emptying()))
 }

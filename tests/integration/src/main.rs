@@ -12,6 +12,7 @@ mod door;
 mod formats;
 mod gateway;
 mod generated;
+mod late_writes;
 mod lists;
 mod log;
 mod money;

@@ -103,7 +103,7 @@ fn a_win_in_a_paused_sale_is_caught() {
 
 #[test]
 fn a_late_payment_that_takes_from_a_paused_sale_is_caught() {
-    assert_caught_from(6, Bug::LatePaymentIgnoresPause, "pause");
+    assert_caught_from(8, Bug::LatePaymentIgnoresPause, "pause");
 }
 
 #[test]

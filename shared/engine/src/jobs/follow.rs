@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use berth_domain::{SaleId, job::Job};
+use berth_domain::{
+    SaleId,
+    job::{Job, JobKind},
+};
 
 use super::{Next, RESERVATIONS_A_PAGE, next_at, paging, tally};
 use crate::{Engine, Result, catalog, define, support::step_many};
@@ -32,6 +35,10 @@ pub(super) async fn reservations(engine: &Engine, job: &mut Job, id: &SaleId) ->
     let mut stuck = BTreeMap::from_iter(stuck);
     for (id, reservation) in read {
         tally(job, id, reservation.and_then(|_| stuck.remove(&id).map_or(Ok(()), Err)))?;
+    }
+    // A reseat job counts only those whom it moves.
+    if job.kind == JobKind::Reseat {
+        job.done = 0;
     }
     Ok(next_at(page.next))
 }
