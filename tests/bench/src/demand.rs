@@ -1,16 +1,18 @@
 //! What buyers ask for, the requests that they send, and the audit that follows each run.
 
-use std::ops::Range;
+use std::{ops::Range, time::Duration};
 
 use anyhow::ensure;
 use berth_domain::{Definition, Timestamp, audit::Books, door};
 use berth_engine::{Cursor, Paging};
 use berth_local::{Call, Wiring};
-use berth_sim::World;
+use berth_sim::{Answer, World};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde_json::{Value, json};
+use tokio::time::sleep;
 
 pub(crate) const LEGS: usize = 23;
+const MAX_REPEATS: usize = 100;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Wish {
@@ -90,6 +92,19 @@ impl Wish {
             .extend(keyed.then(|| ("idempotency-key".to_owned(), number.to_string())));
         Ok(call)
     }
+}
+
+/// Repeats a request while it is `busy`, and fails if it is refused.
+pub(crate) async fn succeed(request: impl AsyncFn() -> Answer) -> anyhow::Result<Value> {
+    for _ in 0..MAX_REPEATS {
+        let answer = request().await;
+        if !answer.is_transient() {
+            ensure!(answer.status < 300, "a request was told {}", answer.body);
+            return Ok(answer.body);
+        }
+        sleep(Duration::from_millis(100)).await;
+    }
+    anyhow::bail!("a request stayed busy")
 }
 
 /// Fails unless the audit finds no damage and exactly the reservations that buyers were told of.

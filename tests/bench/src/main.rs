@@ -2,8 +2,11 @@
 
 mod bare;
 mod baselines;
+mod cancelling;
 mod demand;
+mod listing;
 mod modelled;
+mod opening;
 mod price;
 mod report;
 mod timed;
@@ -26,6 +29,10 @@ enum Part {
     Stock,
     /// Modelled: holds with open checkouts expiring at once, under Stripe's rate limits
     Wave,
+    /// Modelled: cancelling a paid train and a large paid sale, and listing one day of many
+    Changes,
+    /// Modelled: an opening's crowd under the storefront's timing rules. Needs Node.js 20
+    Opening,
     /// Measured: sales and refusals a second
     Rates,
     /// Measured: crowds that arrive within a second
@@ -51,6 +58,9 @@ struct Args {
     /// How many holds expire in `wave`
     #[arg(long, default_value_t = 100_000)]
     holds: usize,
+    /// How many paid units are cancelled in `changes`
+    #[arg(long, default_value_t = 100_000)]
+    units: usize,
     /// A folder with release builds of `sell` and `bare-sell` [default: build them]
     #[arg(long, value_name = "DIR")]
     binaries: Option<PathBuf>,
@@ -76,6 +86,12 @@ fn main() -> anyhow::Result<ExitCode> {
             Part::Scale => modelled::scale(&mut report)?,
             Part::Stock => modelled::stock(&mut report)?,
             Part::Wave => wave::run(&mut report, args.holds)?,
+            Part::Changes => {
+                cancelling::train(&mut report)?;
+                cancelling::goods(&mut report, args.units)?;
+                listing::run(&mut report)?;
+            }
+            Part::Opening => opening::run(&mut report)?,
             Part::Rates => real_time()?.block_on(timed::rates::run(&mut report))?,
             Part::Crowds => real_time()?.block_on(timed::crowds::run(&mut report))?,
             Part::Lambda => real_time()?.block_on(timed::lambda::run(&mut report, args.binaries.clone()))?,

@@ -28,7 +28,7 @@ const WRITE_WEIGHT: f64 = 5.0;
 const MAX_REPEATS: usize = 100;
 
 #[derive(Default)]
-struct Run {
+pub(crate) struct Run {
     requests: f64,
     won: Vec<Wish>,
     until_last_win: Duration,
@@ -42,7 +42,7 @@ impl Run {
         self.usage.transactions as f64 / self.won.len() as f64
     }
 
-    fn sales_a_second(&self) -> f64 {
+    pub(crate) fn sales_a_second(&self) -> f64 {
         self.won.len() as f64 / self.until_last_win.as_secs_f64()
     }
 
@@ -61,7 +61,12 @@ impl Run {
 }
 
 /// Sends the wishes, so many at once. A buyer who is told `busy` repeats a tenth of a second later.
-async fn rush(world: &World, baseline: Option<&Router>, wishes: &[Wish], sellers: usize) -> anyhow::Result<Run> {
+pub(crate) async fn rush(
+    world: &World,
+    baseline: Option<&Router>,
+    wishes: &[Wish],
+    sellers: usize,
+) -> anyhow::Result<Run> {
     let wiring = world.wiring(Function::Admin);
     let started = Instant::now();
     let run = RefCell::new(Run {

@@ -7,7 +7,7 @@ use berth_domain::Timestamp;
 use berth_engine::Cursor;
 use berth_runtime::Function;
 use berth_sim::{
-    Answer, World,
+    World,
     cloud::{CHORES, Depth},
     in_virtual_time,
 };
@@ -16,7 +16,7 @@ use serde_json::Value;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::{
-    demand,
+    demand::{self, succeed},
     report::{
         Report,
         Target::{self, AtMost},
@@ -30,7 +30,6 @@ const HESITATION: Duration = Duration::from_secs(600);
 /// Longer than a session lasts, and than Berth waits for its event.
 const SESSION: Duration = Duration::from_secs(2400);
 const MAX_WAVE_SECONDS: u32 = 1800;
-const MAX_REPEATS: usize = 100;
 
 pub(crate) fn run(report: &mut Report, holds: usize) -> anyhow::Result<()> {
     in_virtual_time(async {
@@ -128,16 +127,4 @@ async fn end_sessions(world: &World) -> anyhow::Result<()> {
         "work is left after every session ended"
     );
     Ok(())
-}
-
-async fn succeed(request: impl AsyncFn() -> Answer) -> anyhow::Result<Value> {
-    for _ in 0..MAX_REPEATS {
-        let answer = request().await;
-        if !answer.is_transient() {
-            ensure!(answer.status < 300, "a request was told {}", answer.body);
-            return Ok(answer.body);
-        }
-        sleep(Duration::from_millis(100)).await;
-    }
-    anyhow::bail!("a request stayed busy")
 }
