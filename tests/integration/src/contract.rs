@@ -2,7 +2,7 @@
 
 use berth_runtime::Function;
 
-use crate::{formats::tell_the_story, shop::*};
+use crate::{ending::win_after_deleting, formats::tell_the_story, shop::*};
 
 #[tokio::test(start_paused = true)]
 async fn a_rate_window_is_cleaned_up_by_the_tables_ttl() {
@@ -54,6 +54,16 @@ async fn each_function_may_do_exactly_what_it_does() {
         assert_eq!(shop.read(won).await["state"], "confirmed");
         wait(1).await;
     }
+    win_after_deleting(&shop).await;
+    let block = ok(shop
+        .ask(OPERATOR, "POST /v1/admin/sales/s/blocks", &json!({"quantity": 1}))
+        .await);
+    let lift = format!("DELETE /v1/admin/sales/s/blocks/{}", text(&block["id"]));
+    ok(shop.ask(OPERATOR, &lift, NONE).await);
+    let traveller = json!({"passengers": [{"name": "Di", "document": "D1234567"}]});
+    ok(shop
+        .act(OPERATOR, &shop.win("di", traveller).await, "reseat", json!({}))
+        .await);
     for target in [
         "sales/s",
         "sales/s/availability",

@@ -152,7 +152,7 @@ async fn a_patch_changes_only_what_it_names_and_a_bad_one_nothing() {
     for (body, field) in [
         (json!({"closes_at": "2020-01-01T00:00:00Z"}), "closes_at"),
         (json!({"paused": null}), "paused"),
-        (json!({"name": "x"}), "name"),
+        (json!({"kind": "train"}), "kind"),
     ] {
         assert_eq!(patch(body).await.body["field"], field);
     }

@@ -7,7 +7,7 @@ use std::{collections::BTreeSet, path::PathBuf};
 
 use berth_sim::{START, World};
 
-use crate::shop::*;
+use crate::{changes::stops_later_by, seating::carriages, shop::*};
 
 /// How long the story below takes to tell, in the world's time.
 const STORY_SECONDS: u64 = 2000;
@@ -20,7 +20,7 @@ fn rider(name: &str, document: &str) -> Value {
     json!({"name": name, "document": document})
 }
 
-/// Leaves a train `s` and a drop `drop` with one of everything.
+/// Leaves a train `s`, a drop `drop` and two sales that operators changed, with one of everything.
 pub(crate) async fn tell_the_story() -> Shop {
     let fields = json!({"real_name": true, "refund_fee_percent": 10, "rate_limit": {"requests": 100, "seconds": 60}});
     let mut definition = train(2, 36, 3, &fields);
@@ -42,6 +42,7 @@ pub(crate) async fn tell_the_story() -> Shop {
     shop.stripe.complete(&checkout("asked", &asked).await, true);
     shop.sweep_after(1800).await;
     shop.pay(&late, "late").await;
+    delete_a_drop(&shop).await;
     ok(shop
         .act("cancelled", &win("cancelled").await, "cancel", json!({}))
         .await);
@@ -74,10 +75,18 @@ pub(crate) async fn tell_the_story() -> Shop {
     ok(shop.buy_from("drop", "free", &json!({})).await);
     shop.buy_from("drop", "too late", &json!({})).await;
     shop.patch(json!({"challenge_difficulty": 5})).await;
+    change_a_train(&shop).await;
 
     shop.weather.set(Fault::MessageDelayed, 1.0);
     wait(2).await;
     shop.tick().await;
+    ok(shop
+        .ask(
+            OPERATOR,
+            "POST /v1/admin/sales/changed/cancel",
+            &json!({"reason": "Flood"}),
+        )
+        .await);
     ok(shop
         .sell(
             "queued",
@@ -88,6 +97,33 @@ pub(crate) async fn tell_the_story() -> Shop {
         .await);
     shop.weather.calm();
     shop
+}
+
+/// Leaves a train `changed` that is late, and has a block and a ticket that was moved to a new carriage.
+async fn change_a_train(shop: &Shop) {
+    let shown = json!({"name": "Night train", "description": "Sleeps 8", "metadata": {"line": "N1"}});
+    shop.define("changed", train(1, 4, 1, &shown)).await;
+    shop.pay(&ok(shop.buy_from("changed", "moved", &json!({})).await), "moved")
+        .await;
+    for patch in [stops_later_by(7200), carriages(&[("1", 4, true), ("2", 4, false)])] {
+        ok(shop.ask(OPERATOR, "PATCH /v1/admin/sales/changed", &patch).await);
+    }
+    shop.run_job("POST /v1/admin/sales/changed/reseat").await;
+    let block = json!({"quantity": 1, "note": "Crew", "until": START.plus_seconds(80_000)});
+    ok(shop.ask(OPERATOR, "POST /v1/admin/sales/changed/blocks", &block).await);
+}
+
+/// Leaves what remains of a sale `gone`, whose only buyer paid at Stripe and was refunded.
+async fn delete_a_drop(shop: &Shop) {
+    shop.define("gone", goods(1, NONE)).await;
+    let won = ok(shop.buy_from("gone", "gone", &json!({})).await);
+    let checkout = ok(shop.act("gone", &won, "checkout", json!({})).await);
+    ok(shop
+        .webhook(&shop.stripe.complete(text(&checkout["checkout_url"]), false).unwrap())
+        .await);
+    shop.run_job("POST /v1/admin/sales/gone/cancel").await;
+    shop.sweep_after(60).await;
+    shop.run_job("DELETE /v1/admin/sales/gone").await;
 }
 
 fn dump(shop: &Shop) -> Vec<Value> {
@@ -273,6 +309,59 @@ async fn format_1_opens_audits_and_goes_on_selling() {
     shop.sweep_after(1800).await;
     assert_eq!(shop.available("").await, 70);
     shop.assert_sound().await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn sales_of_format_1_become_findable_by_themselves_and_take_more_stock() {
+    let shop = open(1).await;
+    shop.deliver();
+    shop.sweep_after(5).await;
+    wait(10).await;
+    for (query, found) in [("date=2030-03-18", "s"), ("q=drop", "drop")] {
+        assert_eq!(
+            each(&shop.list("", &format!("/v1/sales?{query}")).await, "id"),
+            json!([found])
+        );
+    }
+
+    let more = json!({"classes": [{"id": "free", "stock": 2, "price": 0}]});
+    ok(shop.ask(OPERATOR, "PATCH /v1/admin/sales/drop", &more).await);
+    wait(2).await;
+    ok(shop.buy_from("drop", "new", &json!({})).await);
+    assert_eq!(shop.buy_from("drop", "newer", &json!({})).await.outcome(), "sold_out");
+    assert_eq!(
+        ok(shop.ask(OPERATOR, "GET /v1/admin/sales/drop/audit", NONE).await)["ok"],
+        true
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn format_2_opens_audits_and_finishes_the_job_that_was_queued() {
+    let shop = open(2).await;
+    shop.deliver();
+    shop.sweep_after(60).await;
+    wait(10).await;
+    shop.assert_sound().await;
+    assert_eq!(
+        ok(shop.ask(OPERATOR, "GET /v1/admin/sales/changed/audit", NONE).await)["ok"],
+        true
+    );
+
+    let sale = ok(shop.ask("", "GET /v1/sales/changed", NONE).await);
+    assert_eq!(
+        (&sale["cancel_reason"], &sale["metadata"]["line"]),
+        (&json!("Flood"), &json!("N1"))
+    );
+    let moved = shop.list("moved", "/v1/reservations").await[0].clone();
+    assert_eq!(each(&moved["items"], "carriage"), json!(["2"]));
+    assert_eq!(moved["from"]["departs_at"], "2030-03-18T19:46:40Z");
+    assert_eq!(each(&moved["refunds"], "reason"), json!(["sale_cancelled"]));
+    assert_eq!(
+        shop.ask(OPERATOR, "PUT /v1/admin/sales/gone", &goods(1, NONE))
+            .await
+            .outcome(),
+        "sale_exists"
+    );
 }
 
 #[tokio::test(start_paused = true)]

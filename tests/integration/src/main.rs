@@ -3,12 +3,14 @@
 #![expect(clippy::unwrap_used, reason = "helpers of tests may panic too")]
 
 mod audit;
+mod changes;
 mod checkouts;
 mod contract;
 mod costs;
 mod damage;
 mod data_folder;
 mod door;
+mod ending;
 mod formats;
 mod gateway;
 mod generated;
@@ -21,6 +23,7 @@ mod paybacks;
 mod races;
 mod rail;
 mod refunding;
+mod seating;
 mod selling;
 mod shop;
 mod simulation;

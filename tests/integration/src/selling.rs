@@ -218,7 +218,7 @@ async fn a_large_sale_is_estimated_until_it_is_exactly_sold_out() {
 #[tokio::test(start_paused = true)]
 async fn a_million_units_cost_a_few_items_and_defining_again_changes_nothing() {
     let shop = Shop::selling(goods(1_000_000, NONE)).await;
-    assert_eq!(shop.cloud.scan().len(), 4);
+    assert_eq!(shop.cloud.scan().len(), 7);
     shop.win("ann", json!({})).await;
     shop.patch(json!({"paused": true})).await;
     let stored = shop.cloud.scan();

@@ -146,6 +146,22 @@ impl Shop {
         wait(3).await;
     }
 
+    /// The job as it is now.
+    pub(crate) async fn job(&self, started: &Value) -> Value {
+        ok(self
+            .ask(OPERATOR, &format!("GET /v1/admin/jobs/{}", text(&started["id"])), NONE)
+            .await)
+    }
+
+    /// Starts a job, which must be done within ten seconds.
+    pub(crate) async fn run_job(&self, line: &str) -> Value {
+        let started = ok(self.ask(OPERATOR, line, &json!({})).await);
+        wait(10).await;
+        let job = self.job(&started).await;
+        assert_eq!(job["state"], "done", "{job}");
+        job
+    }
+
     /// Every page of a list.
     pub(crate) async fn list(&self, who: &str, target: &str) -> Value {
         let mut items = Vec::new();

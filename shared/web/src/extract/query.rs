@@ -96,10 +96,13 @@ impl SaleSearch {
     pub fn filter(&self) -> Result<SaleFilter, Invalid> {
         let query = self.q.as_deref().unwrap_or_default();
         Invalid::unless(query.chars().count() <= 200, "q", "must be at most 200 characters")?;
+        let words = Words::of(query);
+        let is_searchable = query.trim().is_empty() || words.iter().next().is_some();
+        Invalid::unless(is_searchable, "q", "must have a letter or a digit")?;
         Ok(SaleFilter {
             kind: self.kind,
             date: self.date.as_deref().map(date).transpose()?,
-            words: Words::of(query),
+            words,
         })
     }
 }
