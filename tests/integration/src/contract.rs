@@ -2,7 +2,7 @@
 
 use berth_runtime::Function;
 
-use crate::{ending::win_after_deleting, formats::tell_the_story, shop::*};
+use crate::{ending::win_after_deleting, shop::*, story::tell_the_story};
 
 #[tokio::test(start_paused = true)]
 async fn a_rate_window_is_cleaned_up_by_the_tables_ttl() {

@@ -28,6 +28,7 @@ mod selling;
 mod shop;
 mod simulation;
 mod sizes;
+mod story;
 mod stripe;
 mod throttling;
 mod tokens;

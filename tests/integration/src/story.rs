@@ -1,0 +1,115 @@
+//! A world in which one of everything has been stored.
+
+use berth_sim::START;
+
+use crate::{changes::stops_later_by, seating::carriages, shop::*};
+
+pub(crate) fn rider(name: &str, document: &str) -> Value {
+    json!({"name": name, "document": document})
+}
+
+/// Leaves a train `s`, a drop `drop` and two sales that operators changed, with one of everything.
+pub(crate) async fn tell_the_story() -> Shop {
+    let fields = json!({"real_name": true, "refund_fee_percent": 10, "rate_limit": {"requests": 100, "seconds": 60}});
+    let mut definition = train(2, 36, 3, &fields);
+    definition["stops"][0]["code"] = "ZRO".into();
+    let shop = Shop::selling(definition).await;
+    shop.define(
+        "drop",
+        goods(1, &json!({"classes": [{"id": "free", "stock": 1, "price": 0}]})),
+    )
+    .await;
+    let win = async |who: &str| shop.win(who, json!({"passengers": [rider(who, who)]})).await;
+    let checkout = async |who: &str, won: &Value| {
+        text(&ok(shop.act(who, won, "checkout", json!({})).await)["checkout_url"]).to_owned()
+    };
+
+    let _expired = win("expired").await;
+    let late = win("late").await;
+    let asked = win("asked").await;
+    shop.stripe.complete(&checkout("asked", &asked).await, true);
+    shop.sweep_after(1800).await;
+    shop.pay(&late, "late").await;
+    delete_a_drop(&shop).await;
+    ok(shop
+        .act("cancelled", &win("cancelled").await, "cancel", json!({}))
+        .await);
+
+    let party = shop
+        .win(
+            "party",
+            json!({"to": 2, "passengers": [rider("小蒋", "E1234567"), rider("Bo", "F7654321")]}),
+        )
+        .await;
+    shop.pay(&party, "party").await;
+    shop.pay(&party, "twice").await;
+    ok(shop.act("party", &party, "refund", json!({"items": [1]})).await);
+    ok(shop
+        .ask(
+            OPERATOR,
+            &format!("POST /v1/admin/refunds/{}-r0/settle", text(&party["id"])),
+            NONE,
+        )
+        .await);
+    for (who, fault) in [("refused", Fault::RefundRefused), ("waiting", Fault::ProviderDown)] {
+        let won = win(who).await;
+        ok(shop
+            .webhook(&shop.stripe.complete(&checkout(who, &won).await, false).unwrap())
+            .await);
+        shop.weather.set(fault, 1.0);
+        ok(shop.act(who, &won, "refund", json!({})).await);
+        shop.weather.calm();
+    }
+    ok(shop.buy_from("drop", "free", &json!({})).await);
+    shop.buy_from("drop", "too late", &json!({})).await;
+    shop.patch(json!({"challenge_difficulty": 5})).await;
+    change_a_train(&shop).await;
+
+    shop.weather.set(Fault::MessageDelayed, 1.0);
+    wait(2).await;
+    shop.tick().await;
+    ok(shop
+        .ask(
+            OPERATOR,
+            "POST /v1/admin/sales/changed/cancel",
+            &json!({"reason": "Flood"}),
+        )
+        .await);
+    ok(shop
+        .sell(
+            "queued",
+            &shop.url("s", "queued").await,
+            &json!({"passengers": [rider("Q", "Q1")]}),
+            Some("key"),
+        )
+        .await);
+    shop.weather.calm();
+    shop
+}
+
+/// Leaves a train `changed` that is late, and has a block and a ticket that was moved to a new carriage.
+async fn change_a_train(shop: &Shop) {
+    let shown = json!({"name": "Night train", "description": "Sleeps 8", "metadata": {"line": "N1"}});
+    shop.define("changed", train(1, 4, 1, &shown)).await;
+    shop.pay(&ok(shop.buy_from("changed", "moved", &json!({})).await), "moved")
+        .await;
+    for patch in [stops_later_by(7200), carriages(&[("1", 4, true), ("2", 4, false)])] {
+        ok(shop.ask(OPERATOR, "PATCH /v1/admin/sales/changed", &patch).await);
+    }
+    shop.run_job("POST /v1/admin/sales/changed/reseat").await;
+    let block = json!({"quantity": 1, "note": "Crew", "until": START.plus_seconds(80_000)});
+    ok(shop.ask(OPERATOR, "POST /v1/admin/sales/changed/blocks", &block).await);
+}
+
+/// Leaves what remains of a sale `gone`, whose only buyer paid at Stripe and was refunded.
+async fn delete_a_drop(shop: &Shop) {
+    shop.define("gone", goods(1, NONE)).await;
+    let won = ok(shop.buy_from("gone", "gone", &json!({})).await);
+    let checkout = ok(shop.act("gone", &won, "checkout", json!({})).await);
+    ok(shop
+        .webhook(&shop.stripe.complete(text(&checkout["checkout_url"]), false).unwrap())
+        .await);
+    shop.run_job("POST /v1/admin/sales/gone/cancel").await;
+    shop.sweep_after(60).await;
+    shop.run_job("DELETE /v1/admin/sales/gone").await;
+}
