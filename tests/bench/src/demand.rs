@@ -3,8 +3,12 @@
 use std::{ops::Range, time::Duration};
 
 use anyhow::ensure;
-use berth_domain::{Definition, Timestamp, audit::Books, door};
-use berth_engine::{Cursor, Paging};
+use berth_domain::{
+    Definition, Sale, Timestamp,
+    audit::{Books, Evidence},
+    door,
+};
+use berth_engine::{Cursor, Engine, Error, Paged, Paging};
 use berth_local::{Call, Wiring};
 use berth_sim::{Answer, World};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
@@ -114,7 +118,7 @@ pub(crate) async fn audit(wiring: &Wiring, sale: &str, wins: usize) -> anyhow::R
     let mut books = Books::default();
     let mut next = Some(Cursor::default());
     while let Some(cursor) = next {
-        let page = berth_engine::audit::evidence(&engine, &sale, &Paging { cursor, limit: 1000 }).await?;
+        let page = evidence(&engine, &sale, cursor).await?;
         books.extend(page.items);
         next = page.next;
     }
@@ -127,4 +131,16 @@ pub(crate) async fn audit(wiring: &Wiring, sale: &str, wins: usize) -> anyhow::R
         report.reservations
     );
     Ok(())
+}
+
+/// Waits and asks again when a partition is over its capacity, as `berth audit` does.
+async fn evidence(engine: &Engine, sale: &Sale, cursor: Cursor) -> anyhow::Result<Paged<Evidence>> {
+    let paging = Paging { cursor, limit: 1000 };
+    for _ in 0..MAX_REPEATS {
+        match berth_engine::audit::evidence(engine, sale, &paging).await {
+            Err(Error::Throttled) => sleep(Duration::from_secs(1)).await,
+            page => return Ok(page?),
+        }
+    }
+    anyhow::bail!("the audit stayed throttled")
 }
