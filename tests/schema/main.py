@@ -12,7 +12,8 @@ import schemathesis
 from schemathesis import Case, HookContext, Response
 from schemathesis.cli import schemathesis as command_line
 
-from servers import Stripe, berth_dev, serving
+from confinement import confined_to
+from servers import Receiver, Stripe, berth_dev, serving
 from shop import Json, Shop
 from steering import operation_id, steer
 
@@ -54,6 +55,7 @@ def check(shop: Shop, arguments: list[str]) -> bool:
     @schemathesis.hook
     def before_call(context: HookContext, case: Case[Any], kwargs: Json) -> None:
         steer(shop, case)
+        kwargs["auth"] = confined_to(shop.receiver_url)
 
     @schemathesis.hook
     def after_call(context: HookContext, case: Case[Any], response: Response) -> None:
@@ -81,9 +83,10 @@ def main(binary: str, *arguments: str) -> int:
         TemporaryDirectory() as folder,
         chdir(folder),
         serving(Stripe) as stripe_url,
+        serving(Receiver) as receiver_url,
         berth_dev(binary, Path(folder, "data"), stripe_url) as url,
     ):
-        return 0 if check(Shop(url), list(arguments)) else 1
+        return 0 if check(Shop(url, receiver_url), list(arguments)) else 1
 
 
 if __name__ == "__main__":

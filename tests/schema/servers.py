@@ -1,4 +1,4 @@
-"""`berth dev`, and just enough of Stripe for checkouts and the webhook to work. Both are on loopback."""
+"""`berth dev`, a receiver for its webhooks, and just enough of Stripe for checkouts to work. All are on loopback."""
 
 import json
 import os
@@ -27,6 +27,18 @@ class Stripe(BaseHTTPRequestHandler):
         self.wfile.write(body)
 
     do_GET = do_POST
+
+    def log_message(self, format: str, *args: object) -> None:
+        """Keeps its requests out of the report."""
+
+
+class Receiver(BaseHTTPRequestHandler):
+    """Takes every webhook."""
+
+    def do_POST(self) -> None:
+        self.rfile.read(int(self.headers.get("content-length", 0)))
+        self.send_response(204)
+        self.end_headers()
 
     def log_message(self, format: str, *args: object) -> None:
         """Keeps its requests out of the report."""

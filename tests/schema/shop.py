@@ -47,8 +47,9 @@ PARTY: Json = {"passengers": [{"name": "Ann", "document": "E1234567"}, {"name": 
 class Shop:
     """One operator, who is also the buyer."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, receiver_url: str) -> None:
         self.url = url
+        self.receiver_url = receiver_url
         self.session = requests.Session()
         self.token: str = self.post("/dev/tokens", {"sub": "operator", "admin": True})["token"]
         self.session.headers["authorization"] = f"Bearer {self.token}"
