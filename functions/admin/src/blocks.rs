@@ -56,7 +56,7 @@ pub(crate) async fn lift_block(
     InBlock(id): InBlock,
 ) -> Answer<Json<BlockView>> {
     let sale = catalog::sale(&function.engine, &sale).await?;
-    let lifted = block::lift(&function.engine, &sale, id).await?;
+    let lifted = block::lift(&function.engine.acting_as(&by), &sale, id).await?;
     tracing::info!(sale = %sale.id(), block = %id, %by, "lifted");
     Ok(Json(BlockView::new(&lifted, &sale)))
 }

@@ -27,7 +27,9 @@ fn started(job: Job, Caller(by): &Caller) -> Started {
 )]
 pub(crate) async fn cancel_sale(function: Shared, caller: Caller, InSale(id): InSale, body: Body) -> Started {
     let request: CancelSaleRequest = body.json()?;
-    let job = berth_engine::cancel_sale::cancel_sale(&function.engine, &id, request.reason.as_deref()).await?;
+    let job =
+        berth_engine::cancel_sale::cancel_sale(&function.engine.acting_as(&caller.0), &id, request.reason.as_deref())
+            .await?;
     started(job, &caller)
 }
 
@@ -60,7 +62,21 @@ pub(crate) async fn reseat_sale(
 ) -> Started {
     body.no_fields()?;
     started(
-        empty_carriages(&function.engine, &id, &caller.0, key.checked()?).await?,
+        empty_carriages(&function.engine.acting_as(&caller.0), &id, &caller.0, key.checked()?).await?,
+        &caller,
+    )
+}
+
+/// Enter what earlier releases stored in the ledger and the look-ups, as an upgrade does by itself
+#[utoipa::path(
+    post, path = "/v1/admin/catch-up", tag = OPERATOR,
+    params(IdempotencyKey),
+    responses((status = 202, body = JobView)),
+)]
+pub(crate) async fn catch_up(function: Shared, caller: Caller, key: IdempotencyKey, body: Body) -> Started {
+    body.no_fields()?;
+    started(
+        jobs::catch_up::on_request(&function.engine, &caller.0, key.checked()?).await?,
         &caller,
     )
 }

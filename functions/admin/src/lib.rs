@@ -2,19 +2,22 @@
 
 mod blocks;
 mod books;
+mod events;
 mod jobs;
 mod reservations;
 mod sales;
+mod webhooks;
 
 use std::sync::Arc;
 
-use berth_engine::Engine;
+use berth_engine::{Engine, outlets::Outlets};
 use berth_runtime::Function;
 use berth_web::Routes;
 use utoipa_axum::routes;
 
 pub struct Admin {
     pub engine: Engine,
+    pub outlets: Outlets,
     /// Whether checkouts go through Stripe, whose limits prices are then held against.
     pub uses_stripe: bool,
 }
@@ -39,4 +42,12 @@ pub fn routes() -> Routes<Arc<Admin>> {
         .with(routes!(books::list_evidence))
         .with(routes!(books::audit_sale))
         .with(routes!(reservations::inspect_reservation))
+        .with(routes!(events::list_events))
+        .with(routes!(events::list_ledger))
+        .with(routes!(jobs::catch_up))
+        .with(routes!(webhooks::put_webhook))
+        .with(routes!(webhooks::list_webhooks))
+        .with(routes!(webhooks::delete_webhook))
+        .with(routes!(webhooks::test_webhook))
+        .with(routes!(webhooks::replay_webhook))
 }

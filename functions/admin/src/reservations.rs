@@ -39,6 +39,13 @@ pub(crate) async fn reseat_reservation(
     body: Body,
 ) -> Answer<Json<OperatorReservationView>> {
     let reservation = look_up::reservation(&function.engine, id).await?;
-    let moved = reseat(&function.engine, reservation, &body.json()?, &by, key.checked()?).await?;
+    let moved = reseat(
+        &function.engine.acting_as(&by),
+        reservation,
+        &body.json()?,
+        &by,
+        key.checked()?,
+    )
+    .await?;
     Ok(Json((&moved).into()))
 }

@@ -1,10 +1,10 @@
 use std::{convert::Infallible, process::ExitCode};
 
-use berth_runtime::{Settings, lambda};
+use berth_runtime::{Function, Settings, lambda};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
-    let build = async |settings: &Settings| Ok(settings.engine());
+    let build = async |settings: &Settings| settings.engine_of(Function::OrderWriter);
     lambda::serve(build, async |engine, event| {
         Ok::<_, Infallible>(berth_order_writer::handle(engine, event).await)
     })

@@ -4,7 +4,7 @@ use berth_domain::reservation::{PaymentReport, RefundRequest, Requester};
 use berth_engine::{cancel::cancel, look_up, pay::pay, refund};
 use berth_web::{
     Answer, Json, List, OPERATOR,
-    extract::{Body, InRefund, InReservation, Page},
+    extract::{Body, Caller, InRefund, InReservation, Page},
     views::{OperatorReservationView, OwedRefundView},
 };
 
@@ -19,12 +19,13 @@ use crate::Shared;
 )]
 pub(crate) async fn report_payment(
     function: Shared,
+    Caller(by): Caller,
     InReservation(id): InReservation,
     body: Body,
 ) -> Answer<Json<OperatorReservationView>> {
     let payment = body.json::<PaymentReport>()?.try_into()?;
     let reservation = look_up::reservation(&function.engine, id).await?;
-    let paid = pay(&function.engine, reservation, &payment, None).await?;
+    let paid = pay(&function.engine.acting_as(&by), reservation, &payment, None).await?;
     Ok(Json((&paid).into()))
 }
 
@@ -37,11 +38,18 @@ pub(crate) async fn report_payment(
 )]
 pub(crate) async fn refund_as_operator(
     function: Shared,
+    Caller(by): Caller,
     InReservation(id): InReservation,
     body: Body,
 ) -> Answer<Json<OperatorReservationView>> {
     let reservation = look_up::reservation(&function.engine, id).await?;
-    let refunded = refund::refund(&function.engine, reservation, &body.json()?, Requester::Operator).await?;
+    let refunded = refund::refund(
+        &function.engine.acting_as(&by),
+        reservation,
+        &body.json()?,
+        Requester::Operator,
+    )
+    .await?;
     Ok(Json((&refunded).into()))
 }
 
@@ -53,12 +61,13 @@ pub(crate) async fn refund_as_operator(
 )]
 pub(crate) async fn cancel_as_operator(
     function: Shared,
+    Caller(by): Caller,
     InReservation(id): InReservation,
     body: Body,
 ) -> Answer<Json<OperatorReservationView>> {
     body.no_fields()?;
     let hold = look_up::reservation(&function.engine, id).await?;
-    Ok(Json((&cancel(&function.engine, hold).await?).into()))
+    Ok(Json((&cancel(&function.engine.acting_as(&by), hold).await?).into()))
 }
 
 /// List the refunds that are owed
@@ -80,10 +89,11 @@ pub(crate) async fn list_refunds(function: Shared, page: Page) -> Answer<Json<Li
 )]
 pub(crate) async fn settle_refund(
     function: Shared,
+    Caller(by): Caller,
     InRefund(id): InRefund,
     body: Body,
 ) -> Answer<Json<OwedRefundView>> {
     body.no_fields()?;
-    let settled = refund::settle(&function.engine, id).await?;
+    let settled = refund::settle(&function.engine.acting_as(&by), id).await?;
     Ok(Json(OwedRefundView::new(id, &settled)))
 }

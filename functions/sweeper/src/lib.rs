@@ -29,6 +29,6 @@ async fn work(engine: &Engine, message: Message) -> Result<(), Error> {
     match message {
         Message::Chores { reservations } => chores::do_chores(engine, &reservations).await,
         Message::Job { job } => jobs::work_on(engine, &job).await,
-        Message::Order { .. } => Err(Error::Damaged("the message is not a chore".to_owned())),
+        _ => Err(Error::Damaged("the message is not a chore".to_owned())),
     }
 }

@@ -1,14 +1,12 @@
 use std::process::ExitCode;
 
 use berth_money::stripe::Stripe;
-use berth_runtime::{Settings, lambda};
+use berth_runtime::{Function, Settings, lambda};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
     let build = async |settings: &Settings| {
-        let mut engine = settings.engine();
-        engine.orders = Some(settings.orders_queue()?);
-        engine.chores = Some(settings.chores_queue()?);
+        let mut engine = settings.engine_of(Function::Sweeper)?;
         engine.provider = Stripe::from_settings(settings).await?.map(Stripe::into_provider);
         Ok(engine)
     };

@@ -2,7 +2,7 @@
 
 use axum::Router;
 use berth_admin::Admin;
-use berth_engine::Engine;
+use berth_engine::{Engine, outlets::Outlets};
 use berth_expose_url::ExposeUrl;
 use berth_payment::Payment;
 use berth_runtime::{Function, UrlKeys};
@@ -12,8 +12,10 @@ use berth_web::Front;
 use crate::{Identity, Payments, Wiring};
 
 /// One instance of one function.
+#[derive(Clone)]
 pub struct Instance {
     pub engine: Engine,
+    pub(crate) outlets: Outlets,
     /// Empty for a function that takes only messages.
     pub router: Router,
 }
@@ -23,6 +25,7 @@ impl Instance {
         let engine = wiring.engine();
         Self {
             router: router(function, wiring, engine.clone()),
+            outlets: wiring.outlets(),
             engine,
         }
     }
@@ -69,8 +72,13 @@ fn router(function: Function, wiring: &Wiring, engine: Engine) -> Router {
         }
         Function::Admin => {
             let uses_stripe = matches!(wiring.payments, Payments::Stripe(_));
-            berth_admin::routes().serve(&front, Admin { engine, uses_stripe }.into())
+            let admin = Admin {
+                engine,
+                outlets: wiring.outlets(),
+                uses_stripe,
+            };
+            berth_admin::routes().serve(&front, admin.into())
         }
-        Function::OrderWriter | Function::Sweeper => Router::new(),
+        Function::OrderWriter | Function::Sweeper | Function::Publisher | Function::Webhooks => Router::new(),
     }
 }

@@ -2,12 +2,20 @@
 
 use std::time::Duration;
 
-use aws_sdk_sqs::{config::timeout::TimeoutConfig, types::DeleteMessageBatchRequestEntry};
+use aws_sdk_sqs::{
+    config::timeout::TimeoutConfig,
+    types::{DeleteMessageBatchRequestEntry, Message},
+};
 use berth_engine::{Engine, Error};
 use berth_runtime::{Function, batch::SqsEvent};
 use berth_sweeper::Event;
 use serde_json::json;
-use tokio::time::{MissedTickBehavior, interval, sleep};
+use tokio::{
+    task::JoinSet,
+    time::{MissedTickBehavior, interval, sleep},
+};
+
+use crate::Instance;
 
 /// Leaves most of the two seconds in which a hold must be released for releasing it.
 const TICK: Duration = Duration::from_millis(600);
@@ -21,7 +29,8 @@ pub async fn tick(engine: &Engine) -> Result<(), Error> {
 }
 
 /// Invokes a queue's consumer with these messages, and says for each whether it was done.
-pub async fn deliver(function: Function, engine: &Engine, bodies: &[&str]) -> Result<Vec<bool>, Error> {
+pub async fn deliver(function: Function, instance: &Instance, bodies: &[&str]) -> Result<Vec<bool>, Error> {
+    let engine = &instance.engine;
     let record = |(place, body): (usize, &&str)| json!({"messageId": place.to_string(), "body": body});
     let records: Vec<_> = bodies.iter().enumerate().map(record).collect();
     let event = serde_json::from_value::<SqsEvent>(json!({"Records": records}));
@@ -29,6 +38,8 @@ pub async fn deliver(function: Function, engine: &Engine, bodies: &[&str]) -> Re
 
     let response = match function {
         Function::OrderWriter => berth_order_writer::handle(engine, event).await,
+        Function::Publisher => berth_publisher::handle(engine, event).await,
+        Function::Webhooks => berth_webhooks::handle(engine, &instance.outlets, event).await,
         _ => berth_sweeper::handle(engine, Event::Chores(event)).await?,
     };
     let failed = |place: usize| {
@@ -51,55 +62,78 @@ pub(crate) async fn tick_for_ever(engine: Engine) {
     }
 }
 
-pub(crate) async fn poll_for_ever(function: Function, engine: Engine, sqs: aws_sdk_sqs::Client, url: String) {
-    loop {
-        if let Err(error) = poll(function, &engine, &sqs, &url).await {
-            tracing::warn!(%error, "a queue could not be polled");
-            sleep(Duration::from_secs(1)).await;
-        }
-    }
+/// One queue, and how its messages reach its function.
+#[derive(Clone)]
+pub(crate) struct Poller {
+    pub(crate) function: Function,
+    pub(crate) instance: Instance,
+    pub(crate) sqs: aws_sdk_sqs::Client,
+    pub(crate) url: String,
+    pub(crate) batch_size: i32,
+    pub(crate) at_once: usize,
 }
 
-/// Delivers one batch, and deletes the messages that did not fail.
-async fn poll(function: Function, engine: &Engine, sqs: &aws_sdk_sqs::Client, url: &str) -> Result<(), Error> {
-    let patience = Duration::from_secs(u64::from(WAIT_SECONDS) + 10);
-    let timeouts = TimeoutConfig::builder()
-        .operation_attempt_timeout(patience)
-        .operation_timeout(patience)
-        .build();
-    let receive = sqs
-        .receive_message()
-        .queue_url(url)
-        .max_number_of_messages(10)
-        .wait_time_seconds(WAIT_SECONDS.into());
-    let receive = receive
-        .customize()
-        .config_override(aws_sdk_sqs::Config::builder().timeout_config(timeouts));
-    let messages = receive.send().await?.messages.unwrap_or_default();
-    if messages.is_empty() {
-        return Ok(());
+impl Poller {
+    pub(crate) async fn poll_for_ever(self) {
+        let mut invocations = JoinSet::new();
+        loop {
+            while invocations.try_join_next().is_some() {}
+            if invocations.len() >= self.at_once {
+                invocations.join_next().await;
+            }
+            match self.receive().await {
+                Ok(messages) if messages.is_empty() => {}
+                Ok(messages) => drop(invocations.spawn(self.clone().invoke(messages))),
+                Err(error) => {
+                    tracing::warn!(%error, "a queue could not be polled");
+                    sleep(Duration::from_secs(1)).await;
+                }
+            }
+        }
     }
 
-    let bodies: Vec<&str> = messages
-        .iter()
-        .map(|message| message.body().unwrap_or_default())
-        .collect();
-    let outcomes = deliver(function, engine, &bodies).await?;
-    let done = messages
-        .iter()
-        .zip(outcomes)
-        .filter_map(|(message, done)| done.then_some(message));
-    let entry = |(index, message): (usize, &aws_sdk_sqs::types::Message)| {
-        let entry = DeleteMessageBatchRequestEntry::builder().id(index.to_string());
-        entry.set_receipt_handle(message.receipt_handle.clone()).build().ok()
-    };
-    let entries: Vec<_> = done.enumerate().filter_map(entry).collect();
-    if !entries.is_empty() {
-        sqs.delete_message_batch()
-            .queue_url(url)
-            .set_entries(Some(entries))
-            .send()
-            .await?;
+    async fn receive(&self) -> Result<Vec<Message>, Error> {
+        let patience = Duration::from_secs(u64::from(WAIT_SECONDS) + 10);
+        let timeouts = TimeoutConfig::builder()
+            .operation_attempt_timeout(patience)
+            .operation_timeout(patience)
+            .build();
+        let receive = (self.sqs.receive_message().queue_url(&self.url))
+            .max_number_of_messages(self.batch_size)
+            .wait_time_seconds(WAIT_SECONDS.into());
+        let receive = receive
+            .customize()
+            .config_override(aws_sdk_sqs::Config::builder().timeout_config(timeouts));
+        Ok(receive.send().await?.messages.unwrap_or_default())
     }
-    Ok(())
+
+    async fn invoke(self, messages: Vec<Message>) {
+        if let Err(error) = self.deliver_and_delete(&messages).await {
+            tracing::warn!(%error, "a batch will be delivered again");
+        }
+    }
+
+    /// Deletes the messages that did not fail.
+    async fn deliver_and_delete(&self, messages: &[Message]) -> Result<(), Error> {
+        let bodies: Vec<&str> = messages
+            .iter()
+            .map(|message| message.body().unwrap_or_default())
+            .collect();
+        let outcomes = deliver(self.function, &self.instance, &bodies).await?;
+
+        let done = messages
+            .iter()
+            .zip(outcomes)
+            .filter_map(|(message, done)| done.then_some(message));
+        let entry = |(index, message): (usize, &Message)| {
+            let entry = DeleteMessageBatchRequestEntry::builder().id(index.to_string());
+            entry.set_receipt_handle(message.receipt_handle.clone()).build().ok()
+        };
+        let entries: Vec<_> = done.enumerate().filter_map(entry).collect();
+        if !entries.is_empty() {
+            let delete = self.sqs.delete_message_batch().queue_url(&self.url);
+            delete.set_entries(Some(entries)).send().await?;
+        }
+        Ok(())
+    }
 }

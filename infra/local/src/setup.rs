@@ -21,6 +21,8 @@ pub struct Resources {
     pub table: String,
     pub orders_url: String,
     pub chores_url: String,
+    pub events_url: String,
+    pub webhooks_url: String,
 }
 
 impl Resources {
@@ -29,16 +31,16 @@ impl Resources {
         Self::create_table(dynamodb, &table)
             .await
             .context("cannot create the table")?;
-        let orders_url = create_queue(sqs, "berth-dev-orders")
-            .await
-            .context("cannot create the orders queue")?;
-        let chores_url = create_queue(sqs, "berth-dev-chores")
-            .await
-            .context("cannot create the chores queue")?;
+        let queue = async |name: &str| {
+            let created = create_queue(sqs, &format!("berth-dev-{name}")).await;
+            created.with_context(|| format!("cannot create the {name} queue"))
+        };
         Ok(Self {
             table,
-            orders_url,
-            chores_url,
+            orders_url: queue("orders").await?,
+            chores_url: queue("chores").await?,
+            events_url: queue("events").await?,
+            webhooks_url: queue("webhooks").await?,
         })
     }
 

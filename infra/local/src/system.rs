@@ -3,7 +3,7 @@
 use std::{fs::File, net::SocketAddr, path::PathBuf, sync::Arc};
 
 use anyhow::Context;
-use berth_domain::SaleId;
+use berth_domain::{SaleId, webhook::Reach};
 use berth_engine::{Clock, Dice, Metrics};
 use berth_runtime::Function;
 use berth_store::sdk;
@@ -11,7 +11,7 @@ use dynoxide::Database;
 use tokio::task::JoinSet;
 
 use crate::{
-    Backend, Gateway, Payments, Resources, Throttle, Tokens, Wiring, data_folder, demo,
+    Backend, Gateway, Instance, Payments, Resources, Throttle, Tokens, Wiring, data_folder, demo,
     embedded::{Dynamo, Sqs},
     pages::Pages,
     pretend::PretendPage,
@@ -23,6 +23,9 @@ use crate::{
 const ORDER_POLLERS: usize = 3;
 /// So that one long chore does not hold up the release of a hold.
 const CHORE_POLLERS: usize = 3;
+
+/// More than all webhooks have lanes, so that those that hang hold up no other.
+const WEBHOOK_POLLERS: usize = 200;
 
 pub enum Storage {
     Memory,
@@ -110,17 +113,23 @@ impl System {
         });
 
         let mut tasks = JoinSet::new();
-        let Resources {
-            orders_url, chores_url, ..
-        } = &wiring.resources;
-        let pollers = [
-            (Function::OrderWriter, orders_url, ORDER_POLLERS),
-            (Function::Sweeper, chores_url, CHORE_POLLERS),
+        let resources = &wiring.resources;
+        let queues = [
+            (Function::OrderWriter, &resources.orders_url, 10, ORDER_POLLERS),
+            (Function::Sweeper, &resources.chores_url, 10, CHORE_POLLERS),
+            (Function::Publisher, &resources.events_url, 10, 1),
+            (Function::Webhooks, &resources.webhooks_url, 1, WEBHOOK_POLLERS),
         ];
-        for (function, url, count) in pollers {
-            for engine in std::iter::repeat_n(wiring.engine(), count) {
-                tasks.spawn(pump::poll_for_ever(function, engine, wiring.sqs.clone(), url.clone()));
-            }
+        for (function, url, batch_size, at_once) in queues {
+            let poller = pump::Poller {
+                function,
+                instance: Instance::new(function, &wiring),
+                sqs: wiring.sqs.clone(),
+                url: url.clone(),
+                batch_size,
+                at_once,
+            };
+            tasks.spawn(poller.poll_for_ever());
         }
         tasks.spawn(pump::tick_for_ever(wiring.engine()));
         tasks.spawn(gateway.serve(listener));
@@ -184,6 +193,8 @@ impl Services {
             resources,
             keys,
             payments: options.payments.clone(),
+            courier: Arc::new(berth_courier::Http::new(Reach::PublicAndLoopback)?),
+            bus: None,
             clock: options.clock.clone(),
             dice,
             metrics: Metrics::default(),

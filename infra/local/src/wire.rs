@@ -65,6 +65,10 @@ impl Target {
         configure!(aws_sdk_dynamodb::Config::builder(), self)
     }
 
+    pub fn eventbridge(&self) -> aws_sdk_eventbridge::config::Builder {
+        configure!(aws_sdk_eventbridge::Config::builder(), self)
+    }
+
     pub fn sqs(&self) -> aws_sdk_sqs::config::Builder {
         configure!(aws_sdk_sqs::Config::builder(), self)
     }

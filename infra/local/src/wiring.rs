@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use berth_domain::Secret;
-use berth_engine::{Clock, Dice, Engine, Metrics};
+use berth_engine::{
+    Clock, Dice, Engine, Metrics,
+    outlets::{Bus, Courier, Outlets},
+};
 use berth_money::stripe::Stripe;
 use berth_store::{Queue, Store};
 use berth_web::Origins;
@@ -45,6 +48,8 @@ pub struct Wiring {
     pub payments: Payments,
     /// Where a checkout may return to.
     pub allowed_origins: Vec<String>,
+    pub courier: Arc<dyn Courier>,
+    pub bus: Option<Arc<dyn Bus>>,
     pub clock: Clock,
     pub dice: Dice,
     pub metrics: Metrics,
@@ -55,6 +60,14 @@ impl Wiring {
         Origins::of(self.allowed_origins.iter().map(String::as_str))
     }
 
+    pub(crate) fn outlets(&self) -> Outlets {
+        Outlets {
+            courier: self.courier.clone(),
+            key: self.keys.hash.clone(),
+            bus: self.bus.clone(),
+        }
+    }
+
     /// A new instance's view, with a memory of its own.
     pub fn engine(&self) -> Engine {
         let store = Store::new(self.dynamodb.clone(), &self.resources.table);
@@ -62,6 +75,9 @@ impl Wiring {
         engine.metrics = self.metrics.clone();
         engine.orders = Some(Queue::new(self.sqs.clone(), &self.resources.orders_url));
         engine.chores = Some(Queue::new(self.sqs.clone(), &self.resources.chores_url));
+        engine.events = Some(Queue::new(self.sqs.clone(), &self.resources.events_url));
+        engine.webhooks = Some(Queue::new(self.sqs.clone(), &self.resources.webhooks_url));
+        engine.has_bus = self.bus.is_some();
         engine.provider = Some(match &self.payments {
             Payments::Pretend => Arc::new(Pretend),
             Payments::Stripe(stripe) => stripe.clone(),

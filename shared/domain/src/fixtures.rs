@@ -6,12 +6,13 @@ use serde_json::{Value, json};
 
 use crate::{
     Definition, Invalid, Mask, Refusal, Reservation, ReservationId, Sale, Secret, Span, Timestamp,
-    reservation::Payment,
+    reservation::{Payment, Stamp},
     sale::{Amendment, Kind, Plan},
     wish::{SellRequest, Wish},
 };
 
 pub(crate) const NOW: Timestamp = Timestamp::from_millis(1_900_000_000_000);
+pub(crate) const STAMP: Stamp = Stamp { at: NOW, by: None };
 pub(crate) const DEPARTURE: Timestamp = NOW.plus_millis(86_400_000);
 
 pub(crate) fn seeded() -> ProptestConfig {

@@ -6,7 +6,7 @@ use data_encoding::HEXLOWER;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::{Refusal, ReservationId, SaleId, Timestamp};
+use crate::{BuyerId, Refusal, ReservationId, SaleId, Timestamp};
 
 /// A worker that has not been heard of for this long is taken for dead. The lease only saves work: a slow worker and
 /// its successor can both go on, and the job's revision decides whose progress counts.
@@ -55,6 +55,8 @@ pub enum JobKind {
     FollowSale,
     /// Enters the sales that an earlier release defined in the lists by date and word.
     IndexSales,
+    /// Enters the reservations that an earlier release wrote in the ledger and the look-ups.
+    CatchUp,
 }
 
 /// What a job goes through, in the order that its kind gives them.
@@ -72,6 +74,7 @@ pub enum Stage {
     RemoveSeats,
     RemoveSale,
     Index,
+    CatchUp,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -85,6 +88,8 @@ pub struct Job {
     pub id: JobId,
     pub kind: JobKind,
     pub sale: Option<SaleId>,
+    /// The member of staff who started it, and so takes its steps.
+    pub by: Option<BuyerId>,
     /// Those that are still to do. The job is done when there is none.
     pub stages: Vec<Stage>,
     /// The place in the first of them. Empty for its start.
@@ -111,6 +116,7 @@ impl Job {
             id,
             kind,
             sale: sale.cloned(),
+            by: None,
             stages: stages.to_vec(),
             cursor: String::new(),
             old_entries: Vec::new(),
@@ -137,9 +143,11 @@ impl Job {
         self.due_at().is_some_and(|due_at| !self.leased || due_at <= now)
     }
 
-    /// When it may be forgotten. A sale's cancelling and deleting stay, since asking again gives the same job.
+    /// When it may be forgotten. A sale's cancelling and deleting stay, since asking again gives the same job, and so
+    /// does catching up, which would otherwise start again.
     pub fn forget_at(&self) -> Option<Timestamp> {
-        let stays = matches!(self.kind, JobKind::CancelSale | JobKind::DeleteSale) || !self.is_done();
+        let stays =
+            matches!(self.kind, JobKind::CancelSale | JobKind::DeleteSale | JobKind::CatchUp) || !self.is_done();
         (!stays).then(|| self.touched_at.plus_seconds(KEEP_SECONDS))
     }
 

@@ -4,9 +4,12 @@
 pub mod audit;
 pub mod directory;
 pub mod door;
+pub mod event;
+pub mod feed;
 mod ids;
 pub mod job;
 pub mod json;
+pub mod ledger;
 mod legs;
 pub mod passenger;
 pub mod picking;
@@ -17,6 +20,7 @@ mod seat;
 mod secret;
 pub mod text;
 mod time;
+pub mod webhook;
 pub mod wish;
 
 pub use ids::{BuyerId, RefundId, ReservationId, SaleId};

@@ -29,6 +29,11 @@ impl Timestamp {
         self.0.div_euclid(1000)
     }
 
+    /// Its day in UTC.
+    pub fn date(self) -> NaiveDate {
+        DateTime::from_timestamp_millis(self.0).unwrap_or_default().date_naive()
+    }
+
     pub const fn plus_millis(self, millis: i64) -> Self {
         Self(self.0.saturating_add(millis))
     }

@@ -9,7 +9,7 @@ use berth_domain::{
 };
 use tokio::time::{Instant, sleep};
 
-use crate::{Cursor, Engine, Paged, Paging, Result, catalog};
+use crate::{Cursor, Engine, Paged, Paging, Result, catalog, jobs::catch_up};
 
 /// Two passes and the pause between them must fit the function's 29 seconds, and its memory.
 const TIME_A_PASS: Duration = Duration::from_secs(11);
@@ -43,6 +43,7 @@ async fn sale_fact(engine: &Engine, sale: &Sale) -> Result<SaleFact> {
         changed_at: sale.edition().made_at,
         cancelled: sale.is_cancelled(),
         cancellation_done: cancelling.is_some_and(|job| job.is_done()),
+        caught_up: catch_up::is_done(engine).await?,
     })
 }
 

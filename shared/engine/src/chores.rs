@@ -3,7 +3,7 @@
 use berth_domain::{Reservation, ReservationId, Timestamp};
 use berth_store::Message;
 
-use crate::{Engine, Error, Result, chase, expire};
+use crate::{Engine, Error, Result, chase, expire, publish};
 
 /// About three transactions' worth, and few enough to ask the provider about in one function's time.
 pub(crate) const CHORES_A_MESSAGE: usize = 100;
@@ -25,10 +25,12 @@ pub async fn do_chores(engine: &Engine, ids: &[ReservationId]) -> Result<()> {
             .collect()
     };
 
-    let (expired, resent, chased) = tokio::join!(
+    let untold = those(Reservation::needs_publishing);
+    let (expired, resent, chased, ()) = tokio::join!(
         expire::expire(engine, those(Reservation::is_overdue)),
         resend(engine, those(Reservation::needs_resend)),
         chase::chase(engine, those(Reservation::needs_chase)),
+        publish::soon(engine, untold.iter().map(|reservation| reservation.id).collect()),
     );
     read.into_values()
         .try_for_each(|reservation| reservation.map(drop))

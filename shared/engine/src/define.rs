@@ -1,10 +1,13 @@
 //! Creates a sale. It writes no seats, so it cannot reset one, and a call that was cut short is completed by
 //! repeating it.
 
-use berth_domain::{Definition, Refusal, Sale, SaleId};
+use berth_domain::{Definition, Refusal, Sale, SaleId, event::Event};
 use berth_store::{SaleItems, Station, StoredSale};
 
-use crate::{Engine, Result};
+use crate::{Engine, Error, Result, publish};
+
+/// A try is repeated only if someone else was defining the same id.
+const MAX_TRIES: u32 = 6;
 
 pub struct Defined {
     pub sale: Sale,
@@ -13,23 +16,12 @@ pub struct Defined {
 }
 
 pub async fn define(engine: &Engine, id: &SaleId, definition: Definition) -> Result<Defined> {
-    let store = &engine.store;
+    let event = Event::sale_created(id, engine.now());
     let StoredSale {
         sale,
         first,
         in_every_list,
-    } = match store.sale(id).await? {
-        SaleItems::Present(stored) => *stored,
-        SaleItems::Deleted => return Err(Refusal::SaleExists.into()),
-        SaleItems::Absent => {
-            let stored = store.create_definition(id, &definition).await?;
-            StoredSale {
-                sale: Sale::new(id.clone(), stored)?,
-                first: None,
-                in_every_list: false,
-            }
-        }
-    };
+    } = find_or_create(engine, id, &definition, &event).await?;
     if sale.settings.deleted || *first.as_ref().unwrap_or(sale.definition()) != definition {
         return Err(Refusal::SaleExists.into());
     }
@@ -38,10 +30,29 @@ pub async fn define(engine: &Engine, id: &SaleId, definition: Definition) -> Res
     }
 
     add_stations(engine, &sale).await?;
-    store.relist(&sale, &[]).await?;
-    let created = store.mark_in_every_list(id).await?;
+    engine.store.relist(&sale, &[]).await?;
+    let created = engine.store.mark_in_every_list(id).await?;
     engine.memory.unknown_sales.forget(id);
+    publish::sale_event_soon(engine, &event).await;
     Ok(Defined { sale, created })
+}
+
+async fn find_or_create(engine: &Engine, id: &SaleId, definition: &Definition, event: &Event) -> Result<StoredSale> {
+    for tries in 0..MAX_TRIES {
+        match engine.store.sale(id).await? {
+            SaleItems::Present(stored) => return Ok(*stored),
+            SaleItems::Deleted => return Err(Refusal::SaleExists.into()),
+            SaleItems::Absent if engine.store.create_definition(id, definition, event).await? => {
+                return Ok(StoredSale {
+                    sale: Sale::new(id.clone(), definition.clone())?,
+                    first: None,
+                    in_every_list: false,
+                });
+            }
+            SaleItems::Absent => engine.dice.back_off(tries).await,
+        }
+    }
+    Err(Error::OutOfTries)
 }
 
 /// A timetable names the same stations thousands of times, and they share one partition, so an instance writes each

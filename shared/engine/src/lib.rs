@@ -16,11 +16,14 @@ pub mod checkout;
 pub mod chores;
 pub mod define;
 pub mod delete_sale;
+pub mod deliver;
 pub mod expire;
+pub mod feed;
 pub mod jobs;
 pub mod look_up;
 pub mod notice;
 pub mod pay;
+pub mod publish;
 pub mod refund;
 pub mod reseat;
 pub mod seat_map;
@@ -28,17 +31,18 @@ pub mod sell;
 mod send_refunds;
 mod support;
 pub mod sweep;
+pub mod webhooks;
 pub mod write_order;
 
 use std::sync::Arc;
 
-use berth_domain::Timestamp;
-pub use berth_store::{Cursor, Error, Paged, Paging, Result, SaleFilter};
+use berth_domain::{BuyerId, Timestamp, reservation::Stamp};
+pub use berth_store::{Book, Cursor, Error, Paged, Paging, Result, SaleFilter};
 use berth_store::{Queue, Store};
 pub use support::{
     catalog,
     metrics::{Metric, Metrics},
-    provider,
+    outlets, provider,
     world::{Clock, Dice},
 };
 use support::{memory::Memories, provider::Provider};
@@ -53,7 +57,13 @@ pub struct Engine {
     /// Only the functions that send to a queue, or call the provider, are given it.
     pub orders: Option<Queue>,
     pub chores: Option<Queue>,
+    pub events: Option<Queue>,
+    pub webhooks: Option<Queue>,
     pub provider: Option<Arc<dyn Provider>>,
+    /// Whether the stack's events also go to an EventBridge bus.
+    pub has_bus: bool,
+    /// The member of staff whose steps it takes.
+    by: Option<BuyerId>,
     memory: Arc<Memories>,
 }
 
@@ -66,7 +76,11 @@ impl Engine {
             metrics: Metrics::default(),
             orders: None,
             chores: None,
+            events: None,
+            webhooks: None,
             provider: None,
+            has_bus: false,
+            by: None,
             memory: Arc::default(),
         }
     }
@@ -75,15 +89,38 @@ impl Engine {
         self.clock.now()
     }
 
+    /// A copy that names this member of staff in every step that it takes.
+    pub fn acting_as(&self, staff: &BuyerId) -> Self {
+        Self {
+            by: Some(staff.clone()),
+            ..self.clone()
+        }
+    }
+
+    fn stamp(&self) -> Stamp {
+        Stamp {
+            at: self.now(),
+            by: self.by.clone(),
+        }
+    }
+
     fn orders(&self) -> Result<&Queue> {
-        self.orders
-            .as_ref()
-            .ok_or_else(|| Error::Rejected("this function has no orders queue".to_owned()))
+        given(self.orders.as_ref(), "orders")
     }
 
     fn chores(&self) -> Result<&Queue> {
-        self.chores
-            .as_ref()
-            .ok_or_else(|| Error::Rejected("this function has no chores queue".to_owned()))
+        given(self.chores.as_ref(), "chores")
     }
+
+    fn events(&self) -> Result<&Queue> {
+        given(self.events.as_ref(), "events")
+    }
+
+    fn webhooks(&self) -> Result<&Queue> {
+        given(self.webhooks.as_ref(), "webhooks")
+    }
+}
+
+fn given<'a>(queue: Option<&'a Queue>, name: &str) -> Result<&'a Queue> {
+    queue.ok_or_else(|| Error::Rejected(format!("this function has no {name} queue")))
 }

@@ -6,7 +6,6 @@ use berth_domain::{
     reservation::RequestMark,
     wish::{ReseatRequest, Wish},
 };
-use rand::RngExt;
 
 use crate::{
     Engine, Error, Result, catalog,
@@ -29,7 +28,7 @@ pub async fn reseat(
     key: Option<&str>,
 ) -> Result<Reservation> {
     // Without a key, it still has to know its own write again if the reply was lost.
-    let key = key.map_or_else(|| random_key(engine), str::to_owned);
+    let key = engine.dice.key_unless(key);
     let mark = RequestMark::new(by, &key, request);
     for _ in 0..MAX_ROUNDS {
         let sale = catalog::current(engine, &current.first().sale).await?;
@@ -65,7 +64,7 @@ pub async fn reseat(
 
 /// Starts the job that moves everyone out of a sale's withdrawn carriages.
 pub async fn empty_carriages(engine: &Engine, sale: &SaleId, by: &BuyerId, key: Option<&str>) -> Result<Job> {
-    let key = key.map_or_else(|| random_key(engine), str::to_owned);
+    let key = engine.dice.key_unless(key);
     let id = JobId::new(JobKind::Reseat, &[sale.as_str(), by.as_str(), &key]);
     sale_change::change(engine, sale, |sale| decide(engine, sale, &id)).await
 }
@@ -78,10 +77,6 @@ async fn decide(engine: &Engine, sale: Sale, id: &JobId) -> Result<Decision<Job>
     let stages = [Stage::Wait, Stage::Follow, Stage::Count, Stage::Reseat];
     let job = Job::new(id.clone(), JobKind::Reseat, Some(sale.id()), &stages, engine.now());
     Ok(Decision::start(job, sale.settings.while_emptying()))
-}
-
-fn random_key(engine: &Engine) -> String {
-    engine.dice.roll(|rng| rng.random::<u128>()).to_string()
 }
 
 /// Moves a reservation if it has a seat in a withdrawn carriage.

@@ -11,6 +11,8 @@ pub enum Function {
     Payment,
     Sweeper,
     Admin,
+    Publisher,
+    Webhooks,
 }
 
 #[derive(Debug, Serialize)]
@@ -48,7 +50,7 @@ const STEPS: &[&str] = &[
 ];
 
 impl Function {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 9] = [
         Self::ExposeUrl,
         Self::Sell,
         Self::OrderWriter,
@@ -56,6 +58,8 @@ impl Function {
         Self::Payment,
         Self::Sweeper,
         Self::Admin,
+        Self::Publisher,
+        Self::Webhooks,
     ];
 
     pub fn spec(self) -> Spec {
@@ -79,6 +83,7 @@ impl Function {
                 name: "order-writer",
                 timeout_seconds: 30,
                 table: STEPS,
+                sends: &["events", "webhooks"],
                 consumes: Some("orders"),
                 ..NOTHING
             },
@@ -93,6 +98,7 @@ impl Function {
                 name: "payment",
                 timeout_seconds: 25,
                 table: STEPS,
+                sends: &["events"],
                 secrets: &["stripe", "origin"],
                 ..NOTHING
             },
@@ -101,17 +107,34 @@ impl Function {
                 timeout_seconds: 60,
                 table: STEPS,
                 index: &["Query"],
-                sends: &["chores", "orders"],
+                sends: &["chores", "events", "orders", "webhooks"],
                 secrets: &["stripe"],
                 consumes: Some("chores"),
             },
             Self::Admin => Spec {
                 name: "admin",
                 timeout_seconds: 29,
-                table: &["BatchGetItem", "GetItem", "PutItem", "Query", "UpdateItem"],
-                sends: &["chores"],
+                table: STEPS,
+                sends: &["chores", "events", "webhooks"],
                 index: &["Query"],
-                secrets: &["origin"],
+                secrets: &["hash", "origin"],
+                ..NOTHING
+            },
+            Self::Publisher => Spec {
+                name: "publisher",
+                timeout_seconds: 30,
+                table: &["BatchGetItem", "DeleteItem", "GetItem", "PutItem", "Query"],
+                sends: &["webhooks"],
+                consumes: Some("events"),
+                ..NOTHING
+            },
+            Self::Webhooks => Spec {
+                name: "webhooks",
+                timeout_seconds: 60,
+                table: &["BatchGetItem", "DeleteItem", "PutItem", "Query"],
+                sends: &["webhooks"],
+                secrets: &["hash"],
+                consumes: Some("webhooks"),
                 ..NOTHING
             },
         }

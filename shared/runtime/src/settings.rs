@@ -7,7 +7,7 @@ use berth_domain::Secret;
 use berth_engine::{Clock, Dice, Engine};
 use berth_store::{Queue, Store, sdk};
 
-use crate::{UrlKeys, metrics, secrets};
+use crate::{Function, UrlKeys, metrics, secrets};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{setting}: {cause}")]
@@ -52,7 +52,17 @@ impl Settings {
         let store = Store::new(sdk::dynamodb((&aws).into()), &table);
         let mut engine = Engine::new(store, Clock::system(), Dice::system());
         engine.metrics = metrics::for_stack(stack, engine.clock.clone());
+        engine.has_bus = Self::event_bus().is_some();
         Ok(Self { aws, engine })
+    }
+
+    /// The name or ARN of the EventBridge bus that gets the stack's events.
+    pub fn event_bus() -> Option<String> {
+        Self::optional("BERTH_EVENT_BUS")
+    }
+
+    pub fn aws(&self) -> &SdkConfig {
+        &self.aws
     }
 
     /// Without queues or a payment provider.
@@ -60,16 +70,20 @@ impl Settings {
         self.engine.clone()
     }
 
-    pub fn orders_queue(&self) -> Result<Queue, StartError> {
-        self.queue("BERTH_ORDERS_QUEUE_URL")
-    }
+    /// With the queues that this function sends to.
+    pub fn engine_of(&self, function: Function) -> Result<Engine, StartError> {
+        let client = sdk::sqs((&self.aws).into());
+        let queue = |name, variable| {
+            let url = function.spec().sends.contains(&name).then(|| Self::required(variable));
+            Ok(url.transpose()?.map(|url| Queue::new(client.clone(), &url)))
+        };
 
-    pub fn chores_queue(&self) -> Result<Queue, StartError> {
-        self.queue("BERTH_CHORES_QUEUE_URL")
-    }
-
-    fn queue(&self, name: &'static str) -> Result<Queue, StartError> {
-        Ok(Queue::new(sdk::sqs((&self.aws).into()), &Self::required(name)?))
+        let mut engine = self.engine();
+        engine.orders = queue("orders", "BERTH_ORDERS_QUEUE_URL")?;
+        engine.chores = queue("chores", "BERTH_CHORES_QUEUE_URL")?;
+        engine.events = queue("events", "BERTH_EVENTS_QUEUE_URL")?;
+        engine.webhooks = queue("webhooks", "BERTH_WEBHOOKS_QUEUE_URL")?;
+        Ok(engine)
     }
 
     async fn version(&self, name: &'static str) -> Result<secrets::Version, StartError> {
@@ -88,13 +102,21 @@ impl Settings {
         }
     }
 
-    /// The keys that sign URLs, and the one that hashes documents and draws the lottery.
+    /// Hashes documents, draws the lottery, and gives webhooks their secrets.
+    pub async fn hash_key(&self) -> Result<Secret, StartError> {
+        const HASH: &str = "BERTH_HASH_SECRET_ID";
+        self.version(HASH)
+            .await?
+            .key()
+            .map_err(|cause| StartError::new(HASH, cause))
+    }
+
+    /// The keys that sign URLs, and the hash key.
     pub async fn keys(&self) -> Result<(UrlKeys, Secret), StartError> {
         const URL: &str = "BERTH_URL_SECRET_ID";
-        const HASH: &str = "BERTH_HASH_SECRET_ID";
         let url_keys = UrlKeys::rotating(aws_sdk_secretsmanager::Client::new(&self.aws), Self::required(URL)?);
-        let (url_keys, hash_key) = tokio::join!(url_keys, self.version(HASH));
-        let hash_key = hash_key?.key().map_err(|cause| StartError::new(HASH, cause))?;
+        let (url_keys, hash_key) = tokio::join!(url_keys, self.hash_key());
+        let hash_key = hash_key?;
         Ok((url_keys.map_err(|cause| StartError::new(URL, cause))?, hash_key))
     }
 }

@@ -40,6 +40,16 @@ pub struct Paged<T> {
 }
 
 impl<T> Paged<T> {
+    /// One page of a list that is short enough to be read whole.
+    pub fn within(all: Vec<T>, paging: &Paging) -> Self {
+        let first = paging.cursor.part as usize;
+        let end = first + paging.limit;
+        Self {
+            next: (end < all.len()).then(|| Cursor::at(end as u32)),
+            items: all.into_iter().skip(first).take(paging.limit).collect(),
+        }
+    }
+
     pub fn map<U>(self, each: impl FnMut(T) -> U) -> Paged<U> {
         Paged {
             items: self.items.into_iter().map(each).collect(),

@@ -3,6 +3,7 @@
 
 use std::ops::RangeInclusive;
 
+use aws_sdk_dynamodb::operation::query::builders::QueryFluentBuilder;
 use berth_domain::{ReservationId, SaleId, Timestamp};
 
 use crate::{
@@ -56,6 +57,25 @@ impl Store {
         self.write(Write::put(item)).await.map(drop)
     }
 
+    /// What is due under a shard name of its own: the partition keys, without their `prefix`. Those that have waited
+    /// longest come first, and what one read does not hold waits for the next tick.
+    pub(crate) async fn due_by_name(&self, shard: &str, prefix: &str, now: Timestamp) -> Result<Vec<String>> {
+        let request = self
+            .read_index()
+            .key_condition_expression("due_shard = :shard AND due_at <= :until")
+            .expression_attribute_values(":shard", text(shard))
+            .expression_attribute_values(":until", number(now.millis()));
+        let entries = request.send().await?.items.into_iter().flatten().map(Item);
+        Ok(entries
+            .filter_map(|entry| Some(entry.key().pk.strip_prefix(prefix)?.to_owned()))
+            .collect())
+    }
+
+    fn read_index(&self) -> QueryFluentBuilder {
+        let query = self.client.query().table_name(&*self.table);
+        query.index_name(DUE_INDEX).limit(ENTRIES_A_READ)
+    }
+
     /// One read of the entries that are due within these times, oldest first. The cursor's part is the shard.
     pub async fn due(
         &self,
@@ -63,16 +83,12 @@ impl Store {
         times: &RangeInclusive<Timestamp>,
         sale: Option<&SaleId>,
     ) -> Result<Paged<Due>> {
-        let mut request = (self
-            .client
-            .query()
-            .table_name(&*self.table)
-            .index_name(DUE_INDEX)
-            .limit(ENTRIES_A_READ))
-        .key_condition_expression("due_shard = :shard AND due_at BETWEEN :from AND :until")
-        .expression_attribute_values(":shard", text(at.part))
-        .expression_attribute_values(":from", number(times.start().millis()))
-        .expression_attribute_values(":until", number(times.end().millis()));
+        let mut request = self
+            .read_index()
+            .key_condition_expression("due_shard = :shard AND due_at BETWEEN :from AND :until")
+            .expression_attribute_values(":shard", text(at.part))
+            .expression_attribute_values(":from", number(times.start().millis()))
+            .expression_attribute_values(":until", number(times.end().millis()));
         if let Some(sale) = sale {
             request = request.filter_expression("begins_with(due_group, :sale)");
             request = request.expression_attribute_values(":sale", text(keys::due_group_prefix(sale)));

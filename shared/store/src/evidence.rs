@@ -7,22 +7,25 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use berth_domain::{
     RefundId, Reservation, ReservationId, Sale, Seat, Timestamp,
-    audit::{CountFact, Evidence, OrderFact, RefundFact, ReservationFact, SeatFact, SummaryFact, UnreadableFact},
+    audit::{
+        CountFact, Evidence, LedgerFact, OrderFact, RefundFact, ReservationFact, SeatFact, SummaryFact, UnreadableFact,
+    },
     reservation::Segment,
     sale::Stock,
 };
 
 use crate::{
-    Cursor, DUE_SHARDS, Error, FAN_OUT, Paged, Paging, Result, Store,
+    Book, Cursor, DUE_SHARDS, Error, FAN_OUT, Paged, Paging, Result, Store,
     keys::{self, Key, ORDER_SHARDS},
-    records::{OrderRecord, RefundRecord},
+    records::{LedgerRecord, OrderRecord, RefundRecord},
     seats,
 };
 
-/// The parts of the list: the index's shards, the order book's, the operator's blocks, and each class's seats.
+/// The parts of the list: the index's shards, the order book's, the operator's blocks, the ledger, and each class's seats.
 const FIRST_ORDER_PART: u32 = DUE_SHARDS as u32;
 const BLOCK_LIST_PART: u32 = FIRST_ORDER_PART + ORDER_SHARDS as u32;
-const FIRST_SEATS_PART: u32 = BLOCK_LIST_PART + 1;
+const LEDGER_PART: u32 = BLOCK_LIST_PART + 1;
+const FIRST_SEATS_PART: u32 = LEDGER_PART + 1;
 /// How many reads one page may take, before the reservations that they name.
 const MAX_READS: usize = 100;
 
@@ -107,18 +110,19 @@ impl Gathering<'_> {
             };
             return Ok(next.map_or(Cursor::at(BLOCK_LIST_PART), shifted));
         }
-        if at.part == BLOCK_LIST_PART {
+        if at.part < FIRST_SEATS_PART {
+            let part = at.part;
             let paging = Paging {
                 cursor: Cursor { part: 0, ..at },
                 limit: self.limit,
             };
-            let page = self.store.block_ids(self.sale.id(), &paging).await?;
-            self.reservations.extend(page.items);
-            return Ok(page.next.map_or(Cursor::at(FIRST_SEATS_PART), |next| Cursor {
-                part: BLOCK_LIST_PART,
-                ..next
-            }));
+            let next = match part {
+                BLOCK_LIST_PART => self.read_block_list(&paging).await?,
+                _ => self.read_ledger(&paging).await?,
+            };
+            return Ok(next.map_or(Cursor::at(part + 1), |next| Cursor { part, ..next }));
         }
+
         let mut block = at.part - FIRST_SEATS_PART;
         for stock in self.sale.stocks() {
             if block < stock.plan.blocks() {
@@ -127,6 +131,34 @@ impl Gathering<'_> {
             block -= stock.plan.blocks();
         }
         Err(Cursor::foreign().into())
+    }
+
+    async fn read_block_list(&mut self, paging: &Paging) -> Result<Option<Cursor>> {
+        let page = self.store.block_ids(self.sale.id(), paging).await?;
+        self.reservations.extend(page.items);
+        Ok(page.next)
+    }
+
+    async fn read_ledger(&mut self, paging: &Paging) -> Result<Option<Cursor>> {
+        let (items, next) = self
+            .store
+            .ledger_items(&Book::Sale(self.sale.id().clone()), paging)
+            .await?;
+        let mut entries = BTreeMap::new();
+        for (key, item) in items {
+            if let Some(entry) = self.readable(&key, None, item.and_then(|item| item.doc::<LedgerRecord>()))? {
+                entries.insert(keys::ledger_entry(&Book::Day(entry.at.date()), &entry), entry);
+            }
+        }
+
+        let mut copies = self.store.get_many(entries.keys().cloned().collect()).await?;
+        for (key, entry) in entries {
+            let copy = copies.remove(&key).map(|item| item?.doc::<LedgerRecord>()).transpose();
+            let in_its_day = self.readable(&key, None, copy)?.flatten().as_ref() == Some(&entry);
+            self.reservations.insert(entry.reservation);
+            self.facts.push(Evidence::Ledger(LedgerFact { entry, in_its_day }));
+        }
+        Ok(next)
     }
 
     async fn read_orders(&mut self, cursor: Cursor) -> Result<Option<Cursor>> {

@@ -6,7 +6,7 @@
 use std::ops::RangeInclusive;
 
 /// The newest format of any item or message. It names this release's frozen dump.
-pub const FORMAT: u64 = 2;
+pub const FORMAT: u64 = 3;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ItemKind {
@@ -36,6 +36,13 @@ pub enum ItemKind {
     Budget,
     /// How far the last sweep got.
     Sweep,
+    /// An event of a sale, until it is in the feed.
+    Untold,
+    FeedPage,
+    LedgerEntry,
+    Webhook,
+    /// A webhook's place in one shard of the feed, or events to send it again.
+    Lane,
     /// One that a later release has added.
     Unknown,
 }
@@ -65,6 +72,11 @@ impl ItemKind {
             ("rate", _) => Self::RateWindow,
             ("budget", _) => Self::Budget,
             ("sweep", _) => Self::Sweep,
+            ("untold", _) => Self::Untold,
+            ("feed", _) => Self::FeedPage,
+            ("ledger", _) => Self::LedgerEntry,
+            ("webhooks", _) => Self::Webhook,
+            ("lane", _) => Self::Lane,
             _ => Self::Unknown,
         }
     }
@@ -85,8 +97,11 @@ impl ItemKind {
             Self::Count | Self::DirectoryPage | Self::RateWindow | Self::Station | Self::ListEntry => 1..=1,
             Self::Listed | Self::Seat | Self::Order | Self::Payment | Self::Itinerary => 1..=1,
             Self::Definition | Self::Settings | Self::Departure => 1..=2,
-            Self::Reservation | Self::OwedRefund => 1..=2,
-            Self::Edition | Self::FinderEntry | Self::BlockEntry | Self::Job | Self::Budget | Self::Sweep => 2..=2,
+            Self::OwedRefund => 1..=2,
+            Self::Reservation => 1..=3,
+            Self::Edition | Self::FinderEntry | Self::BlockEntry | Self::Budget | Self::Sweep => 2..=2,
+            Self::Job => 2..=3,
+            Self::Untold | Self::FeedPage | Self::LedgerEntry | Self::Webhook | Self::Lane => 3..=3,
         }
     }
 }

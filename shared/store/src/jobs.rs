@@ -9,13 +9,10 @@ use crate::{
     Result, Store, TTL_ATTRIBUTE,
     keys::{self, JOB_PREFIX},
     records::JobRecord,
-    schema::DUE_INDEX,
     table::{Item, Write, number, text},
 };
 
 const SHARD: &str = "jobs";
-/// The rest wait for the next tick. The ones that have waited longest come first.
-const MAX_JOBS_A_TICK: i32 = 1000;
 
 pub(crate) fn encode(job: &Job) -> Result<Item> {
     let mut item = Item::new(&keys::job(&job.id)).with("revision", number(job.revision));
@@ -62,18 +59,7 @@ impl Store {
     }
 
     pub async fn due_jobs(&self, now: Timestamp) -> Result<Vec<JobId>> {
-        let request = (self
-            .client
-            .query()
-            .table_name(&*self.table)
-            .index_name(DUE_INDEX)
-            .limit(MAX_JOBS_A_TICK))
-        .key_condition_expression("due_shard = :shard AND due_at <= :until")
-        .expression_attribute_values(":shard", text(SHARD))
-        .expression_attribute_values(":until", number(now.millis()));
-        let entries = request.send().await?.items.into_iter().flatten().map(Item);
-        Ok(entries
-            .filter_map(|entry| entry.key().pk.strip_prefix(JOB_PREFIX)?.parse().ok())
-            .collect())
+        let names = self.due_by_name(SHARD, JOB_PREFIX, now).await?;
+        Ok(names.iter().filter_map(|name| name.parse().ok()).collect())
     }
 }

@@ -5,17 +5,22 @@ use std::fmt;
 use berth_domain::{
     BuyerId, LocalTime, RefundId, Reservation, ReservationId, SaleId, SeatId,
     job::JobId,
+    ledger::LedgerEntry,
     sale::{Kind, Stock},
     text::fold,
+    webhook::Retry,
 };
 use chrono::NaiveDate;
 use data_encoding::HEXLOWER;
 use sha2::{Digest, Sha256};
 
+use crate::{Book, LaneId};
+
 /// A partition takes 1,000 writes a second, so these carry 16,000 orders a second of one sale.
 pub(crate) const ORDER_SHARDS: u8 = 16;
 pub(crate) const REFUND_SHARDS: u8 = 16;
 
+pub(crate) const LEDGER_SHARDS: u8 = 16;
 pub(crate) const SHORT_HASH_BYTES: usize = 4;
 /// Folding can make a name many times longer than a sort key may be.
 const MAX_NAME_BYTES: usize = 300;
@@ -23,6 +28,9 @@ const MAX_NAME_BYTES: usize = 300;
 pub(crate) const JOB_PREFIX: &str = "job#";
 /// Lists the sales that are in the lists by date and word.
 pub(crate) const FINDABLE: &str = "finder#all";
+pub(crate) const UNTOLD_PREFIX: &str = "untold#";
+pub(crate) const WEBHOOKS: &str = "webhooks";
+pub(crate) const RETRY_PREFIX: &str = "retry#";
 pub(crate) const STATIONS: &str = "stations";
 pub(crate) const RESERVATION_PREFIX: &str = "reservation#";
 
@@ -202,6 +210,42 @@ pub(crate) fn refund_partition(shard: u8) -> String {
 /// Exists while the refund is owed.
 pub(crate) fn refund(id: RefundId) -> Key {
     key(refund_partition(id.reservation.shard(REFUND_SHARDS)), id.to_string())
+}
+
+pub(crate) fn untold(event_id: &str) -> Key {
+    key(format!("{UNTOLD_PREFIX}{event_id}"), "event")
+}
+
+pub(crate) fn feed_page(shard: u8, first: u64) -> Key {
+    key(format!("feed#{shard}"), format!("{first:020}"))
+}
+
+/// Each entry is stored twice: under its UTC day and under its sale.
+pub(crate) fn ledger_partition(book: &Book, shard: u8) -> String {
+    match book {
+        Book::Day(date) => format!("ledger#day#{date}#{shard}"),
+        Book::Sale(sale) => format!("ledger#sale#{sale}#{shard}"),
+    }
+}
+
+pub(crate) fn ledger_entry(book: &Book, entry: &LedgerEntry) -> Key {
+    let partition = ledger_partition(book, entry.reservation.shard(LEDGER_SHARDS));
+    key(partition, format!("{:015}#{}", entry.at.millis(), entry.id))
+}
+
+pub(crate) fn webhook(id: &str) -> Key {
+    key(WEBHOOKS, id)
+}
+
+/// Shares its partition with its retries.
+pub(crate) fn lane(lane: &LaneId) -> Key {
+    key(format!("lane#{}#{}", lane.destination, lane.shard), "lane")
+}
+
+pub(crate) fn retry(id: &LaneId, retry: &Retry) -> Key {
+    let first = retry.events.first().map_or("", |event| &event.id);
+    let name = format!("{RETRY_PREFIX}{:015}#{first}#{}", retry.due_at.millis(), retry.tries);
+    key(lane(id).pk, name)
 }
 
 /// Holds the trains that leave a station on a local date, by its folded name or code.

@@ -12,9 +12,11 @@ mod directory;
 mod due;
 mod error;
 mod evidence;
+mod feed;
 mod formats;
 mod jobs;
 mod keys;
+mod ledger;
 mod lists;
 mod orders;
 mod queue;
@@ -29,6 +31,8 @@ pub mod sdk;
 mod seats;
 mod stations;
 mod table;
+mod untold;
+mod webhooks;
 
 use std::sync::Arc;
 
@@ -39,12 +43,14 @@ pub use departures::Departure;
 pub use due::{DUE_SHARDS, Due, LastSweep};
 pub use error::{Error, Result};
 pub use formats::{FORMAT, ItemKind};
+pub use ledger::Book;
 pub use lists::{SaleFilter, entry_keys};
 pub use queue::{Depth, Message, Queue};
 pub use rate::{Counted, Window};
-pub use sales::{SaleItems, StoredSale};
+pub use sales::{SaleChange, SaleItems, StoredSale};
 pub use schema::{TTL_ATTRIBUTE, table_schema};
 pub use stations::Station;
+pub use webhooks::LaneId;
 
 /// How many reads or writes one request may have in the air at once.
 pub const FAN_OUT: usize = 16;

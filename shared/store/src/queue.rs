@@ -6,7 +6,7 @@ use berth_domain::{ReservationId, job::JobId};
 use futures_util::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, FAN_OUT, FORMAT, Result};
+use crate::{Error, FAN_OUT, FORMAT, LaneId, Result};
 
 /// SQS's limit for one batch.
 const BATCH_MESSAGES: usize = 10;
@@ -20,6 +20,12 @@ pub enum Message {
     Chores { reservations: Vec<ReservationId> },
     /// For the sweeper: go on with this job.
     Job { job: JobId },
+    /// For the publisher: these have steps to tell of.
+    Publish { reservations: Vec<ReservationId> },
+    /// For the publisher: this event of a sale.
+    PublishEvent { event: String },
+    /// For the webhooks function: go on with this lane.
+    Deliver { lane: LaneId },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -35,6 +41,7 @@ impl Message {
         match self {
             Self::Order { .. } | Self::Chores { .. } => 1,
             Self::Job { .. } => 2,
+            Self::Publish { .. } | Self::PublishEvent { .. } | Self::Deliver { .. } => 3,
         }
     }
 
@@ -86,12 +93,17 @@ impl Queue {
     }
 
     pub async fn send(&self, message: &Message) -> Result<()> {
-        self.client
+        self.send_after(message, None).await
+    }
+
+    /// SQS delays a message by 900 seconds at most.
+    pub async fn send_after(&self, message: &Message, seconds: Option<u16>) -> Result<()> {
+        let request = self
+            .client
             .send_message()
             .queue_url(&self.url)
-            .message_body(message.encode())
-            .send()
-            .await?;
+            .message_body(message.encode());
+        request.set_delay_seconds(seconds.map(i32::from)).send().await?;
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use berth_domain::{
     Definition, Sale, SaleId,
+    event::Event,
     job::Job,
     sale::{Edition, Settings},
 };
@@ -9,7 +10,8 @@ use berth_domain::{
 use crate::{
     Error, Result, Store, jobs, keys,
     records::{DefinitionRecord, EditionRecord, SettingsRecord},
-    table::{Cause, Item, Write, Written, number},
+    table::{Item, Write, number},
+    untold,
 };
 
 pub enum SaleItems {
@@ -26,6 +28,13 @@ pub struct StoredSale {
     pub first: Option<Definition>,
     /// False if its creation was cut short.
     pub in_every_list: bool,
+}
+
+/// A sale's next settings, with the edition that they name and the job that they need.
+pub struct SaleChange {
+    pub settings: Settings,
+    pub edition: Option<Edition>,
+    pub job: Option<Job>,
 }
 
 fn decode_settings(item: &Item) -> Result<Settings> {
@@ -94,38 +103,25 @@ impl Store {
             .transpose()
     }
 
-    /// Stores a definition unless the id has one, and returns the one that it has now.
-    pub async fn create_definition(&self, id: &SaleId, definition: &Definition) -> Result<Definition> {
+    /// Stores a definition and the event that tells of it. False if the id has a definition, or is being given one.
+    pub async fn create_definition(&self, id: &SaleId, definition: &Definition, event: &Event) -> Result<bool> {
         let item = Item::new(&keys::definition(id)).with_doc::<DefinitionRecord>(definition)?;
-        match self.write(Write::create(item)).await? {
-            Written::Done(_) => Ok(definition.clone()),
-            Written::Refused(old) => old.ok_or(Error::WriteInProgress)?.doc::<DefinitionRecord>(),
-        }
+        self.all_or_none(vec![Write::create(item), untold::write(event)?]).await
     }
 
-    /// Stores a sale's next settings together with the edition that they name and the job that they need, so that no
-    /// crash parts them. False if someone else got there first.
-    pub async fn change_sale(
-        &self,
-        id: &SaleId,
-        next: &Settings,
-        edition: Option<&Edition>,
-        job: Option<&Job>,
-    ) -> Result<bool> {
-        let mut writes = vec![settings_write(id, next)?];
-        if let Some(edition) = edition {
+    /// Stores all of it together, so that no crash parts it. False if someone else got there first.
+    pub async fn change_sale(&self, id: &SaleId, change: &SaleChange, event: Option<&Event>) -> Result<bool> {
+        let mut writes = vec![settings_write(id, &change.settings)?];
+        if let Some(edition) = &change.edition {
             writes.push(Write::put(
                 Item::new(&keys::edition(id)).with_doc::<EditionRecord>(edition)?,
             ));
         }
-        if let Some(job) = job {
+        if let Some(job) = &change.job {
             writes.push(Write::create(jobs::encode(job)?));
         }
-        let causes = self.transact(writes, None).await?;
-        if causes.iter().any(|(_, cause)| matches!(cause, Cause::Throttled)) {
-            return Err(Error::Throttled);
-        }
-        Ok(causes.is_empty())
+        writes.extend(event.map(untold::write).transpose()?);
+        self.all_or_none(writes).await
     }
 
     /// Says whether this call was the first to.

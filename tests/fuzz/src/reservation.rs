@@ -2,7 +2,7 @@
 
 use berth_domain::{
     Refusal, Reservation,
-    reservation::{Change, Payment, RefundRequest, Requester, Verdict},
+    reservation::{Change, Payment, RefundRequest, Requester, Stamp, Verdict},
 };
 use berth_engine::Dice;
 use berth_store::records::{Record, ReservationRecord};
@@ -93,7 +93,7 @@ pub(crate) fn check(before: &Reservation) {
             "{name} is not safe to repeat"
         );
         show_and_store(&after);
-        let change = Change::new(Some(before.clone()), after);
+        let change = Change::new(Some(before.clone()), after, &Stamp { at: NOW, by: None });
         assert!(name == "pay" || change.taken().is_empty(), "{name} takes a seat");
     }
 }

@@ -55,10 +55,10 @@ async fn each_kind_of_damage_is_named() {
             shop.change("buyer#", "count#", |count| count["items"]["N"] = "2".into())
         }),
         ("order", |shop| shop.delete("orders#", "")),
-        ("mask order owners version", |shop| {
+        ("ledger mask order owners version", |shop| {
             shop.delete("buyer#", "reservation#")
         }),
-        ("money", |shop| {
+        ("ledger money", |shop| {
             rewrite(shop, "\"amount\":999,\"currency\"", "\"amount\":1000,\"currency\"")
         }),
         ("expiry", |shop| {

@@ -2,7 +2,7 @@
 
 use berth_runtime::Function;
 
-use crate::{ending::win_after_deleting, shop::*, story::tell_the_story};
+use crate::{ending::win_after_deleting, shop::*, story::tell_the_story, webhooks};
 
 #[tokio::test(start_paused = true)]
 async fn a_rate_window_is_cleaned_up_by_the_tables_ttl() {
@@ -64,6 +64,11 @@ async fn each_function_may_do_exactly_what_it_does() {
     ok(shop
         .act(OPERATOR, &shop.win("di", traveller).await, "reseat", json!({}))
         .await);
+    shop.receivers
+        .behave(&webhooks::url("down"), berth_sim::receivers::Manner::Answers(200));
+    webhooks::add(&shop, "all", Value::Null).await;
+    shop.patch(json!({"spread_seconds": 1})).await;
+    ok(shop.ask(OPERATOR, "DELETE /v1/admin/webhooks/all", NONE).await);
     for target in [
         "sales/s",
         "sales/s/availability",
@@ -77,7 +82,7 @@ async fn each_function_may_do_exactly_what_it_does() {
     for function in Function::ALL {
         let allowed = function.spec();
         let used = |resource| shop.cloud.actions(function, resource);
-        let sends: Vec<_> = ["chores", "orders"]
+        let sends: Vec<_> = ["chores", "events", "orders", "webhooks"]
             .into_iter()
             .filter(|queue| !used(queue).is_empty())
             .collect();

@@ -42,11 +42,11 @@ async fn a_plain_sale_is_one_block_one_transaction_and_one_message_at_any_size()
         assert_eq!(
             order,
             Usage {
-                calls: 3,
+                calls: 5,
                 queue_calls: 0,
                 transactions: 0,
-                write_units: 4.0,
-                read_units: 1.0
+                write_units: 5.0,
+                read_units: 2.0
             }
         );
     }

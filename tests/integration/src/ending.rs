@@ -1,6 +1,6 @@
 //! Cancelling and deleting a sale.
 
-use berth_engine::write_order::write_order;
+use berth_engine::write_order::write_orders;
 use berth_runtime::Function;
 
 use crate::shop::*;
@@ -57,7 +57,12 @@ pub(crate) async fn win_after_deleting(shop: &Shop) {
     shop.run_job("DELETE /v1/admin/sales/doomed").await;
     written.iter().for_each(|item| shop.put(item));
     let writer = shop.wiring(Function::OrderWriter).engine();
-    write_order(&writer, text(&won["id"]).parse().unwrap()).await.unwrap();
+    assert!(
+        write_orders(&writer, &[text(&won["id"]).parse().unwrap()])
+            .await
+            .unwrap()
+            .is_empty()
+    );
 }
 
 #[tokio::test(start_paused = true)]

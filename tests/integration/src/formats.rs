@@ -100,7 +100,7 @@ fn format_of(line: &Value) -> u64 {
     }
 }
 
-async fn open(format: u64) -> Shop {
+pub(crate) async fn open(format: u64) -> Shop {
     let shop = Shop(World::new(2).await.unwrap());
     wait(STORY_SECONDS).await;
     for line in read(format) {
@@ -118,6 +118,7 @@ async fn format_1_opens_audits_and_goes_on_selling() {
     assert_eq!(shop.audit().await["ok"], true);
     shop.deliver();
     wait(5).await;
+    shop.run_job("POST /v1/admin/catch-up").await;
     shop.assert_sound().await;
 
     let orders = shop.list(OPERATOR, "/v1/admin/sales/s/orders").await;

@@ -121,7 +121,7 @@ async fn a_seller_that_dies_at_any_point_leaves_stock_and_order_together_or_neit
 async fn an_order_is_written_once_and_poison_fails_alone_into_the_dead_letters() {
     let shop = Shop::undelivered(goods(1, NONE)).await;
     let won = shop.win("ann", json!({})).await;
-    let (_, order) = shop.cloud.queued().remove(0);
+    let (_, order) = shop.cloud.queued().remove(1);
     let poison = [
         "{".to_owned(),
         order.replace(text(&won["id"]), &"0".repeat(32)),
@@ -218,7 +218,7 @@ async fn a_large_sale_is_estimated_until_it_is_exactly_sold_out() {
 #[tokio::test(start_paused = true)]
 async fn a_million_units_cost_a_few_items_and_defining_again_changes_nothing() {
     let shop = Shop::selling(goods(1_000_000, NONE)).await;
-    assert_eq!(shop.cloud.scan().len(), 7);
+    assert_eq!(shop.cloud.scan().len(), 8);
     shop.win("ann", json!({})).await;
     shop.patch(json!({"paused": true})).await;
     let stored = shop.cloud.scan();

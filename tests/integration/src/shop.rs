@@ -62,6 +62,8 @@ impl Shop {
     pub(crate) async fn selling(definition: Value) -> Self {
         let shop = Self::undelivered(definition).await;
         shop.deliver();
+        // For the sale's own event.
+        tokio::time::sleep(Duration::from_millis(100)).await;
         shop
     }
 
@@ -178,6 +180,52 @@ impl Shop {
             }
         }
         panic!("{target} does not end")
+    }
+
+    /// Follows the feed to its end: the events, and the cursor to go on from.
+    pub(crate) async fn feed_after(&self, cursor: &str) -> (Vec<Value>, String) {
+        let mut events = Vec::new();
+        let mut cursor = cursor.to_owned();
+        for _ in 0..1000 {
+            let page = ok(self
+                .ask(OPERATOR, &format!("GET /v1/admin/events?cursor={cursor}"), NONE)
+                .await);
+            text(&page["cursor"]).clone_into(&mut cursor);
+            match page["items"].as_array().unwrap().as_slice() {
+                [] => return (events, cursor),
+                items => events.extend_from_slice(items),
+            }
+        }
+        panic!("the feed does not end")
+    }
+
+    /// The types of a reservation's events in their order, once they have had a second to be published.
+    pub(crate) async fn story(&self, won: &Value) -> Vec<String> {
+        wait(1).await;
+        let (events, _) = self.feed_after("").await;
+        let own = events.iter().filter(|event| event["data"]["reservation"] == won["id"]);
+        let numbered: BTreeMap<_, _> = own
+            .map(|event| {
+                (
+                    event["data"]["sequence"].as_u64().unwrap(),
+                    text(&event["type"]).to_owned(),
+                )
+            })
+            .collect();
+        assert!(numbered.keys().copied().eq(1..=numbered.len() as u64), "{numbered:?}");
+        numbered.into_values().collect()
+    }
+
+    /// The kind and amount of each entry in a sale's ledger.
+    pub(crate) async fn ledger(&self, sale: &str) -> Value {
+        wait(1).await;
+        let entries = self.list(OPERATOR, &format!("/v1/admin/ledger?sale={sale}")).await;
+        entries
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|entry| json!([entry["kind"], entry["amount"]]))
+            .collect()
     }
 
     pub(crate) async fn available(&self, query: &str) -> Value {

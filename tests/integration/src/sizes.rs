@@ -55,5 +55,6 @@ async fn a_reservation_that_can_grow_no_more_is_still_refunded_item_by_item() {
         (280_000..340_000).contains(&bytes),
         "{bytes} bytes leave too little for the provider's steps"
     );
+    shop.sweep_after(60).await;
     shop.assert_sound().await;
 }

@@ -1,8 +1,8 @@
 //! A world in which one of everything has been stored.
 
-use berth_sim::START;
+use berth_sim::{START, receivers::Manner};
 
-use crate::{changes::stops_later_by, seating::carriages, shop::*};
+use crate::{changes::stops_later_by, seating::carriages, shop::*, webhooks};
 
 pub(crate) fn rider(name: &str, document: &str) -> Value {
     json!({"name": name, "document": document})
@@ -19,6 +19,9 @@ pub(crate) async fn tell_the_story() -> Shop {
         goods(1, &json!({"classes": [{"id": "free", "stock": 1, "price": 0}]})),
     )
     .await;
+    shop.receivers.behave(&webhooks::url("down"), Manner::Answers(500));
+    webhooks::add(&shop, "down", json!(["refund.failed", "reservation.held"])).await;
+    ok(shop.ask(OPERATOR, "POST /v1/admin/webhooks/down/replay", NONE).await);
     let win = async |who: &str| shop.win(who, json!({"passengers": [rider(who, who)]})).await;
     let checkout = async |who: &str, won: &Value| {
         text(&ok(shop.act(who, won, "checkout", json!({})).await)["checkout_url"]).to_owned()

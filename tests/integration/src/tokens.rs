@@ -59,5 +59,5 @@ async fn a_win_whose_reply_is_lost_is_announced_after_the_sdks_retry() {
     shop.weather.set(Fault::ErrorAfterEffect, 1.0);
     assert_eq!(shop.sell("ann", &url, NONE, None).await.outcome(), "won");
     assert_eq!(shop.available("").await, 1);
-    assert_eq!(shop.cloud.queued().len(), 1, "the order's message");
+    assert_eq!(shop.cloud.depth("orders").visible, 1);
 }

@@ -166,8 +166,11 @@ impl Weather {
 
     /// Tests look for the metrics that raise an alarm.
     pub(crate) fn note(&self, metric: Metric) {
-        use Metric::{CheckoutRefused, CheckoutThrottled, Fault, RefundRefused};
-        if matches!(metric, Fault | CheckoutRefused | CheckoutThrottled | RefundRefused) {
+        use Metric::{CheckoutRefused, CheckoutThrottled, EventsGivenUp, Fault, RefundRefused, WebhooksFailing};
+        if matches!(
+            metric,
+            Fault | CheckoutRefused | CheckoutThrottled | RefundRefused | EventsGivenUp(_) | WebhooksFailing(1..)
+        ) {
             self.count(&format!("metric: {metric:?}"));
         }
     }

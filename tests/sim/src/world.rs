@@ -14,10 +14,11 @@ use tokio::time::{Instant, sleep};
 
 use crate::{
     Bug, Weather,
-    cloud::{CHORES, Cloud, Delivery, ORDERS, TABLE},
+    cloud::{CHORES, Cloud, Delivery, EVENTS, ORDERS, TABLE, WEBHOOKS},
     faults::lock,
     fleet::{self, Fleet},
     journal::Exchange,
+    receivers::Receivers,
     stripe::{self, MockStripe},
 };
 
@@ -27,6 +28,8 @@ pub const START: Timestamp = Timestamp::from_millis(1_900_000_000_000);
 pub const OPERATOR: &str = "operator";
 /// As the templates limit it.
 const SWEEPERS_AT_ONCE: usize = 16;
+const PUBLISHERS_AT_ONCE: usize = 50;
+const DELIVERERS_AT_ONCE: usize = 200;
 const ORDER_WRITERS_AT_ONCE: usize = 64;
 
 /// Runs on one thread, with a clock that jumps ahead whenever everything waits.
@@ -80,6 +83,7 @@ pub struct World {
     pub weather: Arc<Weather>,
     pub cloud: Arc<Cloud>,
     pub stripe: Arc<MockStripe>,
+    pub receivers: Arc<Receivers>,
     /// The true time.
     pub clock: Clock,
     fleet: Fleet,
@@ -103,12 +107,17 @@ impl World {
             table: TABLE.to_owned(),
             orders_url: ORDERS.to_owned(),
             chores_url: CHORES.to_owned(),
+            events_url: EVENTS.to_owned(),
+            webhooks_url: WEBHOOKS.to_owned(),
         };
         let keys = Keys::derive("the seed of every simulated world's keys").context("the seed is too short")?;
         let payments = Payments::Stripe(Arc::new(stripe::client(stripe.clone())));
         let counting = weather.clone();
         let metrics = Metrics::new(move |metric| counting.note(metric));
+        let receivers = Arc::new(Receivers::default());
         let template = Wiring {
+            courier: receivers.clone(),
+            bus: None,
             allowed_origins: vec!["https://shop.example".to_owned()],
             dynamodb,
             sqs,
@@ -124,6 +133,7 @@ impl World {
             weather,
             cloud,
             stripe,
+            receivers,
             clock,
         }))
     }
@@ -252,6 +262,8 @@ impl World {
         let pollers = [
             (ORDERS, Function::OrderWriter, 10, ORDER_WRITERS_AT_ONCE),
             (CHORES, Function::Sweeper, 1, SWEEPERS_AT_ONCE),
+            (EVENTS, Function::Publisher, 100, PUBLISHERS_AT_ONCE),
+            (WEBHOOKS, Function::Webhooks, 1, DELIVERERS_AT_ONCE),
         ];
         for (queue, function, batch_size, at_once) in pollers {
             let world = self.clone();
@@ -270,7 +282,7 @@ impl World {
         let bodies: Vec<&str> = deliveries.iter().map(|delivery| delivery.body.as_str()).collect();
         let bodies = &bodies;
         let invocation = self.fleet.run(function, |instance| async move {
-            pump::deliver(function, &instance.function.engine, bodies).await.ok()
+            pump::deliver(function, &instance.function, bodies).await.ok()
         });
         let done = invocation.await.flatten().unwrap_or_default();
         for (place, delivery) in deliveries.into_iter().enumerate() {

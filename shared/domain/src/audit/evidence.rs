@@ -9,6 +9,7 @@ use utoipa::ToSchema;
 
 use crate::{
     BuyerId, RefundId, Reservation, ReservationId, Sale, Seat, Timestamp,
+    ledger::LedgerEntry,
     reservation::{Item, Refund, Segment, TicketStop, Totals},
 };
 
@@ -22,6 +23,7 @@ pub enum Evidence {
     Order(OrderFact),
     Count(CountFact),
     OwedRefund(RefundFact),
+    Ledger(LedgerFact),
     Unreadable(UnreadableFact),
     Sale(SaleFact),
     Clock(ClockFact),
@@ -38,6 +40,26 @@ pub struct SaleFact {
     pub cancelled: bool,
     /// Whether the job that cancels its reservations has ended.
     pub cancellation_done: bool,
+    /// Whether the ledger has been given the money that earlier releases moved.
+    #[serde(default)]
+    pub caught_up: bool,
+}
+
+/// An entry of the sale's ledger.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct LedgerFact {
+    pub entry: LedgerEntry,
+    /// Whether its day's ledger has the same.
+    pub in_its_day: bool,
+}
+
+/// How far a reservation's steps have been told.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Telling {
+    /// When the oldest step that is not in the feed and the ledger was taken.
+    pub untold_since: Option<Timestamp>,
+    /// Whether an earlier release wrote it last, so that its money reaches the ledger by a job.
+    pub is_old: bool,
 }
 
 /// An entry of the order book.
@@ -224,6 +246,8 @@ pub struct ReservationFact {
     /// Whether it has seats, and shows other stops or times than the sale has.
     #[serde(default)]
     pub out_of_step: bool,
+    #[serde(default)]
+    pub telling: Option<Telling>,
 }
 
 impl ReservationFact {
@@ -255,6 +279,10 @@ impl ReservationFact {
                 .map(|code| HEXLOWER.encode(&Sha256::digest(code)[..16]))
                 .collect(),
             order: Some(reservation.into()),
+            telling: Some(Telling {
+                untold_since: reservation.untold_since(),
+                is_old: reservation.outbox.is_none(),
+            }),
             owed_refunds: owed.map(|(id, refund)| RefundFact::new(id, refund)).collect(),
         }
     }

@@ -5,14 +5,15 @@
 //! at the same version, which means that those values were all stored at one moment.
 
 mod evidence;
+mod ledger;
 mod paperwork;
 mod stock;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use evidence::{
-    ClockFact, CountFact, Evidence, OrderContent, OrderFact, OwnerFact, RefundFact, ReservationFact, SaleFact,
-    SeatFact, SummaryFact, UnreadableFact,
+    ClockFact, CountFact, Evidence, LedgerFact, OrderContent, OrderFact, OwnerFact, RefundFact, ReservationFact,
+    SaleFact, SeatFact, SummaryFact, Telling, UnreadableFact,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -31,6 +32,8 @@ pub struct Books {
     orders: BTreeMap<ReservationId, BTreeSet<OrderFact>>,
     counts: BTreeMap<BuyerId, CountFact>,
     listed_refunds: BTreeMap<RefundId, RefundFact>,
+    /// By reservation, and then by their own ids.
+    ledger: BTreeMap<ReservationId, BTreeMap<String, LedgerFact>>,
     unreadable: BTreeSet<UnreadableFact>,
     sale: SaleFact,
     started_at: Option<Timestamp>,
@@ -39,7 +42,7 @@ pub struct Books {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 pub struct Finding {
     /// An open set: `double_sale`, `mask`, `owners`, `version`, `label`, `directory`, `count`, `order`, `expiry`,
-    /// `money`, `refund`, `ticket`, `revision`, `cancelled`, `unreadable`.
+    /// `money`, `refund`, `ticket`, `revision`, `cancelled`, `ledger`, `event`, `unreadable`.
     pub rule: String,
     /// The seat, reservation or buyer that it is about.
     pub subject: String,
@@ -91,6 +94,10 @@ impl Extend<Evidence> for Books {
                 Evidence::Order(order) => drop(self.orders.entry(order.reservation).or_default().insert(order)),
                 Evidence::Count(count) => drop(self.counts.insert(count.buyer.clone(), count)),
                 Evidence::OwedRefund(refund) => drop(self.listed_refunds.insert(refund.id, refund)),
+                Evidence::Ledger(fact) => {
+                    let entries = self.ledger.entry(fact.entry.reservation).or_default();
+                    entries.insert(fact.entry.id.clone(), fact);
+                }
                 Evidence::Unreadable(item) => drop(self.unreadable.insert(item)),
                 Evidence::Clock(clock) => drop(self.started_at.get_or_insert(clock.now)),
                 Evidence::Sale(sale) => self.sale = sale,
@@ -141,6 +148,7 @@ impl Books {
         }
         stock::check(self, &mut found);
         paperwork::check(self, &mut found);
+        ledger::check(self, &mut found);
         found.0
     }
 

@@ -34,11 +34,11 @@ pub(super) fn check(books: &Books, found: &mut Findings) {
     tickets(books, found);
 }
 
-fn subject(fact: &ReservationFact) -> String {
+pub(super) fn subject(fact: &ReservationFact) -> String {
     format!("reservation {}", fact.id)
 }
 
-fn is_overdue(books: &Books, since: Timestamp) -> bool {
+pub(super) fn is_overdue(books: &Books, since: Timestamp) -> bool {
     books
         .started_at
         .is_some_and(|now| since.plus_seconds(OVERDUE_SECONDS) < now)

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Entry, Payment, Refund, Reservation, Step};
+use super::{Entry, Payment, Refund, Reservation, Stamp, Step};
 use crate::{RefundId, Refusal, SaleId, SeatId, Span, passenger::Travel};
 
 /// A stored item may take 400 KB. Past this size a reservation takes only the steps that wind it up, and all of
@@ -77,8 +77,8 @@ fn without<T: PartialEq>(mut all: Vec<T>, others: &[T]) -> Vec<T> {
 }
 
 impl Change {
-    /// Completes `after` with its new revision, and with the seats that it gives back.
-    pub fn new(before: Option<Reservation>, after: Reservation) -> Self {
+    /// Completes `after` with its new revision, the seats that it gives back, who took the step, and what it has to tell.
+    pub fn new(before: Option<Reservation>, after: Reservation, stamp: &Stamp) -> Self {
         let mut change = Self { before, after };
         change.after.revision = change.revision_before() + 1;
         for Holding { seat, .. } in change.released() {
@@ -87,7 +87,23 @@ impl Change {
                 segment.released.push(seat.slot.seat);
             }
         }
+        let before = change.before.as_ref();
         change
+            .after
+            .sign_history(before.map_or(0, |before| before.history.len()), stamp);
+        change.after.fill_outbox(before, stamp);
+        change
+    }
+
+    /// Whether it leaves the publisher something to do that no earlier step has asked for.
+    pub fn has_news(&self) -> bool {
+        let told = |reservation: &Reservation| match reservation.outbox.as_ref().filter(|_| reservation.is_ordered()) {
+            Some(outbox) => (outbox.published as usize + outbox.events.len(), outbox.movements.len()),
+            None => (0, 0),
+        };
+        let (events_before, movements_before) = self.before.as_ref().map(told).unwrap_or_default();
+        let (events, movements) = told(&self.after);
+        self.after.publish_at().is_some() && (events > events_before || movements > movements_before)
     }
 
     /// 0 for a new reservation.
@@ -219,7 +235,7 @@ mod tests {
         let mut after = before.clone();
         after.segments.head.seat(sale.stock(None).unwrap().plan, &[1, 7]);
 
-        let change = Change::new(Some(before), after);
+        let change = Change::new(Some(before), after, &crate::fixtures::STAMP);
         assert_eq!(seats(&change.taken()), [("s", 7, (0, 3))]);
         assert_eq!(seats(&change.released()), [("s", 0, (0, 3))]);
         assert_eq!(change.after.first().released, [0]);
@@ -232,7 +248,7 @@ mod tests {
         let mut after = before.clone();
         after.segments.head.span = Span::new(1, 3).unwrap();
 
-        let change = Change::new(Some(before), after);
+        let change = Change::new(Some(before), after, &crate::fixtures::STAMP);
         assert_eq!(seats(&change.released()), [("s", 0, (0, 2))]);
         assert_eq!(seats(&change.taken()), [("s", 0, (1, 3))]);
     }
@@ -246,7 +262,7 @@ mod tests {
         let mut after = before.clone();
         after.cancel(NOW).unwrap();
 
-        let change = Change::new(Some(before), after);
+        let change = Change::new(Some(before), after, &crate::fixtures::STAMP);
         assert_eq!(seats(&change.released()), [("s", 0, (0, 3)), ("t", 0, (0, 3))]);
         let counts: Vec<_> = change
             .counts()

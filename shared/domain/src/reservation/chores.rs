@@ -1,5 +1,5 @@
 //! The work that a reservation is still owed, and when: its order, its expiry, the question of
-//! whether its checkout was paid, and its refunds.
+//! whether its checkout was paid, its refunds, and the publishing of its events.
 
 use super::{Reservation, State, Step};
 use crate::Timestamp;
@@ -25,7 +25,7 @@ pub struct Chase {
 impl Reservation {
     /// When the sweeper should next look at it. `None` once nothing is owed.
     pub fn due_at(&self) -> Option<Timestamp> {
-        [self.resend_at, self.ends_at(), self.chase_at()]
+        [self.resend_at, self.ends_at(), self.chase_at(), self.publish_at()]
             .into_iter()
             .flatten()
             .min()

@@ -39,6 +39,15 @@ pub struct Entry {
     pub detail: Option<String>,
     /// Tells a repeat of the request that caused it.
     pub request: Option<RequestMark>,
+    /// The member of staff who took it.
+    pub by: Option<BuyerId>,
+}
+
+/// When a step is taken, and by which member of staff if by one.
+#[derive(Debug, Clone)]
+pub struct Stamp {
+    pub at: Timestamp,
+    pub by: Option<BuyerId>,
 }
 
 /// Hashes of a request's caller and idempotency key, and of its body.
@@ -73,11 +82,33 @@ impl Reservation {
     }
 
     pub(super) fn record(&mut self, at: Timestamp, step: Step, detail: Option<String>) {
+        self.record_for(None, at, step, detail);
+    }
+
+    /// Keeps the `request`, to tell a repeat.
+    pub(super) fn record_for(
+        &mut self,
+        request: Option<&RequestMark>,
+        at: Timestamp,
+        step: Step,
+        detail: Option<String>,
+    ) {
         self.history.push(Entry {
             at,
             step,
             detail,
-            request: None,
+            request: request.cloned(),
+            by: None,
         });
+    }
+
+    /// Names who took the steps after the first `seen`. Whoever comes by keeps a reservation in step with its sale, so
+    /// that is nobody's doing.
+    pub(super) fn sign_history(&mut self, seen: usize, stamp: &Stamp) {
+        for entry in self.history.iter_mut().skip(seen) {
+            if !matches!(entry.step, Step::Retimed | Step::OrderWritten) {
+                entry.by.clone_from(&stamp.by);
+            }
+        }
     }
 }

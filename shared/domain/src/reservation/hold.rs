@@ -48,6 +48,7 @@ impl Reservation {
             payments: Vec::new(),
             refunds: Vec::new(),
             history: Vec::new(),
+            outbox: None,
             block: None,
             deleted_at: None,
             revision: 0,

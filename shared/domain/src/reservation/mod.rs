@@ -19,6 +19,8 @@ mod chores;
 mod follow;
 mod history;
 mod hold;
+mod movements;
+mod outbox;
 mod payback;
 mod payment;
 mod refund;
@@ -37,7 +39,9 @@ pub use self::{
     checkout::Checkout,
     chores::Chase,
     follow::Disruption,
-    history::{Entry, RequestMark, Step},
+    history::{Entry, RequestMark, Stamp, Step},
+    movements::Movement,
+    outbox::{News, Outbox, Untold},
     payback::{Payback, PaybackKind, PaybackRef},
     payment::{Payment, PaymentReport, Receipt, Verdict},
     refund::{Refund, RefundReason, RefundRequest, RefundState, Requester},
@@ -92,6 +96,8 @@ pub struct Reservation {
     pub refunds: Vec<Refund>,
     /// Every step after the first, oldest first.
     pub history: Vec<Entry>,
+    /// `None` for a block, and until this release has written it.
+    pub outbox: Option<Outbox>,
     /// Set if it is a block, in force or ended.
     pub block: Option<BlockTerms>,
     /// Set if it is only what [remains](Self::remains) of one whose sale was deleted.

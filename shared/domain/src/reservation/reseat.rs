@@ -1,6 +1,6 @@
 //! Moving passengers to other seats of their class. Price and tickets stay.
 
-use super::{Entry, Item, RequestMark, Reservation, Step};
+use super::{Item, RequestMark, Reservation, Step};
 use crate::{Refusal, Timestamp, sale::Plan};
 
 fn names<'a>(items: impl Iterator<Item = &'a Item>) -> String {
@@ -55,12 +55,7 @@ impl Reservation {
                 names(self.first().unrefunded()),
                 names(moved.first().unrefunded())
             );
-            moved.history.push(Entry {
-                at: now,
-                step: Step::Reseated,
-                detail: Some(detail),
-                request: request.cloned(),
-            });
+            moved.record_for(request, now, Step::Reseated, Some(detail));
         }
         moved
     }

@@ -5,20 +5,19 @@
 
 use berth_domain::job::{Job, JobId, JobKind, Stage};
 
-use super::{Next, next_at, paging, wake};
-use crate::{Engine, Error, Result, catalog};
+use super::{Next, next_at, paging, start};
+use crate::{Engine, Error, Result, catalog, feed};
 
 const SALES_A_PAGE: usize = 100;
 
 pub(super) async fn start_daily(engine: &Engine) -> Result<()> {
     let day = engine.now().seconds().div_euclid(86_400).to_string();
-    if engine.memory.daily_jobs.get(&day).is_none() {
+    if engine.memory.duties.get(&day).is_none() {
         let id = JobId::new(JobKind::IndexSales, &[&day]);
         let job = Job::new(id, JobKind::IndexSales, None, &[Stage::Index], engine.now());
-        if engine.store.create_job(&job).await? {
-            wake(engine, &job.id).await;
-        }
-        engine.memory.daily_jobs.put(day, (), 0);
+        start(engine, &job).await?;
+        feed::keep_numbering(engine).await?;
+        engine.memory.duties.put(day, (), 0);
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 //! Progress is stored after each page, and a page may be done twice, so a job survives any crash. If no message is on
 //! its way, the timer finds the job in the `due` index.
 
+pub mod catch_up;
 mod empty;
 mod follow;
 mod index;
@@ -38,18 +39,31 @@ pub(crate) async fn wake(engine: &Engine, id: &JobId) {
     }
 }
 
-/// For the timer: wakes the jobs that nobody has gone on with, and starts the day's own.
+/// For the timer: wakes the jobs that nobody has gone on with, and starts Berth's own.
 pub(crate) async fn wake_due(engine: &Engine) -> Result<()> {
     let due = engine.store.due_jobs(engine.now()).await?;
     let messages: Vec<Message> = due.into_iter().map(|job| Message::Job { job }).collect();
     engine.chores()?.send_all(&messages).await;
+    catch_up::start_after_upgrade(engine).await?;
     index::start_daily(engine).await
+}
+
+/// Stores a job and wakes it, unless there is one with its id.
+async fn start(engine: &Engine, job: &Job) -> Result<()> {
+    if engine.store.create_job(job).await? {
+        wake(engine, &job.id).await;
+    }
+    Ok(())
 }
 
 /// Does one slice, unless another worker has the job.
 pub async fn work_on(engine: &Engine, id: &JobId) -> Result<()> {
     let Some(mut job) = lease(engine, id).await? else {
         return Ok(());
+    };
+    let engine = &Engine {
+        by: job.by.clone(),
+        ..engine.clone()
     };
     let started = Instant::now();
     while job.leased {
@@ -101,6 +115,7 @@ async fn do_page(engine: &Engine, job: &mut Job) -> Result<()> {
             None
         }
         (Stage::Index, _) => index::sales(engine, job).await?,
+        (Stage::CatchUp, _) => catch_up::reservations(engine, job).await?,
         (Stage::Relist, Some(sale)) => follow::lists(engine, job, &sale).await?,
         (Stage::Follow, Some(sale)) => follow::reservations(engine, job, &sale).await?,
         (Stage::Count, Some(sale)) => empty::count(engine, job, &sale).await?,

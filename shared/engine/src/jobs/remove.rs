@@ -5,7 +5,7 @@ use berth_store::FAN_OUT;
 use futures_util::{StreamExt, stream};
 
 use super::{Next, RESERVATIONS_A_PAGE, next_at, paging, tally};
-use crate::{Cursor, Engine, Error, Result, catalog};
+use crate::{Cursor, Engine, Error, Result, catalog, publish};
 
 const MAX_TRIES: usize = 4;
 const BLOCKS_OF_SEATS_A_PAGE: u32 = 8;
@@ -20,6 +20,8 @@ pub(crate) async fn reservation(engine: &Engine, sale: &SaleId, id: ReservationI
             .filter(|found| found.deleted_at.is_none())
         {
             Some(found) => {
+                // The feed and the ledger outlive it.
+                publish::tell(engine, &[], [&found.news()]).await?;
                 store
                     .remove_reservation(&found, found.remains(engine.now()).as_ref())
                     .await?

@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use berth_domain::{BuyerId, Mask, Sale, SaleId, Span, Timestamp, sale::Stock};
+use berth_domain::{BuyerId, Mask, Sale, SaleId, Span, Timestamp, sale::Stock, webhook::Webhook};
 use berth_store::{Station, Window};
 use lru::LruCache;
 use tokio::time::Instant;
@@ -49,8 +49,9 @@ pub(crate) struct Memories {
     pub(crate) resting: Memory<SaleId, Instant>,
     /// The calls that the payment provider throttled, and when to make them again.
     pub(crate) throttled: Memory<Lane, Instant>,
-    /// The daily jobs that this instance has seen to exist.
-    pub(crate) daily_jobs: Memory<String, ()>,
+    /// The timer's rare duties that this instance has seen to, by name.
+    pub(crate) duties: Memory<String, ()>,
+    pub(crate) webhooks: Memory<(), Aged<Vec<Webhook>>>,
     /// Entries of the station list that this instance has written.
     pub(crate) stations: Memory<Station, ()>,
 }
@@ -66,7 +67,8 @@ impl Default for Memories {
             windows: Memory::new(2 * MEBIBYTE),
             resting: Memory::new(MEBIBYTE / 4),
             throttled: Memory::new(MEBIBYTE / 64),
-            daily_jobs: Memory::new(MEBIBYTE / 64),
+            duties: Memory::new(MEBIBYTE / 64),
+            webhooks: Memory::new(MEBIBYTE / 64),
             stations: Memory::new(4 * MEBIBYTE),
         }
     }

@@ -9,6 +9,11 @@ pub enum Metric {
     Refusal(&'static str),
     LostRaces(u32),
     OrderDelayMillis(i64),
+    /// From a step to its event being in the feed, for the oldest of a batch.
+    EventDelayMillis(i64),
+    /// The destinations that have only failed for a while.
+    WebhooksFailing(usize),
+    EventsGivenUp(usize),
     RefundsDue(usize),
     CheckoutRefused,
     CheckoutThrottled,

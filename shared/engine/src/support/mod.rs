@@ -2,9 +2,11 @@
 
 pub(crate) mod budget;
 pub mod catalog;
+pub(crate) mod destinations;
 pub(crate) mod directory;
 pub(crate) mod memory;
 pub(crate) mod metrics;
+pub mod outlets;
 pub mod provider;
 pub(crate) mod rate_limit;
 pub(crate) mod sale_change;

@@ -1,13 +1,10 @@
 //! Changes a sale on the version that was read, so that two operators' changes cannot undo each other.
 
-use berth_domain::{
-    Sale, SaleId,
-    job::Job,
-    sale::{Edition, Settings},
-};
+use berth_domain::{Sale, SaleId, event::Event, job::Job, sale::Settings};
+pub(crate) use berth_store::SaleChange;
 
 use super::catalog;
-use crate::{Engine, Error, Result, jobs};
+use crate::{Engine, Error, Result, jobs, publish};
 
 const MAX_TRIES: u32 = 12;
 
@@ -15,12 +12,6 @@ const MAX_TRIES: u32 = 12;
 pub(crate) enum Decision<T> {
     Leave(T),
     Write { answer: T, change: Box<SaleChange> },
-}
-
-pub(crate) struct SaleChange {
-    pub(crate) settings: Settings,
-    pub(crate) edition: Option<Edition>,
-    pub(crate) job: Option<Job>,
 }
 
 impl Decision<Job> {
@@ -39,15 +30,21 @@ where
     F: Future<Output = Result<Decision<T>>>,
 {
     for tries in 0..MAX_TRIES {
-        let (answer, change) = match decide(catalog::current(engine, id).await?.value).await? {
+        let sale = catalog::current(engine, id).await?.value;
+        let before = sale.settings.clone();
+        let (answer, mut change) = match decide(sale).await? {
             Decision::Leave(answer) => return Ok(answer),
             Decision::Write { answer, change } => (answer, change),
         };
-        if engine
-            .store
-            .change_sale(id, &change.settings, change.edition.as_ref(), change.job.as_ref())
-            .await?
-        {
+        if let Some(job) = &mut change.job {
+            job.by.clone_from(&engine.by);
+        }
+        let event = Event::sale_changed(id, &before, &change.settings, engine.now());
+
+        if engine.store.change_sale(id, &change, event.as_ref()).await? {
+            if let Some(event) = &event {
+                publish::sale_event_soon(engine, event).await;
+            }
             engine.memory.sales.forget(id);
             if let Some(job) = &change.job {
                 jobs::wake(engine, &job.id).await;

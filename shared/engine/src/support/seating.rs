@@ -129,7 +129,7 @@ impl Seating<'_> {
     }
 
     async fn try_once(&self, stock: Stock<'_>, started: Instant, tries: &mut Tries) -> Result<Try> {
-        let unseated = Change::new(self.before.cloned(), (self.place)(&[]));
+        let unseated = self.change(&[]);
         let trips = unseated.trips_taken();
         let documents = trips.iter().map(|trip| trip.document.clone()).collect();
         let finding = self.find_seats(stock, unseated.after.id, started, tries.last_block);
@@ -145,8 +145,11 @@ impl Seating<'_> {
             .seats
             .extend(seats.into_iter().map(|(index, seat)| (stock.seat_id(index), seat)));
         tries.last_block = indexes.first().map(|index| stock.plan.slot(*index).block);
-        self.commit(Change::new(self.before.cloned(), (self.place)(&indexes)), basis, tries)
-            .await
+        self.commit(self.change(&indexes), basis, tries).await
+    }
+
+    fn change(&self, seats: &[u32]) -> Change {
+        Change::new(self.before.cloned(), (self.place)(seats), &self.engine.stamp())
     }
 
     async fn commit(&self, change: Change, basis: Basis, tries: &mut Tries) -> Result<Try> {

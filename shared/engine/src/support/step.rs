@@ -6,7 +6,7 @@ use berth_domain::{
 };
 use berth_store::{Commit, Guard, Store};
 
-use crate::{Engine, Error, Result};
+use crate::{Engine, Error, Result, publish};
 
 const MAX_TRIES: u32 = 12;
 
@@ -24,7 +24,7 @@ pub(crate) async fn try_take(
             return Ok(current);
         }
 
-        let change = Change::new(Some(current), after);
+        let change = Change::new(Some(current), after, &engine.stamp());
         current = match commit(
             engine,
             std::slice::from_ref(&change),
@@ -60,7 +60,7 @@ pub(crate) async fn take(
     .await
 }
 
-/// Reads whatever else the changes depend on, and commits them.
+/// Reads whatever else the changes depend on, commits them, and asks for their events to be published.
 pub(crate) async fn commit(engine: &Engine, changes: &[Change], mut read: Basis, guard: &Guard<'_>) -> Result<Commit> {
     let store = &engine.store;
     read.extend(
@@ -69,7 +69,15 @@ pub(crate) async fn commit(engine: &Engine, changes: &[Change], mut read: Basis,
             .await?,
     );
     match read.after(changes, engine.now()) {
-        Ok(next) => store.commit(changes, &read, &next, guard).await,
+        Ok(next) => {
+            let commit = store.commit(changes, &read, &next, guard).await?;
+            // A commit that met a newer reservation may have met its own first try, and the timer sees to that.
+            if matches!(commit, Commit::Done) {
+                let with_news = changes.iter().filter(|change| change.has_news());
+                publish::soon(engine, with_news.map(|change| change.after.id).collect()).await;
+            }
+            Ok(commit)
+        }
         Err(Obstacle::SeatTaken(_)) => Ok(Commit::SeatChanged),
         Err(Obstacle::Passenger(refusal)) => Err(refusal.into()),
         Err(Obstacle::NotOwner(seat)) => stale_or_damaged(store, changes, &seat).await,

@@ -59,7 +59,7 @@ fn next_batch(
         if after == before {
             continue;
         }
-        let change = Change::new(Some(before), after);
+        let change = Change::new(Some(before), after, &engine.stamp());
         footprint.add(&change);
         if !footprint.fits() && !batch.is_empty() {
             pending.extend(change.before);

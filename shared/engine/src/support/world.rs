@@ -43,6 +43,11 @@ impl Dice {
         draw(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
+    /// A request's idempotency key, or without one, a key that no other request has.
+    pub(crate) fn key_unless(&self, given: Option<&str>) -> String {
+        given.map_or_else(|| self.roll(|rng| rng.random::<u128>()).to_string(), str::to_owned)
+    }
+
     /// Sleeps for a random time whose ceiling doubles with each try, from 10 ms up to 160 ms.
     pub async fn back_off(&self, tries: u32) {
         let millis = self.roll(|rng| rng.random_range(0..=10_u64 << tries.min(4)));

@@ -5,7 +5,10 @@ use berth_domain::{
     job::{Failure, Job, JobId, JobKind, Stage},
 };
 
-use super::{plain::SaleIdRecord, record};
+use super::{
+    plain::{BuyerIdRecord, SaleIdRecord},
+    record,
+};
 
 record! {
     pub(crate) struct JobRecord for Job {
@@ -22,6 +25,9 @@ record! {
             more_failed: u64,
             touched_at: Timestamp,
             leased: bool,
+        }
+        since 3 {
+            by: Option<BuyerIdRecord>,
         }
         elsewhere { revision }
     }

@@ -5,12 +5,14 @@
 //! uses the field: whatever uses nothing new stays readable to earlier releases.
 
 mod entries;
+mod events;
 mod job;
 mod plain;
 mod reservation;
 mod sale;
 
 pub(crate) use entries::{ItineraryRecord, OrderRecord, StationRecord, WrittenOrder};
+pub(crate) use events::{EventRecord, LaneRecord, LedgerRecord, PageRecord, RetryRecord, WebhookRecord};
 pub(crate) use job::JobRecord;
 pub(crate) use reservation::RefundRecord;
 pub use reservation::ReservationRecord;

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use berth_domain::{
     BuyerId, LocalTime, ReservationId, SaleId, Span, Timestamp,
+    event::EventType,
     job::{JobId, JobKind, Stage},
+    ledger::EntryKind,
     reservation::{RefundReason, RefundState, State, Step},
     sale::{Challenge, Kind},
 };
@@ -47,8 +49,26 @@ stored_as_they_are!(
     Kind,
     Challenge
 );
-stored_as_they_are!(BTreeMap<String, String>, JobId, JobKind, Stage);
+stored_as_they_are!(BTreeMap<String, String>, JobId, EventType, EntryKind);
+stored_as_they_are!(JobKind: job_kind_format, Stage: stage_format);
 stored_as_they_are!(State: state_format, Step: step_format, RefundState: refund_state_format, RefundReason: reason_format);
+
+fn job_kind_format(kind: JobKind) -> u64 {
+    use JobKind::*;
+    match kind {
+        CancelSale | DeleteSale | Reseat | FollowSale | IndexSales => 2,
+        CatchUp => 3,
+    }
+}
+
+fn stage_format(stage: Stage) -> u64 {
+    use Stage::*;
+    match stage {
+        Wait | Relist | Follow | Count | Reseat | Index => 2,
+        RemoveReservations | RemoveBlocks | RemoveSeats | RemoveSale => 2,
+        CatchUp => 3,
+    }
+}
 
 fn state_format(state: State) -> u64 {
     use State::*;

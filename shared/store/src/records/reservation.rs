@@ -11,6 +11,7 @@ use berth_domain::{
 use nonempty::NonEmpty;
 
 use super::{
+    events::OutboxRecord,
     plain::{BuyerIdRecord, SaleIdRecord},
     record,
 };
@@ -40,6 +41,9 @@ record! {
             extensions: u8,
             block: Option<BlockRecord>,
             deleted_at: Option<Timestamp>,
+        }
+        since 3 {
+            outbox: Option<OutboxRecord>,
         }
         elsewhere { revision }
     }
@@ -260,6 +264,9 @@ record! {
         }
         since 2 {
             request: Option<RequestMarkRecord>,
+        }
+        since 3 {
+            by: Option<BuyerIdRecord>,
         }
     }
 }

@@ -23,6 +23,10 @@ pub(crate) struct Slice<'a> {
     pub(crate) prefix: &'a str,
     /// Start after this sort key. Empty for the start.
     pub(crate) after: &'a str,
+    /// Only these sort keys and those between them, in place of a prefix.
+    pub(crate) between: Option<(&'a str, &'a str)>,
+    /// Start with the last item.
+    pub(crate) backwards: bool,
     pub(crate) limit: Option<usize>,
 }
 
@@ -30,9 +34,9 @@ impl<'a> Slice<'a> {
     pub(crate) fn page(pk: &'a str, paging: &'a Paging) -> Self {
         Self {
             pk,
-            prefix: "",
             after: &paging.cursor.after,
             limit: Some(paging.limit),
+            ..Self::default()
         }
     }
 }
@@ -116,6 +120,15 @@ impl Store {
         if !slice.prefix.is_empty() {
             request = request.expression_attribute_values(":prefix", text(slice.prefix));
             request = request.key_condition_expression("pk = :pk AND begins_with(sk, :prefix)");
+        }
+        if let Some((first, last)) = slice.between {
+            request = request
+                .expression_attribute_values(":first", text(first))
+                .expression_attribute_values(":last", text(last))
+                .key_condition_expression("pk = :pk AND sk BETWEEN :first AND :last");
+        }
+        if slice.backwards {
+            request = request.scan_index_forward(false);
         }
         if !slice.after.is_empty() {
             if !slice.after.starts_with(slice.prefix) {

@@ -261,6 +261,15 @@ impl Store {
         Err(Error::Throttled)
     }
 
+    /// False if a condition failed, or someone else was writing one of the items.
+    pub(crate) async fn all_or_none(&self, writes: Vec<Write>) -> Result<bool> {
+        let causes = self.transact(writes, None).await?;
+        if causes.iter().any(|(_, cause)| matches!(cause, Cause::Throttled)) {
+            return Err(Error::Throttled);
+        }
+        Ok(causes.is_empty())
+    }
+
     /// Makes all of the writes or none. If none, returns those that stood in the way, by their index. After
     /// `send_by`, the transaction is neither sent nor sent again.
     pub(crate) async fn transact(&self, writes: Vec<Write>, send_by: Option<Instant>) -> Result<Vec<(usize, Cause)>> {

@@ -8,9 +8,9 @@ mod query;
 pub use body::Body;
 pub(crate) use body::BodyLimit;
 pub use headers::{Caller, IdempotencyKey};
-pub use path::{InBlock, InJob, InRefund, InReservation, InSale, NewSale, Pass};
+pub use path::{InBlock, InJob, InRefund, InReservation, InSale, InWebhook, NewSale, Pass};
 pub(crate) use query::RawQuery;
-pub use query::{Page, Query, SaleSearch, date};
+pub use query::{Page, Query, SaleSearch, date, limit};
 
 /// Makes a type an extractor, given how it is read from the request's head.
 macro_rules! extractor {

@@ -99,3 +99,13 @@ pub struct InJob(
 );
 
 extractor!(InJob, |parts| Ok(Self(path_part(parts, "id").await.parse()?)));
+
+#[derive(IntoParams)]
+#[into_params(names("id"), parameter_in = Path)]
+pub struct InWebhook(
+    /// Your name for the webhook.
+    #[param(pattern = "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$")]
+    pub String,
+);
+
+extractor!(InWebhook, |parts| Ok(Self(path_part(parts, "id").await)));

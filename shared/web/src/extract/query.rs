@@ -66,10 +66,7 @@ extractor!(Page, |parts| Ok(Query::from_request_parts(parts, &()).await?.0));
 
 impl Page {
     pub fn paging(&self) -> Result<Paging, Invalid> {
-        let limit = self.limit.as_deref().map_or(Ok(DEFAULT_LIMIT), str::parse);
-        let limit =
-            limit.map_err(|_| Invalid::new("limit", format_args!("must be a whole number, 1 to {MAX_LIMIT}")))?;
-        Invalid::range("limit", limit, 1, MAX_LIMIT)?;
+        let limit = limit(self.limit.as_deref())?;
         Ok(Paging {
             cursor: self.cursor.as_deref().map(str::parse).transpose()?.unwrap_or_default(),
             limit,
@@ -105,6 +102,13 @@ impl SaleSearch {
             words,
         })
     }
+}
+
+/// Reads the query parameter `limit`.
+pub fn limit(text: Option<&str>) -> Result<usize, Invalid> {
+    let limit = text.map_or(Ok(DEFAULT_LIMIT), str::parse);
+    let limit = limit.map_err(|_| Invalid::new("limit", format_args!("must be a whole number, 1 to {MAX_LIMIT}")))?;
+    Invalid::range("limit", limit, 1, MAX_LIMIT).map(|()| limit)
 }
 
 /// Reads the query parameter `date`.

@@ -127,7 +127,7 @@ pub struct CancelSaleRequest {
 #[schema(as = Job)]
 pub struct JobView {
     id: String,
-    /// An open set: `cancel_sale`, `delete_sale`, `reseat`.
+    /// An open set: `cancel_sale`, `delete_sale`, `reseat`, `erase`, `catch_up`.
     #[schema(value_type = String)]
     kind: JobKind,
     /// `running` or `done`.

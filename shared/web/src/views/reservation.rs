@@ -295,6 +295,9 @@ struct EntryView {
     event: Step,
     #[serde(skip_serializing_if = "Option::is_none")]
     detail: Option<String>,
+    /// The member of staff who took the step, if one did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    by: Option<BuyerId>,
 }
 
 impl From<&Reservation> for OperatorReservationView {
@@ -311,12 +314,14 @@ impl From<&Reservation> for OperatorReservationView {
             at: reservation.created_at,
             event: Step::Won,
             detail: None,
+            by: None,
         };
         let steps = reservation.history.iter().cloned();
         let steps = steps.map(|entry| EntryView {
             at: entry.at,
             event: entry.step,
             detail: entry.detail,
+            by: entry.by,
         });
         Self {
             reservation: reservation.into(),

@@ -45,6 +45,8 @@ impl StandIns {
             keys: Keys::derive(SEED).context("the seed is too short")?,
             payments: Payments::Pretend,
             allowed_origins: Vec::new(),
+            courier: Arc::new(berth_sim::receivers::Receivers::default()),
+            bus: None,
             clock: clock(),
             dice: Dice::system(),
             metrics: Metrics::default(),

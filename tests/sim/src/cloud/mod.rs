@@ -23,7 +23,7 @@ use bytes::Bytes;
 pub use capacity::Usage;
 pub use gate::Gate;
 pub(crate) use history::Put;
-pub use queues::{CHORES, Depth};
+pub use queues::{CHORES, Depth, EVENTS, WEBHOOKS};
 pub(crate) use queues::{Delivery, ORDERS};
 use serde_json::Value;
 

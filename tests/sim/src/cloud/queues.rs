@@ -15,6 +15,8 @@ use crate::{Bug, Fault, faults::lock};
 
 pub(crate) const ORDERS: &str = "orders";
 pub const CHORES: &str = "chores";
+pub const EVENTS: &str = "events";
+pub const WEBHOOKS: &str = "webhooks";
 
 /// With the network, a send takes 10 ms.
 const SENDING: Duration = Duration::from_millis(6);
@@ -71,10 +73,13 @@ impl Cloud {
                 }
             }
         }
-        request["MessageBody"]
-            .as_str()
-            .into_iter()
-            .for_each(|body| self.enqueue(queue, body));
+        if let Some(body) = request["MessageBody"].as_str() {
+            self.enqueue_after(
+                queue,
+                body,
+                Duration::from_secs(request["DelaySeconds"].as_u64().unwrap_or(0)),
+            );
+        }
         self.travel().await;
         Reply {
             status: 200,
@@ -134,8 +139,12 @@ impl Cloud {
         lock(&self.queues.chores_sent).extend(list(&message["reservations"]).iter().map(Value::to_string));
     }
 
-    /// Puts a message on the `orders` or the `chores` queue.
+    /// Puts a message on the queue of this name.
     pub fn enqueue(&self, queue: &str, body: &str) {
+        self.enqueue_after(queue, body, Duration::ZERO);
+    }
+
+    fn enqueue_after(&self, queue: &str, body: &str, asked: Duration) {
         if queue == CHORES {
             self.note_chores(body);
         }
@@ -154,7 +163,7 @@ impl Cloud {
             self.wait(Delivery {
                 queue: queue.to_owned(),
                 body: body.to_owned(),
-                visible_at: Instant::now() + delay,
+                visible_at: Instant::now() + asked + delay,
                 receives: 0,
             });
         }

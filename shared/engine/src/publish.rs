@@ -1,0 +1,99 @@
+//! Moves what has been committed into the feed and the ledger, and then marks it as published.
+//!
+//! A crash between the two makes an event come twice, with the same id. Until it is marked it stays in the `due` index,
+//! so a message that is lost only delays it.
+
+use berth_domain::{Reservation, ReservationId, event::Event, reservation::News};
+use berth_store::{FAN_OUT, Message};
+use futures_util::{StreamExt, stream};
+
+use crate::{Engine, Metric, Result, feed, support::step};
+
+/// Publishes for a whole batch of messages at once, so that a rush fills the feed's pages. One reservation that cannot
+/// be read or marked holds up no other.
+pub async fn publish(engine: &Engine, reservations: &[ReservationId], sale_events: &[String]) -> Result<()> {
+    let (read, mut sale_events) = tokio::try_join!(
+        engine.store.each_reservation(reservations),
+        engine.store.untold_events(sale_events)
+    )?;
+    sale_events.sort_by_key(|event| (event.timestamp, event.data.revision));
+    let mut pending = Vec::new();
+    for (id, reservation) in read {
+        match reservation {
+            Ok(reservation) if reservation.untold_since().is_some() => pending.push((reservation.news(), reservation)),
+            Ok(_) => {}
+            Err(error) => tracing::error!(reservation = %id, %error, "a reservation's events cannot be published"),
+        }
+    }
+
+    tell(engine, &sale_events, pending.iter().map(|(news, _)| news)).await?;
+
+    let marks: Vec<_> = pending
+        .into_iter()
+        .map(|(news, reservation)| mark(engine, reservation, news))
+        .collect();
+    stream::iter(marks).buffer_unordered(2 * FAN_OUT).collect::<()>().await;
+    engine.store.forget_untold(&sale_events).await
+}
+
+/// The ledger comes first, so that whoever hears of money finds it there.
+pub(crate) async fn tell<'a>(
+    engine: &Engine,
+    sale_events: &[Event],
+    news: impl IntoIterator<Item = &'a News>,
+) -> Result<()> {
+    let mut events = sale_events.to_vec();
+    let mut entries = Vec::new();
+    for news in news {
+        events.extend_from_slice(&news.events);
+        entries.extend_from_slice(&news.entries);
+    }
+
+    engine.store.enter_in_ledger(&entries).await?;
+    feed::append(engine, &events).await?;
+    if let Some(oldest) = events.iter().map(|event| event.timestamp).min() {
+        engine
+            .metrics
+            .record(Metric::EventDelayMillis(engine.now().millis_since(oldest)));
+    }
+    Ok(())
+}
+
+/// One that stays unmarked is left to the timer, since failing the batch would publish all of it again.
+async fn mark(engine: &Engine, reservation: Reservation, news: News) {
+    let id = reservation.id;
+    if let Err(error) = step::take(engine, reservation, |reservation, _| reservation.published(&news)).await {
+        tracing::warn!(reservation = %id, %error, "its events will be published again");
+    }
+}
+
+/// Asks the publisher to, which saves waiting for the timer.
+pub(crate) async fn soon(engine: &Engine, reservations: Vec<ReservationId>) {
+    if !reservations.is_empty() {
+        ask(engine, &Message::Publish { reservations }).await;
+    }
+}
+
+pub(crate) async fn sale_event_soon(engine: &Engine, event: &Event) {
+    ask(
+        engine,
+        &Message::PublishEvent {
+            event: event.id.clone(),
+        },
+    )
+    .await;
+}
+
+async fn ask(engine: &Engine, message: &Message) {
+    if let Err(error) = async { engine.events()?.send(message).await }.await {
+        tracing::warn!(%error, "events wait for the next tick");
+    }
+}
+
+/// For the timer: the events of sales whose message was lost.
+pub(crate) async fn wake_due(engine: &Engine) -> Result<()> {
+    let due = engine.store.due_events(engine.now()).await?;
+    let messages: Vec<Message> = due.into_iter().map(|event| Message::PublishEvent { event }).collect();
+    engine.events()?.send_all(&messages).await;
+    Ok(())
+}
