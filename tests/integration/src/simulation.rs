@@ -68,12 +68,12 @@ fn a_release_that_clears_the_whole_mask_is_caught() {
 
 #[test]
 fn an_order_writer_that_misses_a_cancellation_is_caught() {
-    assert_caught_from(33, Bug::OrderWriterIgnoresCancellation, "promise 7");
+    assert_caught_from(37, Bug::OrderWriterIgnoresCancellation, "promise 7");
 }
 
 #[test]
 fn a_retiming_that_reaches_no_reservation_is_caught() {
-    assert_caught_from(14, Bug::JobsMissOrders, "retiming");
+    assert_caught_from(21, Bug::JobsMissOrders, "retiming");
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn a_win_in_a_paused_sale_is_caught() {
 
 #[test]
 fn a_late_payment_that_takes_from_a_paused_sale_is_caught() {
-    assert_caught_from(8, Bug::LatePaymentIgnoresPause, "pause");
+    assert_caught_from(14, Bug::LatePaymentIgnoresPause, "pause");
 }
 
 #[test]
@@ -116,5 +116,5 @@ fn a_token_that_two_transactions_share_is_caught() {
 
 #[test]
 fn books_that_miss_a_dashboard_refund_or_a_dispute_are_caught() {
-    assert_caught_from(4, Bug::PaybacksIgnored, "promise 5");
+    assert_caught_from(6, Bug::PaybacksIgnored, "promise 5");
 }

@@ -29,6 +29,15 @@ pub struct Outcome {
     pub digest: u64,
 }
 
+impl Outcome {
+    fn failed(error: anyhow::Error) -> Self {
+        Self {
+            broken: vec![format!("the run failed: {error:#}")],
+            ..Self::default()
+        }
+    }
+}
+
 /// The names under which a long run should have counted something.
 pub fn expected_hits() -> Vec<String> {
     let model = [
@@ -54,12 +63,13 @@ pub fn run_seed(seed: u64, bug: Option<Bug>) -> Outcome {
         let world = World::new(seed).await?;
         let _counting = crate::listen(tracing_subscriber::registry().with(paths::Counter(world.weather.clone())));
         world.weather.plant(bug);
-        play(&world).await
+        let mut outcome = play(&world).await.unwrap_or_else(Outcome::failed);
+        outcome.tally = world.weather.tally();
+        let errors = outcome.tally.keys().filter(|name| name.starts_with("answered 500"));
+        outcome.broken.extend(errors.cloned());
+        Ok(outcome)
     });
-    outcome.unwrap_or_else(|error| Outcome {
-        broken: vec![format!("the run failed: {error:#}")],
-        ..Outcome::default()
-    })
+    outcome.unwrap_or_else(Outcome::failed)
 }
 
 /// Runs seeds on every core, and calls `each` as they end, until it returns false.
@@ -103,7 +113,6 @@ async fn play(world: &Arc<World>) -> anyhow::Result<Outcome> {
             .count(&format!("sell answered: {}", sell.answer.outcome()));
     }
     let tally = world.weather.tally();
-    broken.extend(tally.keys().filter(|name| name.starts_with("answered 500")).cloned());
 
     let mut digest = DefaultHasher::new();
     (format!("{journal:?}"), Value::from(items).to_string(), &tally).hash(&mut digest);

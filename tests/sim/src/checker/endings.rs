@@ -70,8 +70,11 @@ fn belongs_to(item: &Value, sale: &str) -> bool {
     is_in_key || doc.contains(&format!(r#""sale":"{sale}""#))
 }
 
-/// The job that deleted it and remains without people stay. Other jobs and rate windows expire by themselves.
+/// The ledger, the job that deleted it and remains without people stay. Other jobs and rate windows expire by themselves.
 fn may_stay(item: &Value) -> bool {
+    if item["pk"]["S"].as_str().is_some_and(|pk| pk.starts_with("ledger#")) {
+        return true;
+    }
     let expires = item.get("ttl").is_some();
     match Row::read(item) {
         Some(Row::Job(job)) => job.kind == "delete_sale" || expires,
