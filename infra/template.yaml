@@ -66,6 +66,12 @@ Parameters:
   StripeRequestsPerSecond:
     {Description: What Stripe allows the account on one endpoint., Type: Number, Default: 25, MinValue: 1}
   CheckoutReturnUrl: {Description: Where checkout returns if not to the storefront., Type: String, Default: ""}
+  EventBus:
+    Description: The name or ARN of an EventBridge bus in this region that gets every event.
+    Type: String
+    Default: ""
+    AllowedPattern: ((arn:[a-z-]+:events:[a-z0-9-]+:\d{12}:event-bus/)?[\w.-]{1,256})?
+    ConstraintDescription: must be the name or the ARN of one bus
   SellRequestsPerSecond:
     {Description: Throttle of each route that leads to a sale., Type: Number, Default: 2000, MinValue: 1}
   OtherRequestsPerSecond: {Description: Throttle of each other route., Type: Number, Default: 1000, MinValue: 1}
@@ -115,6 +121,7 @@ Conditions:
   HasEdge: !Equals [!Ref EnableCloudFront, "true"]
   MakesFirewall: !And [!Condition HasEdge, !Equals [!Ref WebAclArn, ""]]
   HasStripe: !Not [!Equals [!Ref StripeSecretArn, ""]]
+  HasBus: !Not [!Equals [!Ref EventBus, ""]]
   MakesPool: !Equals [!Ref OidcIssuer, ""]
   ReturnsToSite: !And [!Condition HasEdge, !Equals [!Ref CheckoutReturnUrl, ""]]
 
@@ -169,6 +176,11 @@ Resources:
       CodeUri: ../functions/order-writer
       Timeout: 30
       Role: !GetAtt Roles.Outputs.OrderWriter
+      Environment:
+        Variables:
+          BERTH_EVENTS_QUEUE_URL: !GetAtt Storage.Outputs.EventsQueueUrl
+          BERTH_WEBHOOKS_QUEUE_URL: !GetAtt Storage.Outputs.WebhooksQueueUrl
+          BERTH_EVENT_BUS: !If [HasBus, !GetAtt Storage.Outputs.EventBusArn, ""]
       Events:
         Orders:
           Type: SQS
@@ -201,6 +213,7 @@ Resources:
       Role: !GetAtt Roles.Outputs.Payment
       Environment:
         Variables:
+          BERTH_EVENTS_QUEUE_URL: !GetAtt Storage.Outputs.EventsQueueUrl
           BERTH_STRIPE_SECRET_ID: !Ref StripeSecretArn
           BERTH_STRIPE_REQUESTS_PER_SECOND: !Ref StripeRequestsPerSecond
           BERTH_RETURN_URL: !If [ReturnsToSite, !GetAtt Edge.Outputs.ReturnUrl, !Ref CheckoutReturnUrl]
@@ -227,6 +240,9 @@ Resources:
         Variables:
           BERTH_ORDERS_QUEUE_URL: !GetAtt Storage.Outputs.OrdersQueueUrl
           BERTH_CHORES_QUEUE_URL: !GetAtt Storage.Outputs.ChoresQueueUrl
+          BERTH_EVENTS_QUEUE_URL: !GetAtt Storage.Outputs.EventsQueueUrl
+          BERTH_WEBHOOKS_QUEUE_URL: !GetAtt Storage.Outputs.WebhooksQueueUrl
+          BERTH_EVENT_BUS: !If [HasBus, !GetAtt Storage.Outputs.EventBusArn, ""]
           BERTH_STRIPE_SECRET_ID: !Ref StripeSecretArn
           BERTH_STRIPE_REQUESTS_PER_SECOND: !Ref StripeRequestsPerSecond
           BERTH_RETURN_URL: !If [ReturnsToSite, !GetAtt Edge.Outputs.ReturnUrl, !Ref CheckoutReturnUrl]
@@ -258,11 +274,60 @@ Resources:
       Environment:
         Variables:
           BERTH_CHORES_QUEUE_URL: !GetAtt Storage.Outputs.ChoresQueueUrl
+          BERTH_EVENTS_QUEUE_URL: !GetAtt Storage.Outputs.EventsQueueUrl
+          BERTH_WEBHOOKS_QUEUE_URL: !GetAtt Storage.Outputs.WebhooksQueueUrl
+          BERTH_HASH_SECRET_ID: !GetAtt Storage.Outputs.HashSecretArn
           BERTH_PAYMENT_PROVIDER: !If [HasStripe, stripe, ""]
           BERTH_OPERATOR_GROUP: !Ref OperatorGroup
           BERTH_GROUPS_CLAIM: !Ref GroupsClaim
           BERTH_OPERATOR_SCOPE: !Ref OperatorScope
           BERTH_ORIGIN_SECRET_ID: !If [HasEdge, !GetAtt Edge.Outputs.OriginSecretArn, ""]
+
+  Publisher:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: publisher}}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-publisher
+      CodeUri: ../functions/publisher
+      Timeout: 30
+      Role: !GetAtt Roles.Outputs.Publisher
+      Environment:
+        Variables:
+          BERTH_WEBHOOKS_QUEUE_URL: !GetAtt Storage.Outputs.WebhooksQueueUrl
+          BERTH_EVENT_BUS: !If [HasBus, !GetAtt Storage.Outputs.EventBusArn, ""]
+      Events:
+        Events:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt Storage.Outputs.EventsQueueArn
+            BatchSize: 100
+            MaximumBatchingWindowInSeconds: 1
+            ScalingConfig: {MaximumConcurrency: 50}
+            FunctionResponseTypes: [ReportBatchItemFailures]
+
+  Webhooks:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: webhooks}}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-webhooks
+      CodeUri: ../functions/webhooks
+      Timeout: 60
+      Role: !GetAtt Roles.Outputs.Webhooks
+      # A lane with more to deliver sends itself a message.
+      RecursiveLoop: Allow
+      Environment:
+        Variables:
+          BERTH_WEBHOOKS_QUEUE_URL: !GetAtt Storage.Outputs.WebhooksQueueUrl
+          BERTH_HASH_SECRET_ID: !GetAtt Storage.Outputs.HashSecretArn
+          BERTH_EVENT_BUS: !If [HasBus, !GetAtt Storage.Outputs.EventBusArn, ""]
+      Events:
+        WakeUps:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt Storage.Outputs.WebhooksQueueArn
+            BatchSize: 1 # In a batch, a receiver that hangs would hold up the others.
+            ScalingConfig: {MaximumConcurrency: 200} # More than the 8 lanes each of 20 webhooks and the bus.
+            FunctionResponseTypes: [ReportBatchItemFailures]
 
   # Not beside its routes: they need the identity provider, which needs the site's address, which needs this.
   Api:
@@ -306,6 +371,7 @@ Resources:
         TableWarmReadUnits: !Ref TableWarmReadUnits
         TableWarmWriteUnits: !Ref TableWarmWriteUnits
         IndexWarmWriteUnits: !Ref IndexWarmWriteUnits
+        EventBus: !Ref EventBus
 
   Roles:
     Type: AWS::CloudFormation::Stack
@@ -316,6 +382,9 @@ Resources:
         Table: !GetAtt Storage.Outputs.TableArn
         OrdersQueue: !GetAtt Storage.Outputs.OrdersQueueArn
         ChoresQueue: !GetAtt Storage.Outputs.ChoresQueueArn
+        EventsQueue: !GetAtt Storage.Outputs.EventsQueueArn
+        WebhooksQueue: !GetAtt Storage.Outputs.WebhooksQueueArn
+        EventBus: !If [HasBus, !GetAtt Storage.Outputs.EventBusArn, ""]
         UrlSecret: !GetAtt Storage.Outputs.UrlSecretArn
         HashSecret: !GetAtt Storage.Outputs.HashSecretArn
         OriginSecret: !If [HasEdge, !GetAtt Edge.Outputs.OriginSecretArn, ""]

@@ -126,6 +126,24 @@ Resources:
       TemplateURL: function-alarms.yaml
       Parameters: {Function: !Sub "${Name}-admin", Topic: !Ref Topic}
 
+  PublisherAlarms:
+    Type: AWS::CloudFormation::Stack
+    Properties:
+      TemplateURL: function-alarms.yaml
+      Parameters: {Function: !Sub "${Name}-publisher", Topic: !Ref Topic}
+
+  WebhooksAlarms:
+    Type: AWS::CloudFormation::Stack
+    Properties:
+      TemplateURL: function-alarms.yaml
+      Parameters: {Function: !Sub "${Name}-webhooks", Topic: !Ref Topic}
+
+  EventAlarms:
+    Type: AWS::CloudFormation::Stack
+    Properties:
+      TemplateURL: event-alarms.yaml
+      Parameters: {Name: !Ref Name, Topic: !Ref Topic}
+
   TableReadThrottles:
     Type: AWS::CloudWatch::Alarm
     Properties:
@@ -304,32 +322,47 @@ Resources:
               ["Berth", "CheckoutsThrottled", "Stack", "${Name}"],
               ["Berth", "RefundsRefused", "Stack", "${Name}"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {"region": "${AWS::Region}", "period": 60,
+            "title": "Event delay, p99 (ms)", "stat": "p99", "metrics": [
+              ["Berth", "EventDelay", "Stack", "${Name}"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {"region": "${AWS::Region}", "period": 60,
+            "title": "Webhooks failing", "stat": "Maximum", "metrics": [
+              ["Berth", "WebhooksFailing", "Stack", "${Name}"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {"region": "${AWS::Region}", "period": 60,
+            "title": "Events given up", "stat": "Sum", "metrics": [
+              ["Berth", "EventsGivenUp", "Stack", "${Name}"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {"region": "${AWS::Region}", "period": 60,
             "title": "Concurrency", "stat": "Maximum", "metrics": [
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${Name}-admin"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${Name}-expose-url"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${Name}-order-writer"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${Name}-payment"],
+              ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${Name}-publisher"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${Name}-query"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${Name}-sell"],
-              ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${Name}-sweeper"]]}},
+              ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${Name}-sweeper"],
+              ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${Name}-webhooks"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {"region": "${AWS::Region}", "period": 60,
             "title": "Function errors", "stat": "Sum", "metrics": [
               ["AWS/Lambda", "Errors", "FunctionName", "${Name}-admin"],
               ["AWS/Lambda", "Errors", "FunctionName", "${Name}-expose-url"],
               ["AWS/Lambda", "Errors", "FunctionName", "${Name}-order-writer"],
               ["AWS/Lambda", "Errors", "FunctionName", "${Name}-payment"],
+              ["AWS/Lambda", "Errors", "FunctionName", "${Name}-publisher"],
               ["AWS/Lambda", "Errors", "FunctionName", "${Name}-query"],
               ["AWS/Lambda", "Errors", "FunctionName", "${Name}-sell"],
-              ["AWS/Lambda", "Errors", "FunctionName", "${Name}-sweeper"]]}},
+              ["AWS/Lambda", "Errors", "FunctionName", "${Name}-sweeper"],
+              ["AWS/Lambda", "Errors", "FunctionName", "${Name}-webhooks"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {"region": "${AWS::Region}", "period": 60,
             "title": "Function throttles", "stat": "Sum", "metrics": [
               ["AWS/Lambda", "Throttles", "FunctionName", "${Name}-admin"],
               ["AWS/Lambda", "Throttles", "FunctionName", "${Name}-expose-url"],
               ["AWS/Lambda", "Throttles", "FunctionName", "${Name}-order-writer"],
               ["AWS/Lambda", "Throttles", "FunctionName", "${Name}-payment"],
+              ["AWS/Lambda", "Throttles", "FunctionName", "${Name}-publisher"],
               ["AWS/Lambda", "Throttles", "FunctionName", "${Name}-query"],
               ["AWS/Lambda", "Throttles", "FunctionName", "${Name}-sell"],
-              ["AWS/Lambda", "Throttles", "FunctionName", "${Name}-sweeper"]]}},
+              ["AWS/Lambda", "Throttles", "FunctionName", "${Name}-sweeper"],
+              ["AWS/Lambda", "Throttles", "FunctionName", "${Name}-webhooks"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {"region": "${AWS::Region}", "period": 60,
             "title": "Table units a minute", "stat": "Sum", "metrics": [
               ["AWS/DynamoDB", "ConsumedReadCapacityUnits", "TableName", "${TableName}"],
@@ -345,13 +378,19 @@ Resources:
           {"type": "metric", "width": 8, "height": 6, "properties": {"region": "${AWS::Region}", "period": 60,
             "title": "Oldest message (s)", "stat": "Maximum", "metrics": [
               ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${Name}-orders"],
-              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${Name}-chores"]]}},
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${Name}-chores"],
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${Name}-events"],
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${Name}-webhooks"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {"region": "${AWS::Region}", "period": 60,
             "title": "Messages waiting", "stat": "Maximum", "metrics": [
               ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${Name}-orders"],
               ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${Name}-chores"],
+              ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${Name}-events"],
+              ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${Name}-webhooks"],
               ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${Name}-orders-dead"],
-              ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${Name}-chores-dead"]]}}
+              ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${Name}-chores-dead"],
+              ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${Name}-events-dead"],
+              ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${Name}-webhooks-dead"]]}}
         ]}
 
 Outputs:

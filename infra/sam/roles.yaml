@@ -8,6 +8,9 @@ Parameters:
   Table: {Type: String}
   OrdersQueue: {Type: String}
   ChoresQueue: {Type: String}
+  EventsQueue: {Type: String}
+  WebhooksQueue: {Type: String}
+  EventBus: {Type: String}
   UrlSecret: {Type: String}
   HashSecret: {Type: String}
   OriginSecret: {Type: String}
@@ -17,6 +20,7 @@ Parameters:
 Conditions:
   HasOrigin: !Not [!Equals [!Ref OriginSecret, ""]]
   HasStripe: !Not [!Equals [!Ref StripeSecret, ""]]
+  HasBus: !Not [!Equals [!Ref EventBus, ""]]
 
 Resources:
   # One group for all, so that one query follows a reservation from function to function.
@@ -107,6 +111,8 @@ Resources:
                   - dynamodb:PutItem
                   - dynamodb:Query
                   - dynamodb:UpdateItem
+              - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref EventsQueue}
+              - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref WebhooksQueue}
               - Effect: Allow
                 Resource: !Ref OrdersQueue
                 Action: [sqs:DeleteMessage, sqs:GetQueueAttributes, sqs:ReceiveMessage]
@@ -161,6 +167,7 @@ Resources:
                   - dynamodb:PutItem
                   - dynamodb:Query
                   - dynamodb:UpdateItem
+              - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref EventsQueue}
               - !If
                 - HasStripe
                 - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref StripeSecret}
@@ -194,6 +201,8 @@ Resources:
               - {Effect: Allow, Action: dynamodb:Query, Resource: !Sub "${Table}/index/due"}
               - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref ChoresQueue}
               - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref OrdersQueue}
+              - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref EventsQueue}
+              - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref WebhooksQueue}
               - Effect: Allow
                 Resource: !Ref ChoresQueue
                 Action: [sqs:DeleteMessage, sqs:GetQueueAttributes, sqs:ReceiveMessage]
@@ -218,15 +227,77 @@ Resources:
                 Resource: !Ref Table
                 Action:
                   - dynamodb:BatchGetItem
+                  - dynamodb:DeleteItem
                   - dynamodb:GetItem
                   - dynamodb:PutItem
                   - dynamodb:Query
                   - dynamodb:UpdateItem
               - {Effect: Allow, Action: dynamodb:Query, Resource: !Sub "${Table}/index/due"}
               - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref ChoresQueue}
+              - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref EventsQueue}
+              - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref WebhooksQueue}
+              - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref HashSecret}
               - !If
                 - HasOrigin
                 - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref OriginSecret}
+                - !Ref AWS::NoValue
+
+  Publisher:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}]
+      ManagedPolicyArns: [!Ref WriteLogs]
+      Policies:
+        - PolicyName: publisher
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Resource: !Ref Table
+                Action:
+                  - dynamodb:BatchGetItem
+                  - dynamodb:DeleteItem
+                  - dynamodb:GetItem
+                  - dynamodb:PutItem
+                  - dynamodb:Query
+              - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref WebhooksQueue}
+              - Effect: Allow
+                Resource: !Ref EventsQueue
+                Action: [sqs:DeleteMessage, sqs:GetQueueAttributes, sqs:ReceiveMessage]
+
+  Webhooks:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}]
+      ManagedPolicyArns: [!Ref WriteLogs]
+      Policies:
+        - PolicyName: webhooks
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Resource: !Ref Table
+                Action:
+                  - dynamodb:BatchGetItem
+                  - dynamodb:DeleteItem
+                  - dynamodb:PutItem
+                  - dynamodb:Query
+              - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref WebhooksQueue}
+              - Effect: Allow
+                Resource: !Ref WebhooksQueue
+                Action: [sqs:DeleteMessage, sqs:GetQueueAttributes, sqs:ReceiveMessage]
+              - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref HashSecret}
+              - !If
+                - HasBus
+                - Effect: Allow
+                  Resource: !Ref EventBus
+                  Action: events:PutEvents
+                  Condition:
+                    ForAllValues:StringEquals: {events:source: [berth]}
                 - !Ref AWS::NoValue
 
 Outputs:
@@ -238,3 +309,5 @@ Outputs:
   Payment: {Value: !GetAtt Payment.Arn}
   Sweeper: {Value: !GetAtt Sweeper.Arn}
   Admin: {Value: !GetAtt Admin.Arn}
+  Publisher: {Value: !GetAtt Publisher.Arn}
+  Webhooks: {Value: !GetAtt Webhooks.Arn}

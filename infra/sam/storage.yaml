@@ -7,12 +7,16 @@ Parameters:
   TableWarmReadUnits: {Type: Number}
   TableWarmWriteUnits: {Type: Number}
   IndexWarmWriteUnits: {Type: Number}
+  EventBus: {Type: String}
 
 Conditions:
   MakesTable: !Equals [!Ref ExistingTableName, ""]
   WarmsReads: !Not [!Equals [!Ref TableWarmReadUnits, "0"]]
   WarmsWrites: !Not [!Equals [!Ref TableWarmWriteUnits, "0"]]
   WarmsIndex: !Not [!Equals [!Ref IndexWarmWriteUnits, "0"]]
+  HasBus: !Not [!Equals [!Ref EventBus, ""]]
+  # A name has no colon.
+  HasBusName: !Equals [!Select [0, !Split [":", !Ref EventBus]], !Ref EventBus]
 
 Resources:
   Table:
@@ -77,6 +81,36 @@ Resources:
       MessageRetentionPeriod: 1209600
       SqsManagedSseEnabled: true
 
+  EventsQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      QueueName: !Sub ${Name}-events
+      VisibilityTimeout: 181
+      SqsManagedSseEnabled: true
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt EventsDeadLetters.Arn, maxReceiveCount: 5}
+
+  EventsDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties:
+      QueueName: !Sub ${Name}-events-dead
+      MessageRetentionPeriod: 1209600
+      SqsManagedSseEnabled: true
+
+  WebhooksQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      QueueName: !Sub ${Name}-webhooks
+      VisibilityTimeout: 360
+      SqsManagedSseEnabled: true
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt WebhooksDeadLetters.Arn, maxReceiveCount: 5}
+
+  WebhooksDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties:
+      QueueName: !Sub ${Name}-webhooks-dead
+      MessageRetentionPeriod: 1209600
+      SqsManagedSseEnabled: true
+
   UrlSecret:
     Type: AWS::SecretsManager::Secret
     Properties:
@@ -103,6 +137,16 @@ Outputs:
   OrdersQueueArn: {Value: !GetAtt OrdersQueue.Arn}
   ChoresQueueUrl: {Value: !Ref ChoresQueue}
   ChoresQueueArn: {Value: !GetAtt ChoresQueue.Arn}
+  EventsQueueUrl: {Value: !Ref EventsQueue}
+  EventsQueueArn: {Value: !GetAtt EventsQueue.Arn}
+  WebhooksQueueUrl: {Value: !Ref WebhooksQueue}
+  WebhooksQueueArn: {Value: !GetAtt WebhooksQueue.Arn}
+  EventBusArn:
+    Condition: HasBus
+    Value: !If
+      - HasBusName
+      - !Sub arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:event-bus/${EventBus}
+      - !Ref EventBus
   # Id is the ARN. So is Ref on AWS, but not on every emulator.
   UrlSecretArn: {Value: !GetAtt UrlSecret.Id}
   HashSecretArn: {Value: !GetAtt HashSecret.Id}

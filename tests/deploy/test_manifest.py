@@ -10,18 +10,20 @@ import pytest
 from harness.policies import Grant, grants
 from harness.project import FUNCTIONS, INFRA, MANIFEST, TOOLS
 from harness.templates import Template, sam_source
-from harness.variants import STRIPE_ARN
+from harness.variants import BUS_ARN, STRIPE_ARN
 
 Resources = dict[str, dict[str, Any]]
 
 TABLE = "<DynamoDB::Table>.Arn"
 DIRECTORY_ONLY = json.dumps({"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["directory#*"]}})
+FROM_BERTH_ONLY = json.dumps({"ForAllValues:StringEquals": {"events:source": ["berth"]}})
+LOOP_CAPS = {"sweeper": 16, "webhooks": 200}
 SECRET_DESCRIPTIONS = {"url": "Signs", "hash": "Hashes", "origin": "Shows"}
 
 
 @pytest.fixture(scope="module", params=TOOLS)
 def made(request: pytest.FixtureRequest, templates: Callable[[str, str], Template]) -> Resources:
-    """The variant that has every secret and makes its own table."""
+    """The variant that has every secret and a bus, and makes its own table."""
     return templates(request.param, "cognito").resources()
 
 
@@ -93,6 +95,8 @@ def test_a_function_may_do_exactly_what_is_listed(made: Resources, name: str) ->
     if queue := spec.get("consumes"):
         polling = ("ReceiveMessage", "DeleteMessage", "GetQueueAttributes")
         wanted |= {Grant(f"sqs:{action}", queue_arn(queue)) for action in polling}
+    if name == "webhooks":
+        wanted.add(Grant("events:PutEvents", BUS_ARN, FROM_BERTH_ONLY))
 
     role = made[f"IAM::Role {name}"]
     assert made[f"Lambda::Function berth-{name}"]["Role"] == f"<IAM::Role {name}>.Arn"
@@ -139,7 +143,7 @@ def test_only_a_function_that_feeds_its_own_queue_may_loop_and_it_is_capped(made
     assert made[f"Lambda::Function berth-{name}"].get("RecursiveLoop") == ("Allow" if loops else None)
     if loops:
         mapping = made[f"Lambda::EventSourceMapping {queue_arn(spec['consumes'])}"]
-        assert mapping["ScalingConfig"] == {"MaximumConcurrency": 16}
+        assert mapping["ScalingConfig"] == {"MaximumConcurrency": LOOP_CAPS[name]}
 
 
 def test_the_sweeper_ticks_each_minute(made: Resources) -> None:

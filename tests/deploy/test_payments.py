@@ -6,7 +6,7 @@ from collections.abc import Callable
 import pytest
 
 from harness.policies import Grant, grants
-from harness.project import FUNCTIONS, TOOLS
+from harness.project import TOOLS
 from harness.templates import Template
 
 Templates = Callable[[str, str], Template]
@@ -16,16 +16,9 @@ STOREFRONT = "https://<CloudFront::Distribution>.DomainName"
 pytestmark = pytest.mark.parametrize("tool", TOOLS)
 
 
-def told(template: Template, setting: str) -> dict[str, str]:
-    """Its value for each function that has it."""
-    made = template.resources()
-    environments = {name: made[f"Lambda::Function berth-{name}"]["Environment"]["Variables"] for name in FUNCTIONS}
-    return {name: environment[setting] for name, environment in environments.items() if setting in environment}
-
-
 @pytest.mark.parametrize(("variant", "rate"), [("own-issuer", "25"), ("cognito", "200")])
 def test_those_who_call_stripe_know_its_limit(templates: Templates, tool: str, variant: str, rate: str) -> None:
-    assert told(templates(tool, variant), "BERTH_STRIPE_REQUESTS_PER_SECOND") == {"payment": rate, "sweeper": rate}
+    assert templates(tool, variant).told("BERTH_STRIPE_REQUESTS_PER_SECOND") == {"payment": rate, "sweeper": rate}
 
 
 @pytest.mark.parametrize(
@@ -39,12 +32,12 @@ def test_those_who_call_stripe_know_its_limit(templates: Templates, tool: str, v
 def test_a_checkout_may_return_to_the_cors_origins_and_the_storefront(
     templates: Templates, tool: str, variant: str, origins: str
 ) -> None:
-    assert told(templates(tool, variant), "BERTH_ALLOWED_ORIGINS") == {"payment": origins}
+    assert templates(tool, variant).told("BERTH_ALLOWED_ORIGINS") == {"payment": origins}
 
 
 @pytest.mark.parametrize(("variant", "provider"), [("defaults", ""), ("cognito", "stripe")])
 def test_admin_knows_the_provider(templates: Templates, tool: str, variant: str, provider: str) -> None:
-    assert told(templates(tool, variant), "BERTH_PAYMENT_PROVIDER") == {"admin": provider}
+    assert templates(tool, variant).told("BERTH_PAYMENT_PROVIDER") == {"admin": provider}
 
 
 def test_the_sweeper_may_measure_its_backlog(templates: Templates, tool: str) -> None:

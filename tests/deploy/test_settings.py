@@ -35,6 +35,7 @@ def test_the_nested_templates_and_what_cdk_writes_pass_the_linter(
         ({"OidcIssuer": "https://id.example.com"}, "OidcIssuer needs OidcClientId"),
         ({"StripeSecretArn": STRIPE_ARN}, "needs (CheckoutReturnUrl|a return URL)"),
         ({"EnableCloudFront": "true", "DomainName": "tickets.example.com"}, "DomainName needs CertificateArn"),
+        ({"EventBus": "shop-*"}, "EventBus must be the name or the ARN of one bus"),
     ],
 )
 def test_contradictions_are_refused(synthesiser: Synthesiser, tool: str, settings: Settings, reason: str) -> None:

@@ -3,11 +3,15 @@
 import { App, Stack } from "aws-cdk-lib";
 import { Certificate } from "aws-cdk-lib/aws-certificatemanager";
 import { Table } from "aws-cdk-lib/aws-dynamodb";
+import { EventBus, type IEventBus } from "aws-cdk-lib/aws-events";
 import { Architecture } from "aws-cdk-lib/aws-lambda";
 import { Secret } from "aws-cdk-lib/aws-secretsmanager";
 import { Berth, BerthFirewall, type BerthProps, type CloudFrontProps, type StripeProps } from "../lib";
 import { FIREWALL_REGION } from "../lib/firewall";
 import { Settings } from "./settings";
+
+/** It goes into a policy, where a wildcard would name more buses than one. */
+const BUS = /^(arn:[a-z-]+:events:[a-z0-9-]+:\d{12}:event-bus\/)?[\w.-]{1,256}$/;
 
 const app = new App();
 const settings = new Settings(app);
@@ -28,6 +32,7 @@ const props: BerthProps = {
     scope: settings.text("OperatorScope"),
   },
   stripe: stripe(),
+  eventBus: eventBus(),
   throttles: {
     sellRequestsPerSecond: settings.count("SellRequestsPerSecond"),
     otherRequestsPerSecond: settings.count("OtherRequestsPerSecond"),
@@ -99,6 +104,16 @@ function stripe(): StripeProps | undefined {
     returnUrl: settings.optional("CheckoutReturnUrl"),
     requestsPerSecond: settings.count("StripeRequestsPerSecond"),
   };
+}
+
+function eventBus(): IEventBus | undefined {
+  const bus = settings.matching("EventBus", BUS, "the name or the ARN of one bus");
+  if (!bus) {
+    return undefined;
+  }
+  return bus.startsWith("arn:")
+    ? EventBus.fromEventBusArn(stack, "Bus", bus)
+    : EventBus.fromEventBusName(stack, "Bus", bus);
 }
 
 function table(): Pick<BerthProps, "existingTable" | "warmThroughput"> {

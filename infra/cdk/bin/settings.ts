@@ -27,6 +27,11 @@ export class Settings {
     return this.optional(name) ?? refuse(`${neededBy} needs ${name}`);
   }
 
+  matching(name: string, pattern: RegExp, expected: string): string | undefined {
+    const text = this.optional(name);
+    return text === undefined || pattern.test(text) ? text : refuse(`${name} must be ${expected}, not "${text}"`);
+  }
+
   list(name: string): string[] | undefined {
     return this.optional(name)
       ?.split(",")

@@ -63,6 +63,12 @@ export class Alarms extends Construct {
       metric: metrics.berth("RefundsDue").with({ statistic: "Minimum", period: FIVE_MINUTES }),
       evaluationPeriods: 12,
     });
+    this.add("webhooks-failing", "A webhook or the bus has done nothing but fail for 15 minutes.", {
+      metric: metrics.berth("WebhooksFailing").with({ statistic: "Maximum", period: FIVE_MINUTES }),
+    });
+    this.add("events-given-up", "An event was not delivered in three days, and is no longer tried.", {
+      metric: metrics.berth("EventsGivenUp"),
+    });
     this.add("sweeper-silent", "The sweeper is not running, so holds do not expire.", {
       metric: metrics.lambda("Invocations", "sweeper").with({ period: FIVE_MINUTES }),
       comparisonOperator: ComparisonOperator.LESS_THAN_THRESHOLD,

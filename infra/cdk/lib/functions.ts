@@ -15,6 +15,9 @@ import { type Resources, statementsOf } from "./permissions";
 import type { LogLevel, OperatorProps, StripeProps } from "./props";
 import { POLLING } from "./storage";
 
+/** The functions that put events on the bus, or wake the one that does. */
+const KNOW_THE_BUS: readonly FunctionName[] = ["order-writer", "publisher", "sweeper", "webhooks"];
+
 export interface FunctionsProps extends Resources {
   readonly binaries: string;
   readonly architecture?: Architecture;
@@ -64,7 +67,7 @@ export class Functions extends Construct {
       environment: environmentOf(name, props),
       logGroup: this.logGroup,
       role,
-      // A job sends itself a message for each slice, and Lambda would cut that chain after about 16.
+      // A job or a webhook's lane sends itself a message for each slice. Lambda would cut that chain at about 16.
       recursiveLoop: consumes && sends.includes(consumes) ? RecursiveLoop.ALLOW : undefined,
     });
     if (consumes) {
@@ -116,6 +119,9 @@ function environmentOf(name: FunctionName, props: FunctionsProps): Record<string
   if (secrets.includes("stripe")) {
     environment.BERTH_RETURN_URL = props.returnUrl ?? "";
     environment.BERTH_STRIPE_REQUESTS_PER_SECOND = String(props.stripe?.requestsPerSecond ?? 25);
+  }
+  if (KNOW_THE_BUS.includes(name)) {
+    environment.BERTH_EVENT_BUS = props.eventBus?.eventBusArn ?? "";
   }
   if (name === "payment") {
     environment.BERTH_ALLOWED_ORIGINS = props.allowedOrigins.join(",");

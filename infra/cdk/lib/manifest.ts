@@ -3,7 +3,7 @@
 import json from "../../manifest.json";
 
 export type FunctionName = keyof typeof json.functions;
-export type QueueName = "orders" | "chores";
+export type QueueName = "orders" | "chores" | "events" | "webhooks";
 export type SecretName = "url" | "hash" | "origin" | "stripe";
 
 export interface Key {
@@ -46,7 +46,7 @@ export interface Manifest {
 export const manifest = json as Manifest;
 
 export const functionNames = Object.keys(manifest.functions).sort() as FunctionName[];
-export const queueNames: readonly QueueName[] = ["orders", "chores"];
+export const queueNames: readonly QueueName[] = ["orders", "chores", "events", "webhooks"];
 
 /** A record with one value for each key. */
 export function each<K extends string, V>(keys: readonly K[], make: (key: K) => V): Record<K, V> {

@@ -1,6 +1,7 @@
 /** What a function may do: exactly the actions that the manifest lists, where CDK's grants would add more. */
 
 import type { ITable } from "aws-cdk-lib/aws-dynamodb";
+import type { IEventBus } from "aws-cdk-lib/aws-events";
 import { PolicyStatement } from "aws-cdk-lib/aws-iam";
 import type { ISecret } from "aws-cdk-lib/aws-secretsmanager";
 import type { IQueue } from "aws-cdk-lib/aws-sqs";
@@ -10,6 +11,7 @@ export interface Resources {
   readonly table: ITable;
   readonly queues: Record<QueueName, IQueue>;
   readonly secrets: Record<SecretName, ISecret | undefined>;
+  readonly eventBus?: IEventBus;
 }
 
 /** Actions that are held to some partition keys. `query` may mark blocks as full, but touch no seat. */
@@ -17,7 +19,7 @@ const KEY_LIMITS: Partial<Record<FunctionName, Record<string, string[]>>> = {
   query: { UpdateItem: ["directory#*"] },
 };
 
-export function statementsOf(name: FunctionName, { table, queues, secrets }: Resources): PolicyStatement[] {
+export function statementsOf(name: FunctionName, { table, queues, secrets, eventBus }: Resources): PolicyStatement[] {
   const spec = manifest.functions[name];
   const limits = KEY_LIMITS[name] ?? {};
   const statements: PolicyStatement[] = [];
@@ -43,6 +45,11 @@ export function statementsOf(name: FunctionName, { table, queues, secrets }: Res
   }
   for (const secret of spec.secrets) {
     allow("secretsmanager", ["GetSecretValue"], secrets[secret]?.secretArn);
+  }
+  if (name === "webhooks") {
+    allow("events", ["PutEvents"], eventBus?.eventBusArn, {
+      "ForAllValues:StringEquals": { "events:source": ["berth"] },
+    });
   }
   return statements;
 }

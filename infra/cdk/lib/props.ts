@@ -2,6 +2,7 @@
 
 import type { ICertificate } from "aws-cdk-lib/aws-certificatemanager";
 import type { ITable } from "aws-cdk-lib/aws-dynamodb";
+import type { IEventBus } from "aws-cdk-lib/aws-events";
 import type { Architecture } from "aws-cdk-lib/aws-lambda";
 import type { RetentionDays } from "aws-cdk-lib/aws-logs";
 import type { ISecret } from "aws-cdk-lib/aws-secretsmanager";
@@ -23,6 +24,8 @@ export interface BerthProps {
   readonly oidc?: OidcProps;
   readonly operators?: OperatorProps;
   readonly stripe?: StripeProps;
+  /** A bus in the stack's region that gets every event, with the source `berth`. */
+  readonly eventBus?: IEventBus;
   readonly throttles?: ThrottleProps;
   readonly warmThroughput?: WarmThroughputProps;
   /** A restored table to use instead of making one. */

@@ -17,6 +17,9 @@ export const KEEP = RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE;
 export const POLLING: Record<QueueName, { batchSize: number; windowSeconds?: number; maxConcurrency: number }> = {
   orders: { batchSize: 100, windowSeconds: 1, maxConcurrency: 50 },
   chores: { batchSize: 1, maxConcurrency: 16 },
+  events: { batchSize: 100, windowSeconds: 1, maxConcurrency: 50 },
+  // One at a time, and more at once than the 8 lanes each of 20 webhooks and the bus: one that hangs holds up no other.
+  webhooks: { batchSize: 1, maxConcurrency: 200 },
 };
 
 export class Storage extends Construct {

@@ -16,7 +16,7 @@ from samtranslator.translator.translator import Translator
 from samtranslator.yaml_helper import yaml_parse
 
 from harness.processes import ACCOUNT, REGION, CommandError, Env, run
-from harness.project import INFRA, Settings
+from harness.project import FUNCTIONS, INFRA, Settings
 
 NOTHING = object()
 PSEUDO_PARAMETERS = {
@@ -77,10 +77,23 @@ class Template:
     def outputs(self) -> dict[str, Any]:
         return {name: self.value(output["Value"]) for name, output in self.present("Outputs").items()}
 
+    def told(self, variable: str) -> dict[str, str]:
+        """Its value for each function that has it."""
+        made = self.resources()
+        environments = {name: made[f"Lambda::Function berth-{name}"]["Environment"]["Variables"] for name in FUNCTIONS}
+        return {name: environment[variable] for name, environment in environments.items() if variable in environment}
+
     def broken_rules(self) -> list[str]:
         rules = [rule for rule in self.body["Rules"].values() if self.value(rule.get("RuleCondition", True))]
         checks = [check for rule in rules for check in rule["Assertions"]]
         return [check["AssertDescription"] for check in checks if not self.value(check["Assert"])]
+
+    def broken_patterns(self) -> list[str]:
+        return [
+            f"{name} {parameter['ConstraintDescription']}"
+            for name, parameter in self.body["Parameters"].items()
+            if "AllowedPattern" in parameter and not re.fullmatch(parameter["AllowedPattern"], self.reference(name))
+        ]
 
     def present(self, section: str) -> dict[str, Any]:
         entries = self.body.get(section, {}).items()
@@ -186,7 +199,7 @@ class Synthesiser:
                 resource["Properties"]["CodeUri"] = "s3://bucket/code"
         translated = Translator({}, Parser()).translate(body, dict(settings))
         template = Template(translated, settings, region)
-        if broken := template.broken_rules():
+        if broken := template.broken_patterns() + template.broken_rules():
             raise CommandError(" ".join(broken))
         return template
 

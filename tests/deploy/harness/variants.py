@@ -4,6 +4,8 @@ from harness.processes import ACCOUNT
 from harness.project import Settings
 
 STRIPE_ARN = f"arn:aws:secretsmanager:us-east-1:{ACCOUNT}:secret:stripe-AbCdEf"
+BUS_ARN = f"arn:aws:events:us-east-1:{ACCOUNT}:event-bus/shop"
+OTHER_ACCOUNTS_BUS_ARN = "arn:aws:events:us-east-1:111111111111:event-bus/central"
 
 VARIANTS: dict[str, Settings] = {
     "defaults": {},
@@ -12,6 +14,7 @@ VARIANTS: dict[str, Settings] = {
         "RequestsPerMinutePerIp": "300",
         "StripeSecretArn": STRIPE_ARN,
         "StripeRequestsPerSecond": "200",
+        "EventBus": "shop",
         "AlarmEmail": "alarms@example.com",
         "AllowSignUp": "false",
         "SenderEmail": "tickets@example.com",
@@ -45,6 +48,7 @@ VARIANTS: dict[str, Settings] = {
         "OperatorScope": "berth:operate",
         "StripeSecretArn": STRIPE_ARN,
         "CheckoutReturnUrl": "https://shop.example.com/orders/{reservation}",
+        "EventBus": OTHER_ACCOUNTS_BUS_ARN,
         "ExistingTableName": "restored",
     },
 }
