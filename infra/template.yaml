@@ -138,6 +138,7 @@ Globals:
         BERTH_STACK: !Ref AWS::StackName
         BERTH_LOG: !Ref LogLevel
 
+# An upgrade replaces Query first and Sell last, so that nothing is sold in a format that a function cannot yet read.
 Resources:
   ExposeUrl:
     Type: AWS::Serverless::Function
@@ -155,6 +156,7 @@ Resources:
 
   Sell:
     Type: AWS::Serverless::Function
+    DependsOn: [OrderWriter, Payment, Sweeper, Admin, Publisher]
     Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: sell}}
     Properties:
       FunctionName: !Sub ${AWS::StackName}-sell
@@ -170,6 +172,7 @@ Resources:
 
   OrderWriter:
     Type: AWS::Serverless::Function
+    DependsOn: Query
     Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: order-writer}}
     Properties:
       FunctionName: !Sub ${AWS::StackName}-order-writer
@@ -205,6 +208,7 @@ Resources:
 
   Payment:
     Type: AWS::Serverless::Function
+    DependsOn: Query
     Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: payment}}
     Properties:
       FunctionName: !Sub ${AWS::StackName}-payment
@@ -228,6 +232,7 @@ Resources:
 
   Sweeper:
     Type: AWS::Serverless::Function
+    DependsOn: Query
     Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: sweeper}}
     Properties:
       FunctionName: !Sub ${AWS::StackName}-sweeper
@@ -265,6 +270,7 @@ Resources:
 
   Admin:
     Type: AWS::Serverless::Function
+    DependsOn: Query
     Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: admin}}
     Properties:
       FunctionName: !Sub ${AWS::StackName}-admin
@@ -285,6 +291,7 @@ Resources:
 
   Publisher:
     Type: AWS::Serverless::Function
+    DependsOn: Query
     Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: publisher}}
     Properties:
       FunctionName: !Sub ${AWS::StackName}-publisher

@@ -61,7 +61,7 @@ Resources:
       AlarmDescription: The webhooks queue is falling behind.
       AlarmActions: [!Ref Topic]
       ComparisonOperator: GreaterThanOrEqualToThreshold
-      Threshold: 120
+      Threshold: 300 # Its messages may be delayed by two minutes on purpose.
       EvaluationPeriods: 3
       TreatMissingData: notBreaching
       Namespace: AWS/SQS

@@ -29,7 +29,8 @@ export class Alarms extends Construct {
       });
       this.add(`${queue}-queue-age`, `The ${queue} queue is falling behind.`, {
         metric: metrics.queue("ApproximateAgeOfOldestMessage", queue).with({ statistic: "Maximum" }),
-        threshold: 120,
+        // Messages for webhooks may be delayed by two minutes on purpose.
+        threshold: queue === "webhooks" ? 300 : 120,
         evaluationPeriods: 3,
       });
     }

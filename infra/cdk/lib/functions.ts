@@ -4,7 +4,14 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Aws, Duration, RemovalPolicy } from "aws-cdk-lib";
 import { ManagedPolicy, PolicyDocument, Role, ServicePrincipal } from "aws-cdk-lib/aws-iam";
-import { Architecture, Code, Function as LambdaFunction, RecursiveLoop, Runtime } from "aws-cdk-lib/aws-lambda";
+import {
+  Architecture,
+  type CfnFunction,
+  Code,
+  Function as LambdaFunction,
+  RecursiveLoop,
+  Runtime,
+} from "aws-cdk-lib/aws-lambda";
 import { LogGroup, type RetentionDays } from "aws-cdk-lib/aws-logs";
 import { Schedule, ScheduleExpression } from "aws-cdk-lib/aws-scheduler";
 import { LambdaInvoke } from "aws-cdk-lib/aws-scheduler-targets";
@@ -47,6 +54,7 @@ export class Functions extends Construct {
     this.logGroup.grantWrite(this.writeLogs);
     this.byName = each(functionNames, (name) => this.makeFunction(name, props));
     this.tickEachMinute(this.byName.sweeper);
+    this.orderUpgrades();
   }
 
   private makeFunction(name: FunctionName, props: FunctionsProps): LambdaFunction {
@@ -81,6 +89,15 @@ export class Functions extends Construct {
       });
     }
     return fn;
+  }
+
+  /** `query` is replaced first and `sell` last, so that nothing is sold in a format that a function cannot yet read. */
+  private orderUpgrades(): void {
+    const resource = (name: FunctionName) => this.byName[name].node.defaultChild as CfnFunction;
+    for (const name of ["order-writer", "payment", "sweeper", "admin", "publisher"] as const) {
+      resource(name).addDependency(resource("query"));
+      resource("sell").addDependency(resource(name));
+    }
   }
 
   private tickEachMinute(sweeper: LambdaFunction): void {
