@@ -63,6 +63,8 @@ def check(shop: Shop, arguments: list[str]) -> bool:
         # An empty list shows nothing of its items' shape.
         if own and response.status_code < 300 and response.json().get("items") != []:
             seen.add((operation_id(case), response.status_code))
+        if response.status_code == 201 and operation_id(case) == "PutWebhook":
+            shop.remove_other_webhooks()
 
     target = ["openapi.json", f"--url={shop.url}", f"--header=Authorization: Bearer {shop.token}"]
     try:

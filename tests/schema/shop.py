@@ -1,4 +1,4 @@
-"""Sales, reservations, refunds, blocks and jobs for the generated requests to find, made through the API."""
+"""Sales, reservations, refunds, blocks, jobs and webhooks for the generated requests to find, made through the API."""
 
 from datetime import UTC, datetime, timedelta
 from itertools import count
@@ -40,6 +40,8 @@ SALES: dict[str, Json] = {
     "blocked": TRAIN,
 }
 ON_SALE = ["train", "goods"]
+# Any other is removed at once: it would take one of the 20 places, and be sent every event.
+WEBHOOK = "kept"
 BLOCK: Json = {"note": "Crew", "until": f"{DAY}T08:00:00+01:00"}
 PARTY: Json = {"passengers": [{"name": "Ann", "document": "E1234567"}, {"name": "小蒋"}]}
 
@@ -54,6 +56,7 @@ class Shop:
         self.token: str = self.post("/dev/tokens", {"sub": "operator", "admin": True})["token"]
         self.session.headers["authorization"] = f"Bearer {self.token}"
         self.numbers = count()
+        self.call("PUT", f"/v1/admin/webhooks/{WEBHOOK}", {"url": receiver_url})
         for sale, definition in SALES.items():
             self.call("PUT", f"/v1/admin/sales/{sale}", definition)
         self.reservations = [
@@ -103,6 +106,13 @@ class Shop:
 
     def block(self, sale: str) -> str:
         return str(self.post(f"/v1/admin/sales/{sale}/blocks", BLOCK)["id"])
+
+    def remove_other_webhooks(self) -> None:
+        for webhook in self.call("GET", "/v1/admin/webhooks")["items"]:
+            if webhook["url"] != self.receiver_url:
+                raise SystemExit(f"a webhook was given {webhook['url']!r}, which is not our receiver")
+            if webhook["id"] != WEBHOOK:
+                self.call("DELETE", f"/v1/admin/webhooks/{webhook['id']}")
 
     def failing_job(self) -> str:
         """Reseats a party that has nowhere to go."""

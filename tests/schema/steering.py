@@ -9,7 +9,7 @@ from typing import Any
 from schemathesis import Case
 
 from servers import WEBHOOK_SECRET
-from shop import BLOCK, DAY, GOODS, ON_SALE, PARTY, SALES, TRAIN, Shop, payment
+from shop import BLOCK, DAY, GOODS, ON_SALE, PARTY, SALES, TRAIN, WEBHOOK, Shop, payment
 
 
 def operation_id(case: Case[Any]) -> str:
@@ -54,6 +54,12 @@ def use_real_ids(shop: Shop, case: Case[Any], dice: Random) -> None:
             case.path_parameters = {"sale": dice.choice(["quiet", "upcoming"])}
         case "SettleRefund":
             case.path_parameters = {"id": dice.choice(shop.refunds)}
+        case "PutWebhook":
+            case.path_parameters = {"id": dice.choice([WEBHOOK, "another"])}
+        case "DeleteWebhook":
+            case.path_parameters = {"id": "another"}
+        case "TestWebhook" | "ReplayWebhook":
+            case.path_parameters = {"id": WEBHOOK}
         case _ if "{id}" in case.path:
             case.path_parameters = {"id": dice.choice(shop.reservations)}
         case _ if "{sale}" in case.path:
@@ -93,6 +99,12 @@ def make_valid(shop: Shop, case: Case[Any], dice: Random) -> None:
             session = {"id": "cs_1", "status": "expired", "payment_status": "unpaid"}
             metadata = {"berth_reservation": dice.choice(shop.reservations)}
             body = {"type": "checkout.session.expired", "data": {"object": session | {"metadata": metadata}}}
+        case "PutWebhook":
+            body = {"url": shop.receiver_url, "types": ["reservation.confirmed"]}
+        case "ReplayWebhook":
+            body = {"cursor": shop.call("GET", "/v1/admin/events?limit=10")["cursor"]}
+        case "ListLedger":
+            case.query = {"sale": "quiet"}
         case "GetChallenge":
             case.path_parameters = {"sale": "guarded"}
         case "ListJourneys":
