@@ -379,6 +379,7 @@ Resources:
         TableWarmWriteUnits: !Ref TableWarmWriteUnits
         IndexWarmWriteUnits: !Ref IndexWarmWriteUnits
         EventBus: !Ref EventBus
+        EventBusToColon: !Select [0, !Split [":", !Ref EventBus]] # A condition cannot split text.
 
   Roles:
     Type: AWS::CloudFormation::Stack

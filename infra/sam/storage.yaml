@@ -8,6 +8,7 @@ Parameters:
   TableWarmWriteUnits: {Type: Number}
   IndexWarmWriteUnits: {Type: Number}
   EventBus: {Type: String}
+  EventBusToColon: {Type: String}
 
 Conditions:
   MakesTable: !Equals [!Ref ExistingTableName, ""]
@@ -16,7 +17,7 @@ Conditions:
   WarmsIndex: !Not [!Equals [!Ref IndexWarmWriteUnits, "0"]]
   HasBus: !Not [!Equals [!Ref EventBus, ""]]
   # A name has no colon.
-  HasBusName: !Equals [!Select [0, !Split [":", !Ref EventBus]], !Ref EventBus]
+  HasBusName: !Equals [!Ref EventBusToColon, !Ref EventBus]
 
 Resources:
   Table:
