@@ -137,6 +137,13 @@ Resources:
       ApiId: !Ref Api
       Target: !Sub integrations/${Query}
       AuthorizationType: NONE
+  GetTicketKeysRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: GET /v1/ticket-keys
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Query}
+      AuthorizationType: NONE
   ListSalesRoute:
     Type: AWS::ApiGatewayV2::Route
     Properties:
@@ -211,6 +218,14 @@ Resources:
     Type: AWS::ApiGatewayV2::Route
     Properties:
       RouteKey: POST /v1/reservations/{id}/checkout
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Payment}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
+  SetContactRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: PATCH /v1/reservations/{id}
       ApiId: !Ref Api
       Target: !Sub integrations/${Payment}
       AuthorizationType: JWT
@@ -414,6 +429,54 @@ Resources:
     Type: AWS::ApiGatewayV2::Route
     Properties:
       RouteKey: GET /v1/admin/reservations/{id}
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Admin}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
+  FindReservationsRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: GET /v1/admin/reservations
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Admin}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
+  EditReservationRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: PATCH /v1/admin/reservations/{id}
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Admin}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
+  SellAtCounterRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: POST /v1/admin/sales/{sale}/sell
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Admin}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
+  CheckInRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: POST /v1/admin/sales/{sale}/check-ins
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Admin}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
+  ListTicketsRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: GET /v1/admin/sales/{sale}/tickets
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Admin}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
+  EraseBuyerRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: POST /v1/admin/erasures
       ApiId: !Ref Api
       Target: !Sub integrations/${Admin}
       AuthorizationType: JWT

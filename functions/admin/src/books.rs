@@ -1,9 +1,9 @@
 //! What a sale holds: its orders, its seats' owners, and its audit.
 
 use berth_domain::audit::{Evidence, Report};
-use berth_engine::{audit, catalog, seat_map};
+use berth_engine::{audit, catalog, seat_map, signed_tickets};
 use berth_web::{
-    Answer, Json, List, OPERATOR, Problem,
+    Answer, CLERK, Json, List, OPERATOR, Problem,
     extract::{InSale, Page, Query},
     views::{OrderView, SeatOwnersView},
 };
@@ -14,14 +14,15 @@ use crate::Shared;
 
 /// List a sale's orders
 #[utoipa::path(
-    get, path = "/v1/admin/sales/{sale}/orders", tag = OPERATOR,
+    get, path = "/v1/admin/sales/{sale}/orders", tags = [OPERATOR, CLERK],
     params(InSale, Page),
     responses((status = 200, body = [OrderView])),
 )]
 pub(crate) async fn list_orders(function: Shared, InSale(id): InSale, page: Page) -> Answer<Json<List<OrderView>>> {
     let sale = catalog::sale(&function.engine, &id).await?;
     let orders = function.engine.store.orders(sale.id(), &page.paging()?).await?;
-    Ok(Json(List::of(&orders, |order| order.into())))
+    let signed = signed_tickets::sign(&function.engine, &orders.items).await?;
+    Ok(Json(List::of(&orders, |order| OrderView::new(order, &signed))))
 }
 
 #[derive(Deserialize, IntoParams)]

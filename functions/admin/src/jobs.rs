@@ -6,7 +6,7 @@ use berth_engine::{jobs, reseat::empty_carriages};
 use berth_web::{
     Answer, Json, OPERATOR,
     extract::{Body, Caller, IdempotencyKey, InJob, InSale},
-    views::{CancelSaleRequest, JobView},
+    views::{CancelSaleRequest, ErasureRequest, JobView},
 };
 
 use crate::Shared;
@@ -63,6 +63,21 @@ pub(crate) async fn reseat_sale(
     body.no_fields()?;
     started(
         empty_carriages(&function.engine.acting_as(&caller.0), &id, &caller.0, key.checked()?).await?,
+        &caller,
+    )
+}
+
+/// Erase a buyer from every copy, keeping seats and amounts
+#[utoipa::path(
+    post, path = "/v1/admin/erasures", tag = OPERATOR,
+    params(IdempotencyKey),
+    request_body = ErasureRequest,
+    responses((status = 202, body = JobView)),
+)]
+pub(crate) async fn erase_buyer(function: Shared, caller: Caller, key: IdempotencyKey, body: Body) -> Started {
+    let buyer = body.json::<ErasureRequest>()?.buyer()?;
+    started(
+        jobs::erase::erase(&function.engine, &buyer, &caller.0, key.checked()?).await?,
         &caller,
     )
 }

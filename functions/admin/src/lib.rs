@@ -3,6 +3,7 @@
 mod blocks;
 mod books;
 mod events;
+mod gate;
 mod jobs;
 mod reservations;
 mod sales;
@@ -10,6 +11,7 @@ mod webhooks;
 
 use std::sync::Arc;
 
+use berth_domain::Secret;
 use berth_engine::{Engine, outlets::Outlets};
 use berth_runtime::Function;
 use berth_web::Routes;
@@ -18,6 +20,8 @@ use utoipa_axum::routes;
 pub struct Admin {
     pub engine: Engine,
     pub outlets: Outlets,
+    /// Hashes passengers' documents.
+    pub hash_key: Secret,
     /// Whether checkouts go through Stripe, whose limits prices are then held against.
     pub uses_stripe: bool,
 }
@@ -42,6 +46,12 @@ pub fn routes() -> Routes<Arc<Admin>> {
         .with(routes!(books::list_evidence))
         .with(routes!(books::audit_sale))
         .with(routes!(reservations::inspect_reservation))
+        .with(routes!(reservations::find_reservations))
+        .with(routes!(reservations::edit_reservation))
+        .with(routes!(reservations::sell_at_counter))
+        .with(routes!(gate::check_in))
+        .with(routes!(gate::list_tickets))
+        .with(routes!(jobs::erase_buyer))
         .with(routes!(events::list_events))
         .with(routes!(events::list_ledger))
         .with(routes!(jobs::catch_up))

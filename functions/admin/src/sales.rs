@@ -8,7 +8,7 @@ use berth_engine::{
     define::{Defined, define},
 };
 use berth_web::{
-    Answer, Json, List, OPERATOR,
+    Answer, CLERK, Json, List, OPERATOR,
     extract::{Body, Caller, InSale, NewSale, Page, SaleSearch},
     views::{SaleRow, SaleView},
 };
@@ -62,7 +62,7 @@ pub(crate) async fn change_sale(
 
 /// List every sale, unlisted ones too, as short rows
 #[utoipa::path(
-    get, path = "/v1/admin/sales", tag = OPERATOR,
+    get, path = "/v1/admin/sales", tags = [OPERATOR, CLERK],
     params(SaleSearch, Page),
     responses((status = 200, body = [SaleRow])),
 )]

@@ -1,6 +1,6 @@
 //! What buyers do with their own reservations.
 
-use berth_domain::reservation::{RefundRequest, Requester};
+use berth_domain::reservation::{ContactPatch, RefundRequest, Requester};
 use berth_engine::look_up::own_reservation;
 use berth_web::{
     Answer, BUYER, Json,
@@ -35,6 +35,24 @@ pub(crate) async fn checkout(
     Ok(Json(CheckoutView { checkout_url }))
 }
 
+/// Set the contact of one of your reservations
+#[utoipa::path(
+    patch, path = "/v1/reservations/{id}", tag = BUYER,
+    params(InReservation),
+    request_body = Option<ContactPatch>,
+    responses((status = 200, body = ReservationView)),
+)]
+pub(crate) async fn set_contact(
+    function: Shared,
+    Caller(buyer): Caller,
+    InReservation(id): InReservation,
+    body: Body,
+) -> Answer<Json<ReservationView>> {
+    let reservation = own_reservation(&function.engine, &buyer, id).await?;
+    let edited = berth_engine::edit::as_buyer(&function.engine, reservation, &body.json()?).await?;
+    Ok(Json(ReservationView::of(&function.engine, &edited).await?))
+}
+
 /// Give up a hold
 #[utoipa::path(
     post, path = "/v1/reservations/{id}/cancel", tag = BUYER,
@@ -50,7 +68,7 @@ pub(crate) async fn cancel(
     body.no_fields()?;
     let hold = own_reservation(&function.engine, &buyer, id).await?;
     let cancelled = berth_engine::cancel::cancel(&function.engine, hold).await?;
-    Ok(Json((&cancelled).into()))
+    Ok(Json(ReservationView::of(&function.engine, &cancelled).await?))
 }
 
 /// Refund items, less the sale's fee
@@ -68,5 +86,5 @@ pub(crate) async fn refund(
 ) -> Answer<Json<ReservationView>> {
     let reservation = own_reservation(&function.engine, &buyer, id).await?;
     let refunded = berth_engine::refund::refund(&function.engine, reservation, &body.json()?, Requester::Buyer).await?;
-    Ok(Json((&refunded).into()))
+    Ok(Json(ReservationView::of(&function.engine, &refunded).await?))
 }

@@ -25,6 +25,7 @@ type Shared = axum::extract::State<Arc<Payment>>;
 pub fn routes() -> Routes<Arc<Payment>> {
     Routes::of(Function::Payment)
         .with(routes!(buyer::checkout))
+        .with(routes!(buyer::set_contact))
         .with(routes!(buyer::cancel))
         .with(routes!(buyer::refund))
         .with(routes!(stripe::stripe_webhook))

@@ -15,6 +15,7 @@ pub fn routes() -> Routes<Engine> {
     Routes::of(Function::Query)
         .with(routes!(about::get_health))
         .with(routes!(about::get_open_api))
+        .with(routes!(about::get_ticket_keys))
         .with(routes!(sales::list_sales))
         .with(routes!(sales::get_sale))
         .with(routes!(stock::get_availability))

@@ -1,7 +1,7 @@
 //! A buyer's own reservations.
 
 use axum::extract::State;
-use berth_engine::{Engine, look_up};
+use berth_engine::{Engine, look_up, signed_tickets};
 use berth_web::{
     Answer, BUYER, Json, List,
     extract::{Caller, InReservation, Page},
@@ -20,7 +20,10 @@ pub(crate) async fn list_reservations(
     page: Page,
 ) -> Answer<Json<List<ReservationView>>> {
     let reservations = look_up::own_reservations(&engine, &buyer, &page.paging()?).await?;
-    Ok(Json(List::of(&reservations, |reservation| reservation.into())))
+    let signed = signed_tickets::sign(&engine, &reservations.items).await?;
+    Ok(Json(List::of(&reservations, |reservation| {
+        ReservationView::new(reservation, &signed)
+    })))
 }
 
 /// Get one of your reservations
@@ -35,5 +38,5 @@ pub(crate) async fn get_reservation(
     InReservation(id): InReservation,
 ) -> Answer<Json<ReservationView>> {
     let reservation = look_up::own_reservation(&engine, &buyer, id).await?;
-    Ok(Json((&reservation).into()))
+    Ok(Json(ReservationView::of(&engine, &reservation).await?))
 }

@@ -54,5 +54,8 @@ async fn sell(
         document_key: &function.hash_key,
     };
     let reservation = berth_engine::sell::sell(&function.engine, &entrant, &body).await?;
-    Ok((StatusCode::ACCEPTED, Json((&reservation).into())))
+    Ok((
+        StatusCode::ACCEPTED,
+        Json(ReservationView::of(&function.engine, &reservation).await?),
+    ))
 }

@@ -11,7 +11,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use berth_domain::Invalid;
-use berth_web::{Access, Operators, Problem, Route};
+use berth_web::{Access, Problem, Role, Route, Staff};
 use lambda_http::{
     aws_lambda_events::apigw::{
         ApiGatewayRequestAuthorizer, ApiGatewayRequestAuthorizerJwtDescription, ApiGatewayV2httpRequestContext,
@@ -24,7 +24,11 @@ use tower::ServiceExt;
 use crate::api;
 
 const GROUPS_CLAIM: &str = "cognito:groups";
-const OPERATORS: &str = "operators";
+const GROUPS: [(Access, &str); 3] = [
+    (Access::Operator, "operators"),
+    (Access::Clerk, "clerks"),
+    (Access::Inspector, "inspectors"),
+];
 
 static NEXT_REQUEST: AtomicU64 = AtomicU64::new(1);
 
@@ -32,24 +36,26 @@ static NEXT_REQUEST: AtomicU64 = AtomicU64::new(1);
 #[derive(Debug, Clone)]
 pub struct Identity {
     pub sub: String,
-    pub operator: bool,
+    pub access: Access,
 }
 
 impl Identity {
-    /// How the functions tell an operator's claims.
-    pub(crate) fn operators() -> Operators {
-        Operators {
-            group: Some((GROUPS_CLAIM.to_owned(), OPERATORS.to_owned())),
+    /// How the functions tell a role from the claims.
+    pub(crate) fn staff() -> Staff {
+        let role = |(access, group): (Access, &str)| Role {
+            access,
+            group: Some(group.to_owned()),
             scope: None,
+        };
+        Staff {
+            groups_claim: GROUPS_CLAIM.to_owned(),
+            roles: GROUPS.map(role).into(),
         }
     }
 
     fn authorizer(&self) -> ApiGatewayRequestAuthorizer {
-        let groups = if self.operator {
-            format!("[{OPERATORS}]")
-        } else {
-            "[]".to_owned()
-        };
+        let group = GROUPS.iter().find(|(access, _)| *access == self.access);
+        let groups = format!("[{}]", group.map_or("", |(_, group)| group));
         let mut jwt = ApiGatewayRequestAuthorizerJwtDescription::default();
         jwt.claims = [("sub".to_owned(), self.sub.clone()), (GROUPS_CLAIM.to_owned(), groups)].into();
         let mut authorizer = ApiGatewayRequestAuthorizer::default();

@@ -32,7 +32,7 @@ impl Instance {
 }
 
 fn router(function: Function, wiring: &Wiring, engine: Engine) -> Router {
-    let front = Front::new(Identity::operators(), &engine);
+    let front = Front::new(Identity::staff(), &engine);
     let url_keys = UrlKeys::fixed(wiring.keys.url.clone());
     let hash_key = wiring.keys.hash.clone();
     match function {
@@ -75,6 +75,7 @@ fn router(function: Function, wiring: &Wiring, engine: Engine) -> Router {
             let admin = Admin {
                 engine,
                 outlets: wiring.outlets(),
+                hash_key,
                 uses_stripe,
             };
             berth_admin::routes().serve(&front, admin.into())

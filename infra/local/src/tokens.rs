@@ -3,7 +3,7 @@
 use axum::response::{IntoResponse, Response};
 use berth_domain::{BuyerId, json};
 use berth_engine::Clock;
-use berth_web::{Json, Problem};
+use berth_web::{Access, Json, Problem};
 use jsonwebtoken::{DecodingKey, EncodingKey, Header, Validation};
 use serde::{Deserialize, Serialize};
 
@@ -17,13 +17,39 @@ struct TokenRequest {
     sub: String,
     #[serde(default)]
     admin: bool,
+    #[serde(default)]
+    roles: Vec<RoleName>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum RoleName {
+    Inspector,
+    Clerk,
+    Operator,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Claims {
     sub: String,
     admin: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    roles: Vec<RoleName>,
     exp: i64,
+}
+
+impl Claims {
+    fn access(&self) -> Access {
+        let roles = self.roles.iter().map(|role| match role {
+            RoleName::Inspector => Access::Inspector,
+            RoleName::Clerk => Access::Clerk,
+            RoleName::Operator => Access::Operator,
+        });
+        roles
+            .chain(self.admin.then_some(Access::Operator))
+            .max()
+            .unwrap_or(Access::Buyer)
+    }
 }
 
 pub struct Tokens {
@@ -49,10 +75,17 @@ impl Tokens {
         })
     }
 
-    pub fn issue(&self, Identity { sub, operator }: Identity) -> Result<String, Problem> {
+    /// A buyer's token, or an operator's.
+    pub fn issue(&self, sub: String, admin: bool) -> Result<String, Problem> {
+        let roles = Vec::new();
+        self.sign(TokenRequest { sub, admin, roles })
+    }
+
+    fn sign(&self, TokenRequest { sub, admin, roles }: TokenRequest) -> Result<String, Problem> {
         let claims = Claims {
             sub,
-            admin: operator,
+            admin,
+            roles,
             exp: self.clock.now().plus_seconds(LIFETIME_SECONDS).seconds(),
         };
         jsonwebtoken::encode(&Header::default(), &claims, &self.signing).map_err(Problem::internal)
@@ -60,9 +93,9 @@ impl Tokens {
 
     /// Answers `POST /dev/tokens`.
     pub(crate) fn answer(&self, body: &[u8]) -> Result<Response, Problem> {
-        let TokenRequest { sub, admin } = json::parse(body)?;
-        sub.parse::<BuyerId>()?;
-        let token = self.issue(Identity { sub, operator: admin })?;
+        let request: TokenRequest = json::parse(body)?;
+        request.sub.parse::<BuyerId>()?;
+        let token = self.sign(request)?;
         Ok(Json(serde_json::json!({"token": token})).into_response())
     }
 
@@ -70,9 +103,12 @@ impl Tokens {
         let (_, token) = authorization
             .split_once(' ')
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))?;
-        let Claims { sub, admin, exp } = jsonwebtoken::decode(token.trim(), &self.verifying, &self.validation)
+        let claims: Claims = jsonwebtoken::decode(token.trim(), &self.verifying, &self.validation)
             .ok()?
             .claims;
-        (self.clock.now().seconds() < exp).then_some(Identity { sub, operator: admin })
+        (self.clock.now().seconds() < claims.exp).then(|| Identity {
+            access: claims.access(),
+            sub: claims.sub,
+        })
     }
 }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use berth_domain::Secret;
+use berth_domain::{Secret, Timestamp};
 use berth_engine::{
     Clock, Dice, Engine, Metrics,
     outlets::{Bus, Courier, Outlets},
+    ticket_keys::TicketKeys,
 };
 use berth_money::stripe::Stripe;
 use berth_store::{Queue, Store};
@@ -13,10 +14,11 @@ use berth_web::Origins;
 
 use crate::{Resources, pretend::Pretend};
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Keys {
     pub url: Secret,
     pub hash: Secret,
+    tickets: Arc<TicketKeys>,
     pub(crate) token: String,
 }
 
@@ -27,6 +29,9 @@ impl Keys {
         Some(Self {
             url: key("url")?,
             hash: key("hash")?,
+            tickets: TicketKeys::parse(&format!("{seed}/ticket"), Timestamp::MIN)
+                .ok()?
+                .into(),
             token: format!("{seed}/token"),
         })
     }
@@ -77,6 +82,7 @@ impl Wiring {
         engine.chores = Some(Queue::new(self.sqs.clone(), &self.resources.chores_url));
         engine.events = Some(Queue::new(self.sqs.clone(), &self.resources.events_url));
         engine.webhooks = Some(Queue::new(self.sqs.clone(), &self.resources.webhooks_url));
+        engine.ticket_keys = Some(Arc::new(self.keys.tickets.clone()));
         engine.has_bus = self.bus.is_some();
         engine.provider = Some(match &self.payments {
             Payments::Pretend => Arc::new(Pretend),

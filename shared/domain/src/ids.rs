@@ -99,6 +99,11 @@ impl BuyerId {
         &self.0
     }
 
+    /// OpenID Connect limits a subject to 255 characters.
+    pub fn from_field(field: &str, text: &str) -> Result<Self, Invalid> {
+        crate::text::check(field, text, 255).map(|()| Self(text.to_owned()))
+    }
+
     /// Stands for the buyer in keys, where their own text does not belong.
     pub fn digest(&self) -> String {
         HEXLOWER.encode(&half_digest(&[&self.0]))
@@ -108,9 +113,8 @@ impl BuyerId {
 impl FromStr for BuyerId {
     type Err = Invalid;
 
-    /// OpenID Connect limits a subject to 255 characters.
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        crate::text::check("sub", text, 255).map(|()| Self(text.to_owned()))
+        Self::from_field("sub", text)
     }
 }
 

@@ -57,6 +57,7 @@ pub enum JobKind {
     IndexSales,
     /// Enters the reservations that an earlier release wrote in the ledger and the look-ups.
     CatchUp,
+    Erase,
 }
 
 /// What a job goes through, in the order that its kind gives them.
@@ -75,6 +76,7 @@ pub enum Stage {
     RemoveSale,
     Index,
     CatchUp,
+    Erase,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -88,6 +90,8 @@ pub struct Job {
     pub id: JobId,
     pub kind: JobKind,
     pub sale: Option<SaleId>,
+    /// For an erasure: the [digest](BuyerId::digest) of the buyer, whose own id must not be kept.
+    pub buyer_digest: Option<String>,
     /// The member of staff who started it, and so takes its steps.
     pub by: Option<BuyerId>,
     /// Those that are still to do. The job is done when there is none.
@@ -116,6 +120,7 @@ impl Job {
             id,
             kind,
             sale: sale.cloned(),
+            buyer_digest: None,
             by: None,
             stages: stages.to_vec(),
             cursor: String::new(),

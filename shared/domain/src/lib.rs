@@ -2,6 +2,7 @@
 //! state, a command and the time, and returns a change or a refusal.
 
 pub mod audit;
+pub mod contact;
 pub mod directory;
 pub mod door;
 pub mod event;
@@ -11,8 +12,10 @@ pub mod job;
 pub mod json;
 pub mod ledger;
 mod legs;
+pub mod look_up;
 pub mod passenger;
 pub mod picking;
+pub mod reference;
 mod refusal;
 pub mod reservation;
 pub mod sale;

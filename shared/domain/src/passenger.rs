@@ -1,11 +1,17 @@
 //! Passengers, and the rule that one document cannot be on two journeys at once.
 
-use data_encoding::BASE64URL_NOPAD;
+use std::collections::BTreeSet;
 
-use crate::{Refusal, ReservationId, Secret, Timestamp, text};
+use data_encoding::BASE64URL_NOPAD;
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use crate::{Invalid, Refusal, ReservationId, Secret, Timestamp, text};
 
 /// The most journeys that one document may have ahead of it, which keeps its stored item near 130 KB.
 pub(crate) const MAX_JOURNEYS_AHEAD: usize = 1000;
+/// Stands for the part of a document that is not kept.
+const HIDDEN: char = '…';
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Passenger {
@@ -22,7 +28,58 @@ pub struct Document {
     pub tail: String,
 }
 
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PassengerRequest {
+    #[schema(min_length = 1, max_length = 100)]
+    name: String,
+    /// Required in a real-name sale. Only a keyed hash and the last characters are kept.
+    #[serde(default)]
+    #[schema(min_length = 1, max_length = 64)]
+    document: Option<String>,
+}
+
+impl PassengerRequest {
+    /// `index` is its place in the request.
+    pub(crate) fn resolve(&self, index: usize, real_name: bool, key: &Secret) -> Result<Option<Passenger>, Invalid> {
+        text::check(format_args!("passengers[{index}].name"), &self.name, 100)?;
+        let field = format_args!("passengers[{index}].document");
+        match &self.document {
+            Some(number) => {
+                text::check(field, number, 64)?;
+                Invalid::unless(!number.starts_with(HIDDEN), field, "must be given in full")?;
+            }
+            None => Invalid::unless(!real_name, field, "is required in a real-name sale")?,
+        }
+        Ok(Some(Passenger {
+            name: self.name.clone(),
+            document: self.document.as_ref().map(|number| Document::new(number, key)),
+        }))
+    }
+
+    /// Whether it repeats what an answer shows of this passenger.
+    pub(crate) fn describes(&self, passenger: Option<&Passenger>) -> bool {
+        let shown = passenger
+            .and_then(|passenger| passenger.document.as_ref())
+            .map(Document::shown);
+        Some(&self.name) == passenger.map(|passenger| &passenger.name)
+            && (self.document.is_none() || self.document == shown)
+    }
+}
+
+/// Passes unless two of them have the same document.
+pub(crate) fn check_distinct<'a>(passengers: impl Iterator<Item = Option<&'a Passenger>>) -> Result<(), Refusal> {
+    let mut seen = BTreeSet::new();
+    let mut documents = passengers.map(|passenger| passenger?.document.as_ref());
+    let twice = documents.position(|document| document.is_some_and(|document| !seen.insert(&document.hash)));
+    twice.map_or(Ok(()), |index| Err(Refusal::PassengerConflict(index)))
+}
+
 impl Document {
+    pub fn shown(&self) -> String {
+        format!("{HIDDEN}{}", self.tail)
+    }
+
     /// Letter case and spaces do not make another document.
     pub(crate) fn new(number: &str, key: &Secret) -> Self {
         let plain: Vec<char> = text::fold_case(number)
@@ -75,7 +132,12 @@ impl Itinerary {
     pub(crate) fn add(&mut self, reservation: ReservationId, travel: Travel, now: Timestamp) {
         self.journeys.retain(|(_, held)| held.arrives_at > now);
         self.journeys.push((reservation, travel));
-        self.version += 1;
+        // An erasure removes an empty one, so a new one starts at a version that no earlier one had.
+        self.version = if self.version == 0 {
+            (now.seconds() / 2).max(1) as u64
+        } else {
+            self.version + 1
+        };
     }
 
     pub(crate) fn release(&mut self, reservation: ReservationId, travel: Travel) {

@@ -56,6 +56,11 @@ pub fn fold(text: &str) -> String {
     plain
 }
 
+/// The API's word for a variant of an enum.
+pub(crate) fn word(variant: &impl serde::Serialize) -> String {
+    serde_json::json!(variant).as_str().unwrap_or_default().to_owned()
+}
+
 /// Minor units as people write the sum, such as `12.50 EUR`.
 pub fn money(amount: u64, currency: &str) -> String {
     let digits = iso_currency::Currency::from_code(currency)

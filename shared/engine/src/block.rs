@@ -70,22 +70,21 @@ async fn try_once(
     let plan = sale.value.stock(Some(&wish.class))?.plan;
     let draft = Reservation::draft_block(id, by.clone(), &sale.value, wish, terms, engine.now())?;
     let place = |seats: &[u32]| draft.seated(plan, seats);
-    Seating {
-        engine,
-        sale,
-        wish,
-        before: None,
-        place: &place,
-    }
-    .run(&mut Tries::default())
-    .await
+    Seating::new(engine, sale, wish, &place)
+        .run(&mut Tries::default())
+        .await
 }
 
 /// Puts a block's seats back on sale.
 pub async fn lift(engine: &Engine, sale: &Sale, id: ReservationId) -> Result<Reservation> {
+    step::try_take(engine, find(engine, sale.id(), id).await?, Reservation::cancel).await
+}
+
+/// Also one that has ended.
+pub(crate) async fn find(engine: &Engine, sale: &SaleId, id: ReservationId) -> Result<Reservation> {
     let found = engine.store.find_reservation(id).await?;
-    let block = found.filter(|found| found.block.is_some() && found.first().sale == *sale.id());
-    step::try_take(engine, block.ok_or(Refusal::NotFound("block"))?, Reservation::cancel).await
+    let block = found.filter(|found| found.block.is_some() && found.first().sale == *sale);
+    Ok(block.ok_or(Refusal::NotFound("block"))?)
 }
 
 pub async fn in_force(engine: &Engine, sale: &Sale, paging: &Paging) -> Result<Paged<Reservation>> {

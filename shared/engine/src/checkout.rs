@@ -28,6 +28,7 @@ pub async fn checkout(engine: &Engine, hold: Reservation, return_url: Option<&st
         .ok_or(Refusal::NotFound("sale"))?;
     let hold = step::take(engine, hold, |hold, now| hold.follow(&sale, now)).await?;
     let number = hold.checkout_number(engine.now())?;
+    hold.contact.check_has(&sale.definition().collect)?;
     if let Some(url) = url(&hold) {
         return Ok(url);
     }

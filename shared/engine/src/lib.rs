@@ -12,11 +12,14 @@ pub mod browse;
 pub mod cancel;
 pub mod cancel_sale;
 pub mod chase;
+pub mod check_in;
 pub mod checkout;
 pub mod chores;
+pub mod counter;
 pub mod define;
 pub mod delete_sale;
 pub mod deliver;
+pub mod edit;
 pub mod expire;
 pub mod feed;
 pub mod jobs;
@@ -29,6 +32,7 @@ pub mod reseat;
 pub mod seat_map;
 pub mod sell;
 mod send_refunds;
+pub mod signed_tickets;
 mod support;
 pub mod sweep;
 pub mod webhooks;
@@ -42,10 +46,10 @@ use berth_store::{Queue, Store};
 pub use support::{
     catalog,
     metrics::{Metric, Metrics},
-    outlets, provider,
+    outlets, provider, ticket_keys,
     world::{Clock, Dice},
 };
-use support::{memory::Memories, provider::Provider};
+use support::{memory::Memories, provider::Provider, ticket_keys::KeySource};
 
 /// Cheap to clone: copies share their memory.
 #[derive(Clone)]
@@ -60,6 +64,7 @@ pub struct Engine {
     pub events: Option<Queue>,
     pub webhooks: Option<Queue>,
     pub provider: Option<Arc<dyn Provider>>,
+    pub ticket_keys: Option<Arc<dyn KeySource>>,
     /// Whether the stack's events also go to an EventBridge bus.
     pub has_bus: bool,
     /// The member of staff whose steps it takes.
@@ -79,6 +84,7 @@ impl Engine {
             events: None,
             webhooks: None,
             provider: None,
+            ticket_keys: None,
             has_bus: false,
             by: None,
             memory: Arc::default(),

@@ -103,11 +103,8 @@ async fn retake(engine: &Engine, expired: &Reservation, payment: &Payment, sessi
     };
     for wish in [&same_seats, &any_seats] {
         let seating = Seating {
-            engine,
-            sale: &sale,
-            wish,
             before: Some(expired),
-            place: &place,
+            ..Seating::new(engine, &sale, wish, &place)
         };
         match seating.run(&mut Tries::default()).await {
             Ok(Seated::Won(confirmed)) => {

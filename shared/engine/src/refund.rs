@@ -1,8 +1,8 @@
 //! Owes money back, and records that an operator has paid it.
 
 use berth_domain::{
-    RefundId, Refusal, Reservation,
-    reservation::{Refund, RefundRequest, Requester},
+    BuyerId, RefundId, Refusal, Reservation,
+    reservation::{Entry, Refund, RefundRequest, RequestMark, Requester},
 };
 
 use crate::{Engine, Result, catalog, send_refunds::send_refunds, support::step};
@@ -27,8 +27,23 @@ pub async fn refund(
     Ok(send_refunds(engine, owed.clone()).await.unwrap_or(owed))
 }
 
-/// The operator has paid a refund back by hand.
-pub async fn settle(engine: &Engine, id: RefundId) -> Result<Refund> {
+/// Pays money back and frees nothing.
+pub async fn refund_amount(
+    engine: &Engine,
+    reservation: Reservation,
+    request: &RefundRequest,
+    by: &BuyerId,
+    key: Option<&str>,
+) -> Result<Reservation> {
+    let mark = RequestMark::new(by, &format!("refund {}", engine.dice.key_unless(key)), request);
+    let refund = |reservation: &mut Reservation, now| reservation.refund_amount(request, &mark, now);
+    let owed = step::try_take(engine, reservation, refund).await?;
+    tracing::info!("refunded an amount");
+    Ok(send_refunds(engine, owed.clone()).await.unwrap_or(owed))
+}
+
+/// The operator has paid a refund back by hand. The step that says so may be an earlier one, by someone else.
+pub async fn settle(engine: &Engine, id: RefundId) -> Result<(Refund, Option<Entry>)> {
     let reservation = engine
         .store
         .find_reservation(id.reservation)
@@ -39,9 +54,6 @@ pub async fn settle(engine: &Engine, id: RefundId) -> Result<Refund> {
     })
     .await?;
     tracing::info!(refund = %id, "settled");
-    Ok(settled
-        .refunds
-        .get(id.number)
-        .cloned()
-        .ok_or(Refusal::NotFound("refund"))?)
+    let refund = settled.refunds.get(id.number).ok_or(Refusal::NotFound("refund"))?;
+    Ok((refund.clone(), settled.settlement(id.number).cloned()))
 }

@@ -145,14 +145,10 @@ impl Move<'_> {
         } = *self;
         let plan = sale.value.stock(Some(&wish.class))?.plan;
         let place = |seats: &[u32]| reservation.reseated(plan, items, seats, mark, engine.now());
-        Seating {
-            engine,
-            sale,
-            wish,
+        let seating = Seating {
             before: Some(reservation),
-            place: &place,
-        }
-        .run(&mut Tries::default())
-        .await
+            ..Seating::new(engine, sale, wish, &place)
+        };
+        seating.run(&mut Tries::default()).await
     }
 }

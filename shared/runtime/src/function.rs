@@ -76,7 +76,7 @@ impl Function {
                 timeout_seconds: 10,
                 table: &["BatchGetItem", "GetItem", "PutItem", "Query", "UpdateItem"],
                 sends: &["orders"],
-                secrets: &["url", "hash", "origin"],
+                secrets: &["url", "hash", "ticket", "origin"],
                 ..NOTHING
             },
             Self::OrderWriter => Spec {
@@ -91,7 +91,7 @@ impl Function {
                 name: "query",
                 timeout_seconds: 15,
                 table: &["BatchGetItem", "GetItem", "Query", "UpdateItem"],
-                secrets: &["origin"],
+                secrets: &["ticket", "origin"],
                 ..NOTHING
             },
             Self::Payment => Spec {
@@ -99,7 +99,7 @@ impl Function {
                 timeout_seconds: 25,
                 table: STEPS,
                 sends: &["events"],
-                secrets: &["stripe", "origin"],
+                secrets: &["stripe", "ticket", "origin"],
                 ..NOTHING
             },
             Self::Sweeper => Spec {
@@ -115,9 +115,9 @@ impl Function {
                 name: "admin",
                 timeout_seconds: 29,
                 table: STEPS,
-                sends: &["chores", "events", "webhooks"],
+                sends: &["chores", "events", "orders", "webhooks"],
                 index: &["Query"],
-                secrets: &["hash", "origin"],
+                secrets: &["hash", "ticket", "origin"],
                 ..NOTHING
             },
             Self::Publisher => Spec {

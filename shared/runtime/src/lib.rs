@@ -6,6 +6,7 @@ pub mod lambda;
 mod metrics;
 mod secrets;
 mod settings;
+mod ticket_secret;
 
 pub use function::{Function, Spec};
 pub use secrets::{KeyRing, UrlKeys};

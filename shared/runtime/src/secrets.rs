@@ -21,7 +21,7 @@ const NEW_KEY_WAITS_SECONDS: u32 = 180;
 /// One version of a secret.
 pub(crate) struct Version {
     pub(crate) text: String,
-    created_at: Timestamp,
+    pub(crate) created_at: Timestamp,
 }
 
 impl Version {

@@ -1,13 +1,13 @@
 //! A deployed function's settings, from its environment. One that is missing stops the start.
 
-use std::time::Duration;
+use std::{cell::LazyCell, sync::Arc, time::Duration};
 
 use aws_config::{SdkConfig, timeout::TimeoutConfig};
 use berth_domain::Secret;
 use berth_engine::{Clock, Dice, Engine};
 use berth_store::{Queue, Store, sdk};
 
-use crate::{Function, UrlKeys, metrics, secrets};
+use crate::{Function, UrlKeys, metrics, secrets, ticket_secret::TicketSecret};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{setting}: {cause}")]
@@ -70,9 +70,9 @@ impl Settings {
         self.engine.clone()
     }
 
-    /// With the queues that this function sends to.
+    /// With the queues that this function sends to, and the ticket keys if it shows tickets.
     pub fn engine_of(&self, function: Function) -> Result<Engine, StartError> {
-        let client = sdk::sqs((&self.aws).into());
+        let client = LazyCell::new(|| sdk::sqs((&self.aws).into()));
         let queue = |name, variable| {
             let url = function.spec().sends.contains(&name).then(|| Self::required(variable));
             Ok(url.transpose()?.map(|url| Queue::new(client.clone(), &url)))
@@ -83,6 +83,11 @@ impl Settings {
         engine.chores = queue("chores", "BERTH_CHORES_QUEUE_URL")?;
         engine.events = queue("events", "BERTH_EVENTS_QUEUE_URL")?;
         engine.webhooks = queue("webhooks", "BERTH_WEBHOOKS_QUEUE_URL")?;
+        if function.spec().secrets.contains(&"ticket") {
+            let client = aws_sdk_secretsmanager::Client::new(&self.aws);
+            let id = Self::required("BERTH_TICKET_SECRET_ID")?;
+            engine.ticket_keys = Some(Arc::new(TicketSecret::new(client, id)));
+        }
         Ok(engine)
     }
 

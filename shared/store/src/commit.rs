@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use berth_domain::{
-    Invalid, Refusal, Reservation, SaleId, SeatId,
+    Invalid, Refusal, Reservation, ReservationId, SaleId, SeatId,
     passenger::Itinerary,
     reservation::{Basis, Change},
     sale::Settings,
@@ -15,8 +15,9 @@ use berth_domain::{
 use tokio::time::Instant;
 
 use crate::{
-    Error, Result, Store, directory,
+    Error, Result, Store, TTL_ATTRIBUTE, directory,
     keys::{self, Key},
+    look_ups, orders,
     records::{ItineraryRecord, RefundRecord},
     reservations, sales, seats,
     table::{Cause, Item, MAX_ACTIONS, Write, number, text},
@@ -26,6 +27,7 @@ use crate::{
 const MAX_TRANSACTION_BYTES: usize = 3_500_000;
 /// What a full itinerary takes.
 const ITINERARY_BYTES: usize = 130_000;
+const KEEP_COUNTER_KEY_SECONDS: u32 = 30 * 86_400;
 
 /// What became of a transaction.
 #[derive(Debug)]
@@ -50,6 +52,9 @@ pub struct Guard<'a> {
     pub send_by: Option<Instant>,
     /// A sale's next settings, to be stored with it. Never for a sale to a buyer, or the item would be a hot key.
     pub settings: Option<(&'a SaleId, Settings)>,
+    /// A key that must not have made another reservation than the last change's. At the counter the id alone cannot
+    /// tell, since it depends on the buyer who is named.
+    pub counter_key: Option<&'a str>,
 }
 
 /// What a failed condition on a write means. A cancellation is read in this order.
@@ -57,6 +62,7 @@ pub struct Guard<'a> {
 enum Role {
     Reservation,
     Settings,
+    CounterKey,
     Payment,
     Count {
         limit: u32,
@@ -144,6 +150,11 @@ impl Store {
             writes.push((Role::Settings, sales::settings_write(sale, settings)?));
         }
 
+        if let Some((key, change)) = guard.counter_key.zip(changes.last()) {
+            let forget_at = change.after.created_at.plus_seconds(KEEP_COUNTER_KEY_SECONDS);
+            let entry = Item::new(&keys::counter_key(key)).with(TTL_ATTRIBUTE, number(forget_at.seconds()));
+            writes.push((Role::CounterKey, tie(entry, change.after.id)));
+        }
         let (roles, writes): (Vec<Role>, Vec<Write>) = writes.into_iter().unzip();
         let causes = self.transact(writes, guard.send_by).await?;
         let role = |index: usize| roles.get(index).copied().unwrap_or(Role::Follower);
@@ -151,7 +162,7 @@ impl Store {
     }
 }
 
-/// The reservation itself, and the entries that tie payments to it and list its refunds.
+/// The reservation itself, and the entries that lead to it or copy from it.
 fn own_writes(change: &Change) -> Result<Vec<(Role, Write)>> {
     let item = reservations::encode(&change.after)?;
     change.check_size(item.text("doc")?.len())?;
@@ -165,9 +176,17 @@ fn own_writes(change: &Change) -> Result<Vec<(Role, Write)>> {
         writes.push((Role::Follower, Write::put(entry)));
     }
     for payment in change.new_payments() {
-        let entry = Item::new(&keys::payment(&payment.id)).with("reservation", text(change.after.id));
-        let write = Write::put(entry).only_if("attribute_not_exists(#pk) OR #reservation = :reservation");
-        writes.push((Role::Payment, write.value(":reservation", text(change.after.id))));
+        writes.push((
+            Role::Payment,
+            tie(Item::new(&keys::payment(&payment.id)), change.after.id),
+        ));
+    }
+    let (old_email, new_email) = change.email_moves();
+    writes.extend(old_email.map(|handle| (Role::Follower, Write::delete(keys::look_up(&handle, change.after.id)))));
+    writes.extend(new_email.map(|handle| (Role::Follower, look_ups::entry(&handle, change.after.id))));
+    if change.erases() {
+        let orders = orders::items(&change.after, change.after.created_at)?;
+        writes.extend(orders.into_iter().map(|order| (Role::Follower, Write::put(order))));
     }
     for (id, refund) in change.changed_refunds() {
         let key = keys::refund(id);
@@ -179,6 +198,13 @@ fn own_writes(change: &Change) -> Result<Vec<(Role, Write)>> {
         writes.push((Role::Follower, write));
     }
     Ok(writes)
+}
+
+/// Gives an entry to a reservation, unless it is another's.
+fn tie(entry: Item, id: ReservationId) -> Write {
+    Write::put(entry.with("reservation", text(id)))
+        .only_if("attribute_not_exists(#pk) OR #reservation = :reservation")
+        .value(":reservation", text(id))
 }
 
 fn basis_writes(read: &Basis, next: &Basis) -> Result<Vec<(Role, Write)>> {
@@ -267,6 +293,7 @@ fn interpret(causes: impl Iterator<Item = (Role, Cause)>) -> Result<Commit> {
             Ok(Commit::ReservationChanged(now.map(Box::new)))
         }
         Some((Role::Settings, _)) => Ok(Commit::SaleChanged),
+        Some((Role::CounterKey, _)) => Err(Refusal::KeyReused.into()),
         Some((Role::Payment, _)) => Err(Invalid::new("payment_id", "was already used on another reservation").into()),
         Some((Role::Count { limit }, _)) => Err(Refusal::LimitReached(limit).into()),
         Some((Role::Seat | Role::Itinerary | Role::Follower, _)) => Ok(Commit::SeatChanged),

@@ -70,6 +70,15 @@ impl Cursor {
         Self { part: 0, after }
     }
 
+    /// The same place under another part's number, for a list that is made of several.
+    pub fn in_part(self, part: u32) -> Self {
+        Self { part, ..self }
+    }
+
+    pub fn is_before(&self, key: &str) -> bool {
+        *self.after < *key
+    }
+
     /// Goes on in this part if it has more, and else with the next of `parts`.
     pub(crate) fn advance(&self, after: Option<String>, parts: u32) -> Option<Self> {
         let next_part = || Some(Self::at(self.part.saturating_add(1))).filter(|next| next.part < parts);

@@ -43,6 +43,10 @@ pub enum ItemKind {
     Webhook,
     /// A webhook's place in one shard of the feed, or events to send it again.
     Lane,
+    /// Leads from a reference, an email or an old ticket to a reservation.
+    LookUp,
+    /// Ties a counter's idempotency key to its reservation.
+    CounterKey,
     /// One that a later release has added.
     Unknown,
 }
@@ -77,6 +81,8 @@ impl ItemKind {
             ("ledger", _) => Self::LedgerEntry,
             ("webhooks", _) => Self::Webhook,
             ("lane", _) => Self::Lane,
+            ("lookup", _) => Self::LookUp,
+            ("counter", _) => Self::CounterKey,
             _ => Self::Unknown,
         }
     }
@@ -96,11 +102,11 @@ impl ItemKind {
             // A format-1 release writes these without looking at `v`, so a change to one needs a new key.
             Self::Count | Self::DirectoryPage | Self::RateWindow | Self::Station | Self::ListEntry => 1..=1,
             Self::Listed | Self::Seat | Self::Order | Self::Payment | Self::Itinerary => 1..=1,
-            Self::Definition | Self::Settings | Self::Departure => 1..=2,
-            Self::OwedRefund => 1..=2,
-            Self::Reservation => 1..=3,
-            Self::Edition | Self::FinderEntry | Self::BlockEntry | Self::Budget | Self::Sweep => 2..=2,
-            Self::Job => 2..=3,
+            Self::Settings | Self::Departure | Self::OwedRefund => 1..=2,
+            Self::Definition | Self::Reservation => 1..=3,
+            Self::FinderEntry | Self::BlockEntry | Self::Budget | Self::Sweep => 2..=2,
+            Self::Edition | Self::Job => 2..=3,
+            Self::LookUp | Self::CounterKey => 3..=3,
             Self::Untold | Self::FeedPage | Self::LedgerEntry | Self::Webhook | Self::Lane => 3..=3,
         }
     }

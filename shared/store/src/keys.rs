@@ -6,6 +6,7 @@ use berth_domain::{
     BuyerId, LocalTime, RefundId, Reservation, ReservationId, SaleId, SeatId,
     job::JobId,
     ledger::LedgerEntry,
+    look_up::Handle,
     sale::{Kind, Stock},
     text::fold,
     webhook::Retry,
@@ -185,6 +186,22 @@ pub(crate) fn itinerary(document_hash: &str) -> Key {
 /// Ties a payment to the one reservation that it was reported for.
 pub(crate) fn payment(payment_id: &str) -> Key {
     key(format!("payment#{}", hashed(payment_id)), "payment")
+}
+
+pub(crate) fn look_up_partition(handle: &Handle) -> String {
+    match handle {
+        Handle::Reference(reference) => format!("lookup#reference#{reference}"),
+        Handle::OldTicket(code) => format!("lookup#ticket#{}", hashed(code)),
+        Handle::Email(email) => format!("lookup#email#{}", hashed(email)),
+    }
+}
+
+pub(crate) fn look_up(handle: &Handle, id: ReservationId) -> Key {
+    key(look_up_partition(handle), id.to_string())
+}
+
+pub(crate) fn counter_key(scoped_key: &str) -> Key {
+    key(format!("counter#{}", hashed(scoped_key)), "key")
 }
 
 pub(crate) fn budget(lane: &str) -> Key {

@@ -18,6 +18,7 @@ mod jobs;
 mod keys;
 mod ledger;
 mod lists;
+mod look_ups;
 mod orders;
 mod queue;
 mod rate;
@@ -31,6 +32,7 @@ pub mod sdk;
 mod seats;
 mod stations;
 mod table;
+mod tickets;
 mod untold;
 mod webhooks;
 

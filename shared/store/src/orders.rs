@@ -5,29 +5,39 @@ use berth_domain::{Reservation, ReservationId, SaleId, Timestamp};
 use crate::{
     Cursor, Paged, Paging, Result, Store,
     keys::{self, ORDER_SHARDS},
+    look_ups,
     records::{OrderRecord, WrittenOrder},
     table::{Found, Item, Slice, Write},
 };
 
 /// Orders are loaded this many at a time, so that a page can end before it is too large.
-const ORDERS_A_READ: usize = 100;
+pub(crate) const ORDERS_A_READ: usize = 100;
 /// A page of orders ends once it has this many items and refunds, which keeps it well under 6 MB.
 const MAX_PAGE_LINES: usize = 2000;
 /// How many reads one page may take. Reads may end early, so it is more than there are shards.
-const MAX_READS: usize = 64;
+pub(crate) const MAX_READS: usize = 64;
+
+/// A reservation's order in the book of each of its sales.
+pub(crate) fn items(reservation: &Reservation, written_at: Timestamp) -> Result<Vec<Item>> {
+    let order = WrittenOrder {
+        content: reservation.into(),
+        written_at,
+    };
+    let keys = reservation
+        .segments
+        .iter()
+        .map(|segment| keys::order(&segment.sale, reservation.id));
+    keys.map(|key| Item::new(&key).with_doc::<OrderRecord>(&order))
+        .collect()
+}
 
 impl Store {
-    /// Enters a reservation in the book of each of its sales, unless it is there.
+    /// Enters a reservation in the order books, unless it is there, and in the look-ups.
     pub async fn put_order(&self, reservation: &Reservation, now: Timestamp) -> Result<()> {
-        let order = WrittenOrder {
-            content: reservation.into(),
-            written_at: now,
-        };
-        for segment in &reservation.segments {
-            let item = Item::new(&keys::order(&segment.sale, reservation.id)).with_doc::<OrderRecord>(&order)?;
-            self.write(Write::create(item)).await?;
-        }
-        Ok(())
+        let orders = items(reservation, now)?.into_iter().map(Write::create);
+        let handles = reservation.lasting_handles();
+        let entries = handles.iter().map(|handle| look_ups::entry(handle, reservation.id));
+        self.write_each(orders.chain(entries).collect()).await
     }
 
     /// One read of a sale's order book. The cursor's part is the shard.

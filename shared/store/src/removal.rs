@@ -1,4 +1,4 @@
-//! Removes what a deleted sale has stored. Whatever leads to an item goes after it, so each of these can be cut short
+//! Removes what a deleted sale or an erased buyer has stored. Whatever leads to an item goes after it, so each of these can be cut short
 //! and repeated.
 
 use std::{collections::BTreeSet, ops::Range};
@@ -33,7 +33,13 @@ impl Store {
             .iter()
             .filter(|segment| segment.terms.limit.is_some());
         let counts = counted.map(|segment| keys::count(reservation.id, &segment.sale));
-        self.remove_all(payments.chain(counts).collect::<Vec<_>>()).await?;
+        let handles = reservation
+            .lasting_handles()
+            .into_iter()
+            .chain(reservation.email_handle());
+        let look_ups = handles.map(|handle| keys::look_up(&handle, reservation.id));
+        self.remove_all(payments.chain(counts).chain(look_ups).collect::<Vec<_>>())
+            .await?;
 
         let write = match remains {
             Some(remains) => Write::put(reservations::encode(remains)?),
@@ -43,6 +49,19 @@ impl Store {
             .only_if("#revision = :seen")
             .value(":seen", number(reservation.revision));
         Ok(self.write(write).await?.is_done())
+    }
+
+    /// Removes the itineraries of these documents that hold no journey.
+    pub async fn remove_empty_itineraries(&self, documents: Vec<String>) -> Result<()> {
+        let read = self.basis(Vec::new(), documents).await?.itineraries;
+        let empty = read
+            .iter()
+            .filter(|(_, itinerary)| itinerary.version > 0 && itinerary.journeys.is_empty());
+        let removals = empty.map(|(document, itinerary)| {
+            let write = Write::delete(keys::itinerary(document)).only_if("#version = :seen");
+            write.value(":seen", number(itinerary.version))
+        });
+        self.write_each(removals.collect()).await
     }
 
     pub async fn remove_order(&self, sale: &SaleId, id: ReservationId) -> Result<()> {

@@ -6,7 +6,7 @@ use berth_domain::{BuyerId, Refusal, Reservation, ReservationId};
 
 use crate::{
     Cursor, DUE_SHARDS, Paged, Paging, Result, Store, TTL_ATTRIBUTE,
-    keys::{self, RESERVATION_PREFIX},
+    keys::{self, Key, RESERVATION_PREFIX},
     records::ReservationRecord,
     table::{Item, Slice, number, text},
 };
@@ -84,18 +84,33 @@ impl Store {
     }
 
     pub async fn reservations_of(&self, buyer: &BuyerId, paging: &Paging) -> Result<Paged<Reservation>> {
+        let page = self.reservations_by_digest(&buyer.digest(), paging).await?;
+        let mut items: Vec<Reservation> = page.items.into_iter().map(|(_, read)| read).collect::<Result<_>>()?;
+        items.retain(|reservation| {
+            reservation.buyer == *buyer && reservation.is_visible() && reservation.erased_at.is_none()
+        });
+        Ok(Paged { items, next: page.next })
+    }
+
+    /// All in a buyer's partition: blocks, remains and erased ones too.
+    pub async fn reservations_by_digest(
+        &self,
+        digest: &str,
+        paging: &Paging,
+    ) -> Result<Paged<(ReservationId, Result<Reservation>)>> {
         paging.cursor.check(1)?;
-        let pk = keys::buyer_partition(&buyer.digest());
-        let (items, next) = self
-            .query(Slice {
-                prefix: RESERVATION_PREFIX,
-                ..Slice::page(&pk, paging)
-            })
-            .await?;
-        let mut items: Vec<Reservation> = items.into_values().map(|item| decode(&item?)).collect::<Result<_>>()?;
-        items.retain(|reservation| reservation.buyer == *buyer && reservation.is_visible());
+        let pk = keys::buyer_partition(digest);
+        let slice = Slice {
+            prefix: RESERVATION_PREFIX,
+            ..Slice::page(&pk, paging)
+        };
+        let (items, next) = self.query(slice).await?;
+        let read = |(key, item): (Key, Result<Item>)| {
+            let id = key.sk.strip_prefix(RESERVATION_PREFIX)?.parse().ok()?;
+            Some((id, item.and_then(|item| decode(&item))))
+        };
         Ok(Paged {
-            items,
+            items: items.into_iter().filter_map(read).collect(),
             next: next.map(Cursor::after),
         })
     }

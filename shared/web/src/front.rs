@@ -17,7 +17,7 @@ use tokio::time::timeout;
 use tracing::{Instrument, field::Empty};
 
 use crate::{
-    Access, Claims, Operators, Problem, Route,
+    Access, Claims, Problem, Route, Staff,
     extract::{BodyLimit, Caller, RawQuery},
 };
 
@@ -30,7 +30,7 @@ const TIME_TO_ANSWER: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 pub struct Front {
-    operators: Operators,
+    staff: Staff,
     /// Behind a CDN: the secret that proves a request came through it, and that secret's hash of itself.
     origin: Option<(Secret, [u8; 32])>,
     metrics: Metrics,
@@ -68,9 +68,9 @@ pub(crate) async fn guard(State(guarded): State<Arc<(Front, Route)>>, mut reques
 }
 
 impl Front {
-    pub fn new(operators: Operators, engine: &Engine) -> Self {
+    pub fn new(staff: Staff, engine: &Engine) -> Self {
         Self {
-            operators,
+            staff,
             origin: None,
             metrics: engine.metrics.clone(),
             dice: engine.dice.clone(),
@@ -79,20 +79,7 @@ impl Front {
 
     pub(crate) async fn from_settings(settings: &Settings, needs_operators: bool) -> Result<Self, StartError> {
         const ORIGIN: &str = "BERTH_ORIGIN_SECRET_ID";
-        let claim = Settings::optional("BERTH_GROUPS_CLAIM").unwrap_or_else(|| "cognito:groups".to_owned());
-        let group = Settings::optional("BERTH_OPERATOR_GROUP").map(|group| (claim, group));
-        let operators = Operators {
-            group,
-            scope: Settings::optional("BERTH_OPERATOR_SCOPE"),
-        };
-        if needs_operators && operators.group.is_none() && operators.scope.is_none() {
-            return Err(StartError::new(
-                "BERTH_OPERATOR_GROUP",
-                "is not set, nor is BERTH_OPERATOR_SCOPE",
-            ));
-        }
-
-        let mut front = Self::new(operators, &settings.engine());
+        let mut front = Self::new(Staff::from_settings(needs_operators)?, &settings.engine());
         if let Some(secret) = settings.optional_secret(ORIGIN).await? {
             let too_short = format!("its secret must have {} characters or more", Secret::MIN_LENGTH);
             let key = Secret::new(&secret).ok_or_else(|| StartError::new(ORIGIN, too_short))?;
@@ -117,8 +104,12 @@ impl Front {
         if route.access != Access::Public {
             let claims = Claims::verified_for(request).ok_or_else(Problem::unauthenticated)?;
             let subject = claims.subject().ok_or_else(Problem::unauthenticated)?;
-            if route.access == Access::Operator && !self.operators.include(&claims) {
-                return Err(Problem::forbidden("this route needs an operator's token"));
+            if self.staff.access_of(&claims) < route.access {
+                return Err(Problem::forbidden(match route.access {
+                    Access::Inspector => "this route needs an inspector's, a clerk's or an operator's token",
+                    Access::Clerk => "this route needs a clerk's or an operator's token",
+                    _ => "this route needs an operator's token",
+                }));
             }
             request.extensions_mut().insert(Caller(subject));
         }

@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 
 use berth_domain::BuyerId;
+use berth_runtime::{Settings, StartError};
 use lambda_http::RequestExt;
+
+use crate::Access;
 
 pub(crate) struct Claims<'a>(&'a HashMap<String, String>);
 
@@ -32,23 +35,64 @@ impl<'a> Claims<'a> {
     }
 }
 
-/// What makes a token an operator's. The default makes none.
+/// What gives a token a role. The default gives none.
 #[derive(Debug, Clone, Default)]
-pub struct Operators {
-    /// The claim that lists groups, and the operators' group.
-    pub group: Option<(String, String)>,
+pub struct Staff {
+    /// The claim that lists groups.
+    pub groups_claim: String,
+    pub roles: Vec<Role>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Role {
+    pub access: Access,
+    pub group: Option<String>,
     pub scope: Option<String>,
 }
 
-impl Operators {
-    pub(crate) fn include(&self, claims: &Claims<'_>) -> bool {
-        self.group
-            .as_ref()
-            .is_some_and(|(claim, group)| claims.holds(claim, group))
-            || self
-                .scope
+impl Staff {
+    pub(crate) fn from_settings(needs_operators: bool) -> Result<Self, StartError> {
+        let role = |access, name: &str| Role {
+            access,
+            group: Settings::optional(&format!("BERTH_{name}_GROUP")),
+            scope: Settings::optional(&format!("BERTH_{name}_SCOPE")),
+        };
+        let operator = role(Access::Operator, "OPERATOR");
+        if needs_operators && operator.group.is_none() && operator.scope.is_none() {
+            return Err(StartError::new(
+                "BERTH_OPERATOR_GROUP",
+                "is not set, nor is BERTH_OPERATOR_SCOPE",
+            ));
+        }
+        Ok(Self {
+            groups_claim: Settings::optional("BERTH_GROUPS_CLAIM").unwrap_or_else(|| "cognito:groups".to_owned()),
+            roles: vec![
+                operator,
+                role(Access::Clerk, "CLERK"),
+                role(Access::Inspector, "INSPECTOR"),
+            ],
+        })
+    }
+
+    /// The most that a token may do.
+    pub(crate) fn access_of(&self, claims: &Claims<'_>) -> Access {
+        let has = |role: &&Role| {
+            let in_group = role
+                .group
                 .as_ref()
-                .is_some_and(|scope| claims.holds("scope", scope) || claims.holds("scp", scope))
+                .is_some_and(|group| claims.holds(&self.groups_claim, group));
+            in_group
+                || role
+                    .scope
+                    .as_ref()
+                    .is_some_and(|scope| claims.holds("scope", scope) || claims.holds("scp", scope))
+        };
+        self.roles
+            .iter()
+            .filter(has)
+            .map(|role| role.access)
+            .max()
+            .unwrap_or(Access::Buyer)
     }
 }
 
@@ -60,9 +104,17 @@ mod tests {
 
     #[test]
     fn only_the_whole_group_or_scope_makes_an_operator() {
-        let operators = Operators {
-            group: Some(("groups".into(), "ops".into())),
-            scope: Some("berth/admin".into()),
+        let role = |access, group: &str, scope: &str| Role {
+            access,
+            group: Some(group.to_owned()),
+            scope: Some(scope.to_owned()),
+        };
+        let staff = Staff {
+            groups_claim: "groups".to_owned(),
+            roles: vec![
+                role(Access::Clerk, "buyers", "openid"),
+                role(Access::Operator, "ops", "berth/admin"),
+            ],
         };
         for (claims, expected) in [
             (json!({"groups": "[buyers ops]"}), true),
@@ -76,8 +128,8 @@ mod tests {
         ] {
             let parsed = crate::lambda::claims_as_text(&claims);
             let parsed = Claims(&parsed);
-            assert_eq!(operators.include(&parsed), expected, "{claims}");
-            assert!(!Operators::default().include(&parsed));
+            assert_eq!(staff.access_of(&parsed) == Access::Operator, expected, "{claims}");
+            assert_eq!(Staff::default().access_of(&parsed), Access::Buyer);
         }
     }
 }

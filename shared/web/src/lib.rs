@@ -14,10 +14,10 @@ pub mod views;
 pub use answer::{Cache, Json, List};
 pub use front::Front;
 use identity::Claims;
-pub use identity::Operators;
+pub use identity::{Role, Staff};
 pub use origins::Origins;
 pub use problem::Problem;
-pub use routes::{Access, BUYER, OPERATOR, PUBLIC, Route, Routes};
+pub use routes::{Access, BUYER, CLERK, INSPECTOR, OPERATOR, PUBLIC, Route, Routes};
 
 /// What a handler gives.
 pub type Answer<T> = Result<T, Problem>;

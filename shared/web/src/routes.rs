@@ -1,6 +1,6 @@
 //! A route is declared once, in the `#[utoipa::path]` attribute of its handler.
 //!
-//! Its `tag` says who may call it, and its `params` which query parameters it takes. The checks before the handler,
+//! Its last tag says who may call it, and its `params` which query parameters it takes. The checks before the handler,
 //! `berth dev`'s gateway, the OpenAPI document, the manifest and SAM's routes all come from that.
 
 use std::sync::Arc;
@@ -19,12 +19,18 @@ use crate::{Front, front};
 pub const PUBLIC: &str = "public";
 pub const BUYER: &str = "buyer";
 pub const OPERATOR: &str = "operator";
+/// These follow [`OPERATOR`], which stays the first tag, since generated clients are grouped by that.
+pub const CLERK: &str = "clerk";
+pub const INSPECTOR: &str = "inspector";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+/// Each may do what those before it may.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Access {
     Public,
     Buyer,
+    Inspector,
+    Clerk,
     Operator,
 }
 
@@ -64,9 +70,11 @@ impl Route {
 
     fn new(method: &'static str, path: &str, operation: &Operation, function: Function) -> Self {
         // A route that names no role is the most closed one.
-        let access = match operation.tags.iter().flatten().next().map(String::as_str) {
+        let access = match operation.tags.iter().flatten().last().map(String::as_str) {
             Some(PUBLIC) => Access::Public,
             Some(BUYER) => Access::Buyer,
+            Some(INSPECTOR) => Access::Inspector,
+            Some(CLERK) => Access::Clerk,
             _ => Access::Operator,
         };
         let in_query = operation
@@ -98,7 +106,7 @@ impl Route {
 
     /// A provider's events are not ours to keep small.
     pub(crate) fn max_body_bytes(&self) -> usize {
-        if self.access == Access::Operator || self.path.starts_with("/v1/webhooks/") {
+        if self.access > Access::Buyer || self.path.starts_with("/v1/webhooks/") {
             1 << 20
         } else {
             64 << 10
@@ -142,7 +150,7 @@ impl<S: Clone + Send + Sync + 'static> Routes<S> {
     }
 
     pub(crate) fn need_an_operator(&self) -> bool {
-        self.handlers.iter().any(|(route, _)| route.access == Access::Operator)
+        self.handlers.iter().any(|(route, _)| route.access > Access::Buyer)
     }
 
     /// Puts every handler behind the checks of the `front`.

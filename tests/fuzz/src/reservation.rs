@@ -109,10 +109,10 @@ fn show_and_store(reservation: &Reservation) {
         *reservation
     );
 
-    let for_buyer = json!(ReservationView::from(reservation));
+    let for_buyer = json!(ReservationView::new(reservation, &Default::default()));
     for view in [
-        json!(OrderView::from(reservation)),
-        json!(OperatorReservationView::from(reservation)),
+        json!(OrderView::new(reservation, &Default::default())),
+        json!(OperatorReservationView::new(reservation, &Default::default())),
     ] {
         assert_eq!(
             [&view["items"], &view["amount"]],

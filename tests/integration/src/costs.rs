@@ -42,10 +42,10 @@ async fn a_plain_sale_is_one_block_one_transaction_and_one_message_at_any_size()
         assert_eq!(
             order,
             Usage {
-                calls: 5,
+                calls: 6,
                 queue_calls: 0,
                 transactions: 0,
-                write_units: 5.0,
+                write_units: 6.0,
                 read_units: 2.0
             }
         );

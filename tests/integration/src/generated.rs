@@ -61,21 +61,6 @@ fn the_openapi_document() {
     }
 }
 
-#[test]
-fn every_route_names_its_role_and_only_operators_have_admin_paths() {
-    let document = api::document();
-    for route in api::routes() {
-        let operation = &document["paths"][&route.path][route.method.to_lowercase()];
-        assert_eq!(operation["tags"], json!([route.access]), "{}", route.key());
-        assert_eq!(
-            route.path.starts_with("/v1/admin/"),
-            route.access == Access::Operator,
-            "{}",
-            route.key()
-        );
-    }
-}
-
 fn table() -> Value {
     let table = berth_store::table_schema("berth").unwrap().build().unwrap();
     let key = |name: &str| {

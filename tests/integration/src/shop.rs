@@ -127,7 +127,11 @@ impl Shop {
     }
 
     pub(crate) async fn act(&self, who: &str, won: &Value, action: &str, body: Value) -> Answer {
-        let root = if who == OPERATOR { "/v1/admin" } else { "/v1" };
+        let root = if who == OPERATOR || who.starts_with("clerk") {
+            "/v1/admin"
+        } else {
+            "/v1"
+        };
         self.insist(
             who,
             &format!("POST {root}/reservations/{}/{action}", text(&won["id"])),
@@ -139,6 +143,30 @@ impl Shop {
     pub(crate) async fn pay(&self, won: &Value, payment_id: &str) -> Value {
         let payment = json!({"payment_id": payment_id, "amount": won["amount"], "currency": won["currency"]});
         ok(self.act(OPERATOR, won, "payments", payment).await)
+    }
+
+    /// Wins, pays, and gives the reservation once its tickets show.
+    pub(crate) async fn ticketed(&self, who: &str, body: Value) -> Value {
+        let won = self.win(who, body).await;
+        self.pay(&won, &format!("p-{}", text(&won["id"]))).await;
+        wait(1).await;
+        self.read(&won).await
+    }
+
+    /// Makes a request under an idempotency key.
+    pub(crate) async fn ask_as(&self, who: &str, key: &str, line: &str, body: &Value) -> Answer {
+        let mut call = World::request(who, line, body);
+        call.headers.insert("idempotency-key".to_owned(), key.to_owned());
+        self.insist_on(call).await
+    }
+
+    /// The ids of the reservations that a clerk finds.
+    pub(crate) async fn found(&self, query: &str) -> Value {
+        let query: String = query.bytes().map(|byte| format!("%{byte:02X}")).collect();
+        each(
+            &self.list("clerk", &format!("/v1/admin/reservations?q={query}")).await,
+            "id",
+        )
     }
 
     /// Lets so many seconds pass, runs the timer, and waits for the work that it hands out.

@@ -2,7 +2,7 @@
 
 use berth_sim::{START, receivers::Manner};
 
-use crate::{changes::stops_later_by, seating::carriages, shop::*, webhooks};
+use crate::{changes::stops_later_by, erasure::erase, office::edit, seating::carriages, shop::*, webhooks};
 
 pub(crate) fn rider(name: &str, document: &str) -> Value {
     json!({"name": name, "document": document})
@@ -67,6 +67,7 @@ pub(crate) async fn tell_the_story() -> Shop {
     shop.buy_from("drop", "too late", &json!({})).await;
     shop.patch(json!({"challenge_difficulty": 5})).await;
     change_a_train(&shop).await;
+    run_the_desk(&shop).await;
 
     shop.weather.set(Fault::MessageDelayed, 1.0);
     wait(2).await;
@@ -115,4 +116,42 @@ async fn delete_a_drop(shop: &Shop) {
     shop.run_job("POST /v1/admin/sales/gone/cancel").await;
     shop.sweep_after(60).await;
     shop.run_job("DELETE /v1/admin/sales/gone").await;
+}
+
+/// Leaves a drop `desk` with a counter sale that staff have worked on, and an erased buyer.
+async fn run_the_desk(shop: &Shop) {
+    shop.define(
+        "desk",
+        goods(2, &json!({"collect": ["address"], "signed_tickets": true})),
+    )
+    .await;
+    let address = json!({"lines": ["1 High St"], "city": "Ys", "postal_code": "01", "region": "West", "country": "FR"});
+    let sale = json!({
+        "buyer": "walk-in",
+        "payment": {"payment_id": "till"},
+        "contact": {"name": "Wal", "email": "wal@example.com", "phone": "1", "address": address},
+        "metadata": {"desk": "2"},
+    });
+    let sold = ok(shop.ask_as("clerk", "k", "POST /v1/admin/sales/desk/sell", &sale).await);
+    wait(1).await;
+    let renamed = ok(edit(shop, &sold, json!({"passengers": [{"name": "Wal"}]})).await);
+    let scan = json!({"ticket": renamed["items"][0]["ticket"]});
+    ok(shop
+        .ask("inspector", "POST /v1/admin/sales/desk/check-ins", &scan)
+        .await);
+
+    let forgotten = ok(shop.buy_from("desk", "forgotten", &json!({})).await);
+    ok(shop.act("forgotten", &forgotten, "cancel", json!({})).await);
+    erase(shop, "forgotten").await;
+
+    ok(shop.act("clerk", &sold, "refund", json!({"amount": 100})).await);
+    shop.weather.set(Fault::SendFailed, 1.0);
+    ok(shop
+        .ask(
+            OPERATOR,
+            &format!("POST /v1/admin/refunds/{}-r0/settle", text(&sold["id"])),
+            NONE,
+        )
+        .await);
+    shop.weather.calm();
 }

@@ -8,7 +8,7 @@ use berth_domain::{Refusal, Timestamp};
 use berth_engine::{Clock, Dice, Metrics};
 use berth_local::{Call, Identity, Keys, Payments, Resources, Wiring, pump};
 use berth_runtime::Function;
-use berth_web::Problem;
+use berth_web::{Access, Problem};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
@@ -24,7 +24,7 @@ use crate::{
 
 /// The true time at which every world starts.
 pub const START: Timestamp = Timestamp::from_millis(1_900_000_000_000);
-/// The one user whose token is an operator's.
+/// A user's role is the first word of their name, if that is this one, `clerk` or `inspector`.
 pub const OPERATOR: &str = "operator";
 /// As the templates limit it.
 const SWEEPERS_AT_ONCE: usize = 16;
@@ -192,7 +192,12 @@ impl World {
             },
             identity: (!who.is_empty()).then(|| Identity {
                 sub: who.to_owned(),
-                operator: who == OPERATOR,
+                access: match who.split(' ').next() {
+                    Some(OPERATOR) => Access::Operator,
+                    Some("clerk") => Access::Clerk,
+                    Some("inspector") => Access::Inspector,
+                    _ => Access::Buyer,
+                },
             }),
         }
     }

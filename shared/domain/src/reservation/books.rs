@@ -70,15 +70,15 @@ impl Reservation {
         books
     }
 
-    /// The fares and fees, less what went back at the provider without Berth's asking.
-    fn kept(&self) -> u64 {
+    /// The fares and fees, less goodwill and what went back at the provider without Berth's asking.
+    pub(super) fn kept(&self) -> u64 {
         let fares = sum(self.items().map(|item| item.fee_kept.unwrap_or(item.amount)));
         let applied = self.applied_payment().map(|payment| &payment.id);
         let outside = self
             .refunds
             .iter()
             .filter(|refund| refund.is_outside() && Some(&refund.payment_id) == applied);
-        fares.saturating_sub(sum(outside.map(|refund| refund.amount)))
+        fares.saturating_sub(sum(outside.map(|refund| refund.amount).chain([self.goodwill])))
     }
 }
 

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use super::{Entry, Payment, Refund, Reservation, Stamp, Step};
-use crate::{RefundId, Refusal, SaleId, SeatId, Span, passenger::Travel};
+use crate::{RefundId, Refusal, SaleId, SeatId, Span, look_up::Handle, passenger::Travel};
 
 /// A stored item may take 400 KB. Past this size a reservation takes only the steps that wind it up, and all of
 /// those together fit the rest.
@@ -161,6 +161,19 @@ impl Change {
         counts.into_iter().filter(|(_, added)| *added != 0).map(count).collect()
     }
 
+    /// The look-up by email that it leaves, and the one that it enters.
+    pub fn email_moves(&self) -> (Option<Handle>, Option<Handle>) {
+        let old = self.before.as_ref().and_then(Reservation::email_handle);
+        let new = self.after.email_handle();
+        if old == new { (None, None) } else { (old, new) }
+    }
+
+    pub fn erases(&self) -> bool {
+        self.before
+            .as_ref()
+            .is_some_and(|before| before.erased_at != self.after.erased_at)
+    }
+
     /// The payments that it sees for the first time.
     pub fn new_payments(&self) -> impl Iterator<Item = &Payment> {
         let seen = self.before.as_ref().map_or(0, |before| before.payments.len());
@@ -192,7 +205,8 @@ impl Change {
     /// A step that can be asked for again and again must be one that may be refused.
     fn may_refuse(&self, step: Step) -> bool {
         match step {
-            Step::CheckoutOpened | Step::Reseated => true,
+            Step::CheckoutOpened | Step::Reseated | Step::Edited | Step::PassengerChanged => true,
+            Step::AmountRefunded | Step::ScanRefused => true,
             // Money that the provider has taken must be recorded. Whoever reports other money hears the refusal.
             Step::PaymentRejected => self.new_payments().all(|payment| !payment.automatic),
             Step::Won
@@ -209,6 +223,8 @@ impl Change {
             | Step::HoldExtended
             | Step::PaidBack
             | Step::PaybackReversed
+            | Step::CheckedIn
+            | Step::Erased
             | Step::RefundSettled => false,
         }
     }

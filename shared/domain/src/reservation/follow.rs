@@ -36,6 +36,9 @@ impl Reservation {
         for segment in self.segments.iter_mut().filter(behind) {
             let before = (segment.stops.clone(), segment.disruption.is_some());
             segment.follow(sale);
+            if self.erased_at.is_some() {
+                segment.terms.limit = None;
+            }
             if before != (segment.stops.clone(), segment.disruption.is_some()) {
                 retimings.push(segment.describe_times());
             }

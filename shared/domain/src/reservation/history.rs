@@ -30,6 +30,13 @@ pub enum Step {
     PaybackReversed,
     Retimed,
     Reseated,
+    Edited,
+    PassengerChanged,
+    AmountRefunded,
+    CheckedIn,
+    /// An offline gate scanned a ticket that it should not have admitted.
+    ScanRefused,
+    Erased,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -79,6 +86,13 @@ impl Reservation {
             Some(seen) if seen != request => Err(Refusal::KeyReused),
             seen => Ok(seen.is_some()),
         }
+    }
+
+    pub(super) fn step_taken_for(&self, request: &RequestMark) -> Option<Step> {
+        let mut entries = self.history.iter();
+        entries
+            .find(|entry| entry.request.as_ref() == Some(request))
+            .map(|entry| entry.step)
     }
 
     pub(super) fn record(&mut self, at: Timestamp, step: Step, detail: Option<String>) {

@@ -1,11 +1,13 @@
 //! Winning a hold, and the two ways of ending it unpaid.
 
-use data_encoding::BASE32_NOPAD;
 use nonempty::NonEmpty;
-use rand::{Rng, RngExt};
+use rand::Rng;
 
 use super::{Reservation, Segment, State, Step, chores::RESEND_SECONDS};
-use crate::{BuyerId, Invalid, LocalTime, Refusal, ReservationId, Sale, Timestamp, sale::Plan, wish::Wish};
+use crate::{
+    BuyerId, Invalid, LocalTime, Refusal, ReservationId, Sale, Timestamp, reference::draw_ticket, sale::Plan,
+    wish::Wish,
+};
 
 impl Reservation {
     /// The reservation that a wish would win. It has yet to be [seated](Segment::seat).
@@ -20,6 +22,8 @@ impl Reservation {
         let mut reservation = Self::unpaid(id, buyer, sale, wish, now)?;
         if reservation.amount() == 0 {
             reservation.confirm(rng);
+        } else if let Some(paid) = wish.till.as_ref().and_then(|till| till.payment.as_ref()) {
+            reservation.accept(&paid.of(reservation.amount(), &reservation.currency), now, rng);
         }
         Ok(reservation)
     }
@@ -35,6 +39,9 @@ impl Reservation {
         Ok(Self {
             id,
             buyer,
+            contact: wish.contact.clone(),
+            metadata: wish.metadata.clone(),
+            sold_by: wish.till.as_ref().map(|till| till.clerk.clone()),
             state: State::Held,
             created_at: now,
             expires_at: now.plus_seconds(definition.hold_seconds),
@@ -47,10 +54,12 @@ impl Reservation {
             chase: None,
             payments: Vec::new(),
             refunds: Vec::new(),
+            goodwill: 0,
             history: Vec::new(),
             outbox: None,
             block: None,
             deleted_at: None,
+            erased_at: None,
             revision: 0,
         })
     }
@@ -64,8 +73,9 @@ impl Reservation {
 
     pub(super) fn confirm(&mut self, rng: &mut impl Rng) {
         self.state = State::Confirmed;
-        for item in self.segments.iter_mut().flat_map(|segment| &mut segment.items) {
-            item.ticket = Some(BASE32_NOPAD.encode(&rng.random::<[u8; 16]>()));
+        let id = self.id;
+        for item in self.items_mut() {
+            item.ticket = Some(draw_ticket(id, rng));
         }
     }
 

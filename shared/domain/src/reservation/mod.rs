@@ -14,8 +14,11 @@ mod basis;
 mod block;
 mod books;
 mod change;
+mod check_in;
 mod checkout;
 mod chores;
+mod edit;
+mod erasure;
 mod follow;
 mod history;
 mod hold;
@@ -28,6 +31,8 @@ mod remains;
 mod reseat;
 mod segment;
 
+use std::collections::BTreeMap;
+
 use nonempty::NonEmpty;
 use serde::{Deserialize, Serialize};
 
@@ -36,8 +41,10 @@ pub use self::{
     block::BlockTerms,
     books::Totals,
     change::{Change, CountChange, Holding, Trip},
+    check_in::{ListedTicket, Scan, ScanRequest, ScanResult},
     checkout::Checkout,
     chores::Chase,
+    edit::{ContactPatch, ReservationPatch},
     follow::Disruption,
     history::{Entry, RequestMark, Stamp, Step},
     movements::Movement,
@@ -47,7 +54,7 @@ pub use self::{
     refund::{Refund, RefundReason, RefundRequest, RefundState, Requester},
     segment::{Item, Segment, Terms, TicketStop},
 };
-use crate::{BuyerId, ReservationId, SaleId, Timestamp};
+use crate::{BuyerId, ReservationId, SaleId, Timestamp, contact::Contact};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -78,6 +85,10 @@ impl std::fmt::Display for State {
 pub struct Reservation {
     pub id: ReservationId,
     pub buyer: BuyerId,
+    pub contact: Contact,
+    pub metadata: BTreeMap<String, String>,
+    /// The member of staff who sold it, if one did.
+    pub sold_by: Option<BuyerId>,
     pub state: State,
     pub created_at: Timestamp,
     pub expires_at: Timestamp,
@@ -94,6 +105,8 @@ pub struct Reservation {
     pub chase: Option<Chase>,
     pub payments: Vec<Receipt>,
     pub refunds: Vec<Refund>,
+    /// What staff have paid back as amounts, for no item.
+    pub goodwill: u64,
     /// Every step after the first, oldest first.
     pub history: Vec<Entry>,
     /// `None` for a block, and until this release has written it.
@@ -102,6 +115,7 @@ pub struct Reservation {
     pub block: Option<BlockTerms>,
     /// Set if it is only what [remains](Self::remains) of one whose sale was deleted.
     pub deleted_at: Option<Timestamp>,
+    pub erased_at: Option<Timestamp>,
     /// Goes up with each write, which is conditional on it.
     pub revision: u64,
 }
@@ -119,6 +133,15 @@ impl Reservation {
     /// Every item, in order of segment. An item's index is its place here.
     pub fn items(&self) -> impl Iterator<Item = &Item> {
         self.segments.iter().flat_map(|segment| &segment.items)
+    }
+
+    fn items_mut(&mut self) -> impl Iterator<Item = &mut Item> {
+        self.segments.iter_mut().flat_map(|segment| &mut segment.items)
+    }
+
+    pub fn items_with_segments(&self) -> impl Iterator<Item = (&Segment, &Item)> {
+        let segments = self.segments.iter();
+        segments.flat_map(|segment| segment.items.iter().map(move |item| (segment, item)))
     }
 
     /// The items whose seats it owns now, each with its segment.

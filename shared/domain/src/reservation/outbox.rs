@@ -20,6 +20,8 @@ pub struct Outbox {
     /// The ones after those.
     pub events: Vec<Untold>,
     pub movements: Vec<Movement>,
+    /// Whether the reservation is from an earlier release.
+    pub inherited: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -58,6 +60,7 @@ impl Reservation {
         // The steps of an earlier release send no events, but their money belongs in the ledger.
         let mut outbox = self.outbox.take().unwrap_or_else(|| Outbox {
             movements: before.map(Self::earlier_movements).unwrap_or_default(),
+            inherited: before.is_some(),
             ..Outbox::default()
         });
 
@@ -88,11 +91,13 @@ impl Reservation {
         };
 
         let refunded = |reservation: &Self| reservation.items().filter(|item| item.is_refunded()).count();
+        let used = |reservation: &Self| reservation.items().filter(|item| item.used_at.is_some()).count();
         let happened = [
             (
                 EventType::Changed,
-                before.state.is_live() && self.reads_otherwise_than(before),
+                self.has_other_people_than(before) || self.has_moved_since(before),
             ),
+            (EventType::CheckedIn, used(self) > used(before)),
             (EventType::Refunded, refunded(self) > refunded(before)),
         ];
         let others = happened
@@ -101,14 +106,24 @@ impl Reservation {
         entered.into_iter().chain(others).collect()
     }
 
-    /// Whether its seats, times or people differ.
-    fn reads_otherwise_than(&self, before: &Self) -> bool {
-        let same_journey = |(one, other): (&Segment, &Segment)| {
-            one.stops == other.stops && one.disruption.is_some() == other.disruption.is_some()
-        };
+    fn has_other_people_than(&self, before: &Self) -> bool {
         let mut items = self.items().zip(before.items());
-        !self.segments.iter().zip(&before.segments).all(same_journey)
-            || items.any(|(one, other)| one.slot != other.slot || one.passenger != other.passenger)
+        self.contact != before.contact
+            || self.metadata != before.metadata
+            || items.any(|(one, other)| one.passenger != other.passenger)
+    }
+
+    /// Whether the seats that it had, or their times, are others now.
+    fn has_moved_since(&self, before: &Self) -> bool {
+        let same = |(one, other): (&Segment, &Segment)| {
+            let slots = one
+                .items
+                .iter()
+                .map(|item| item.slot)
+                .eq(other.items.iter().map(|item| item.slot));
+            slots && one.stops == other.stops && one.disruption.is_some() == other.disruption.is_some()
+        };
+        before.state.is_live() && !self.segments.iter().zip(&before.segments).all(same)
     }
 
     fn refund_events_since(&self, before: Option<&Self>) -> Vec<(EventType, Option<usize>)> {
@@ -174,6 +189,11 @@ impl Reservation {
         outbox
             .movements
             .retain(|movement| news.entries.iter().all(|entry| entry.id != movement.entry_id(id)));
+    }
+
+    /// Whether an earlier release wrote its order, and so entered it in no look-up.
+    pub fn is_inherited(&self) -> bool {
+        self.outbox.as_ref().is_none_or(|outbox| outbox.inherited)
     }
 
     /// When the oldest step that is not published was taken.

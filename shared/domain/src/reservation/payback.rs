@@ -163,14 +163,15 @@ impl Reservation {
         self.owe(payment, to_owe, reason.unwrap_or(last_reason), now);
     }
 
-    /// All of a payment that confirmed nothing, and of the one that did, the refunded items less their fees.
+    /// All of a payment that confirmed nothing, and of the one that did, goodwill and the refunded items less their fees.
     fn entitlement(&self, payment: &Payment) -> u64 {
         if self.applied_payment() != Some(payment) {
             return payment.amount;
         }
-        sum(self
+        let refunded = self
             .items()
-            .filter_map(|item| Some(item.amount.saturating_sub(item.fee_kept?))))
+            .filter_map(|item| Some(item.amount.saturating_sub(item.fee_kept?)));
+        sum(refunded.chain([self.goodwill])).min(payment.amount)
     }
 }
 

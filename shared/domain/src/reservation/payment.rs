@@ -97,7 +97,9 @@ impl Reservation {
             _ if payment.amount != self.amount() => Verdict::Refund(RefundReason::WrongAmount),
             State::Held => Verdict::Confirm,
             State::Expired
-                if self.first().has_departed(now) || self.segments.iter().any(|segment| segment.sale_cancelled) =>
+                if self.first().has_departed(now)
+                    || self.erased_at.is_some()
+                    || self.segments.iter().any(|segment| segment.sale_cancelled) =>
             {
                 Verdict::Refund(RefundReason::LatePayment)
             }

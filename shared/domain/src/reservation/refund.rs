@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, fmt};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{PaybackRef, Payment, Reservation, Segment, State, Step};
-use crate::{Invalid, RefundId, Refusal, Timestamp, wish::MAX_ITEMS};
+use super::{Entry, PaybackRef, Payment, RequestMark, Reservation, Segment, State, Step};
+use crate::{Invalid, RefundId, Refusal, Timestamp, text, wish::MAX_ITEMS};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -86,12 +86,15 @@ impl Refund {
     }
 }
 
-#[derive(Debug, Default, Deserialize, ToSchema)]
+#[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RefundRequest {
     /// Indexes into the reservation's `items`. Default: all of them.
     #[schema(min_items = 1, max_items = 20)]
     items: Option<Vec<usize>>,
+    /// For staff, in place of `items`: pay this much back, and free nothing.
+    #[schema(minimum = 1)]
+    pub amount: Option<u64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -116,23 +119,24 @@ impl Segment {
 impl Reservation {
     /// Frees the items named that are not refunded yet, and owes their price less any fee.
     pub fn refund(&mut self, request: &RefundRequest, by: Requester, now: Timestamp) -> Result<(), Refusal> {
+        Invalid::unless(request.amount.is_none(), "amount", "is only for staff")?;
         let indexes = self.requested(request)?;
         if !matches!(self.state, State::Confirmed | State::Refunded) {
             return Err(self.wrong_state("only a confirmed one can be refunded"));
         }
 
         let mut fees = BTreeMap::new();
-        let items = self
-            .segments
-            .iter()
-            .flat_map(|segment| segment.items.iter().map(move |item| (segment, item)));
-        for (index, (segment, item)) in items.enumerate() {
-            if indexes.contains(&index) && !item.is_refunded() {
-                fees.insert(
-                    index,
-                    item.amount.saturating_mul(segment.fee_percent(by, now)?.into()) / 100,
-                );
+        for (index, (segment, item)) in self.items_with_segments().enumerate() {
+            if !indexes.contains(&index) || item.is_refunded() {
+                continue;
             }
+            if by == Requester::Buyer && item.used_at.is_some() {
+                return Err(Refusal::NotRefundable("a ticket that has been used cannot be refunded"));
+            }
+            fees.insert(
+                index,
+                item.amount.saturating_mul(segment.fee_percent(by, now)?.into()) / 100,
+            );
         }
         let reason = match by {
             Requester::Buyer => RefundReason::RequestedByBuyer,
@@ -142,18 +146,45 @@ impl Reservation {
         Ok(())
     }
 
+    /// Owes back some of what is still kept, fees included. Later refunds give only what is left.
+    pub fn refund_amount(
+        &mut self,
+        request: &RefundRequest,
+        mark: &RequestMark,
+        now: Timestamp,
+    ) -> Result<(), Refusal> {
+        Invalid::unless(request.items.is_none(), "amount", "cannot come with `items`")?;
+        if self.has_answered(mark)? {
+            return Ok(());
+        }
+        if !matches!(self.state, State::Confirmed | State::Refunded) {
+            return Err(self.wrong_state("only a confirmed one can be refunded"));
+        }
+        let amount = request.amount.unwrap_or(0);
+        let kept = self.kept();
+        let detail = format_args!("must be at least 1, and at most the {kept} that is still kept");
+        Invalid::unless((1..=kept).contains(&amount), "amount", detail)?;
+
+        self.goodwill = self.goodwill.saturating_add(amount);
+        self.record_for(
+            Some(mark),
+            now,
+            Step::AmountRefunded,
+            Some(text::money(amount, &self.currency)),
+        );
+        if let Some(payment) = self.applied_payment().cloned() {
+            self.balance(&payment, Some(RefundReason::RequestedByOperator), &[], now);
+        }
+        Ok(())
+    }
+
     /// `fees` has the fee to keep for each item to refund, by its index.
     pub(super) fn refund_items(&mut self, fees: &BTreeMap<usize, u64>, reason: RefundReason, now: Timestamp) {
         let mut names = Vec::new();
-        for (index, item) in self
-            .segments
-            .iter_mut()
-            .flat_map(|segment| &mut segment.items)
-            .enumerate()
-        {
+        for (index, item) in self.items_mut().enumerate() {
             let Some(fee) = fees.get(&index) else { continue };
             item.fee_kept = Some(*fee);
-            item.ticket = None;
+            item.revoke_ticket();
             names.push(match &item.label {
                 Some((carriage, seat)) => format!("seat {carriage}/{seat}"),
                 None => format!("item {index}"),
@@ -216,6 +247,14 @@ impl Reservation {
             self.record(now, Step::RefundSettled, Some(format!("refund {number}")));
         }
         Ok(())
+    }
+
+    /// The step in which someone said that they had paid a refund back.
+    pub fn settlement(&self, number: usize) -> Option<&Entry> {
+        let detail = Some(format!("refund {number}"));
+        self.history
+            .iter()
+            .rfind(|entry| entry.step == Step::RefundSettled && entry.detail == detail)
     }
 
     /// The provider has paid a refund back.

@@ -1,7 +1,7 @@
 //! What becomes of a reservation when its sale is deleted.
 
 use super::{Refund, Reservation, State};
-use crate::{BuyerId, Sale, Timestamp};
+use crate::{Sale, Timestamp};
 
 /// Longer than any payment method takes to turn up.
 const KEEP_SECONDS: u32 = 90 * 86_400;
@@ -32,7 +32,6 @@ impl Reservation {
             return None;
         }
         let mut remains = Self {
-            buyer: BuyerId::from_stored("deleted".to_owned()),
             deleted_at: self.deleted_at.or(Some(now)),
             resend_at: None,
             revision: self.revision + 1,
@@ -42,9 +41,10 @@ impl Reservation {
             remains.state = State::Cancelled;
             remains.chase_soon(now);
         }
-        for item in remains.segments.iter_mut().flat_map(|segment| &mut segment.items) {
-            item.passenger = None;
+        remains.forget_people("deleted");
+        for item in remains.items_mut() {
             item.ticket = None;
+            item.revoked.clear();
         }
         Some(remains)
     }

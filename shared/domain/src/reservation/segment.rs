@@ -44,6 +44,10 @@ pub struct Item {
     pub amount: u64,
     /// Drawn on confirmation.
     pub ticket: Option<String>,
+    /// The tickets that it had before a refund or a change of passenger.
+    pub revoked: Vec<String>,
+    /// When it was admitted, or handed over.
+    pub used_at: Option<Timestamp>,
     /// Once the item is refunded: the fee that was kept.
     pub fee_kept: Option<u64>,
 }
@@ -91,6 +95,13 @@ impl Item {
         self.fee_kept.is_some()
     }
 
+    /// Says whether it had one.
+    pub(super) fn revoke_ticket(&mut self) -> bool {
+        let had_one = self.ticket.is_some();
+        self.revoked.extend(self.ticket.take());
+        had_one
+    }
+
     pub(super) fn move_to(&mut self, plan: &Plan, seat: u32) {
         self.slot = plan.slot(seat);
         self.label = plan.label(seat);
@@ -104,9 +115,11 @@ impl Segment {
         let item = |index: usize| Item {
             slot: stock.plan.slot(0),
             label: None,
-            passenger: wish.passengers.get(index).cloned(),
+            passenger: wish.passengers.get(index).cloned().flatten(),
             amount: stock.price(wish.span),
             ticket: None,
+            revoked: Vec::new(),
+            used_at: None,
             fee_kept: None,
         };
         Ok(Self {
@@ -115,7 +128,10 @@ impl Segment {
             span: wish.span,
             stops: TicketStop::ends(sale, wish.span),
             items: (0..wish.quantity).map(item).collect(),
-            terms: Terms::of(sale, wish.span),
+            terms: Terms {
+                limit: wish.limit_in(sale),
+                ..Terms::of(sale, wish.span)
+            },
             released: Vec::new(),
             edition: stock.edition,
             bought: None,
@@ -141,6 +157,10 @@ impl Segment {
             class: self.class.clone(),
             slot: item.slot,
         }
+    }
+
+    pub(super) fn is_real_name(&self) -> bool {
+        self.terms.travel.is_some()
     }
 
     pub(super) fn has_departed(&self, now: Timestamp) -> bool {

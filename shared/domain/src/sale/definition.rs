@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Challenge, RateLimit, validate};
-use crate::{Invalid, LocalTime, json};
+use crate::{Invalid, LocalTime, contact::ContactField, json};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -66,6 +66,13 @@ pub struct Definition {
     /// Trains: every passenger needs a document, and one document cannot hold overlapping journeys.
     #[serde(default)]
     pub real_name: bool,
+    /// The parts of a buyer's contact that a checkout needs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schema(max_items = 3)]
+    pub collect: Vec<ContactField>,
+    /// Whether each ticket also comes signed, for gates that have no signal.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub signed_tickets: bool,
     /// Buyers' turns are spread over this long after the opening.
     #[serde(default)]
     #[schema(maximum = 86400)]

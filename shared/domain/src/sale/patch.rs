@@ -6,7 +6,7 @@ use serde::{Deserialize, de::IgnoredAny};
 use utoipa::ToSchema;
 
 use super::{Challenge, Class, Definition, RateLimit, Stop};
-use crate::{Invalid, LocalTime, json::present};
+use crate::{Invalid, LocalTime, contact::ContactField, json::present};
 
 /// Declares the patch with the fields that it shares with a definition. One that is left out stays as it is, and
 /// null clears one that may be null.
@@ -69,6 +69,8 @@ patch! {
     refund_fee_percent: [u8],
     /// Not once the sale is live.
     real_name: [bool],
+    collect: [Vec<ContactField>],
+    signed_tickets: [bool],
     spread_seconds: [u32],
     challenge: [Challenge],
     challenge_difficulty: [u32],

@@ -27,6 +27,7 @@ pub(super) fn definition(sale: &Definition) -> Result<(), Invalid> {
     Invalid::range("hold_seconds", sale.hold_seconds, 1, 86_400)?;
     Invalid::range("limit_per_buyer", sale.limit_per_buyer.unwrap_or(0), 0, 1_000_000)?;
     Invalid::range("refund_fee_percent", sale.refund_fee_percent, 0, 100)?;
+    Invalid::count("collect", sale.collect.len(), 0, 3)?;
     Settings::initial(sale).check()?;
 
     Invalid::count("classes", sale.classes.len(), 1, MAX_CLASSES)?;
@@ -66,7 +67,7 @@ fn image_url(url: &str) -> Result<(), Invalid> {
     )
 }
 
-fn metadata(field: &str, pairs: &BTreeMap<String, String>) -> Result<(), Invalid> {
+pub(crate) fn metadata(field: &str, pairs: &BTreeMap<String, String>) -> Result<(), Invalid> {
     Invalid::count(field, pairs.len(), 0, MAX_METADATA_PAIRS)?;
     for (key, value) in pairs {
         text::check(field, key, 64).map_err(|invalid| Invalid::new(field, format_args!("a key {}", invalid.detail)))?;

@@ -1,14 +1,22 @@
 //! What somebody wants of one sale.
 
+mod counter;
 mod request;
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
+pub use counter::{CounterRequest, Till};
 use data_encoding::BASE64URL_NOPAD;
 pub use request::{BlockRequest, ReseatRequest, SellRequest};
+use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::{Refusal, Sale, Span, passenger::Passenger, picking::Preference};
+use crate::{
+    Refusal, Sale, Span,
+    contact::Contact,
+    passenger::{self, Passenger},
+    picking::Preference,
+};
 
 /// A transaction takes 100 writes. The most that one step needs is 83: the reservation, a payment and a refund, and
 /// for each item its old seat, its new seat, the old one's directory page and its passenger or its sale's count.
@@ -22,11 +30,15 @@ pub struct Wish {
     pub quantity: usize,
     pub preference: Option<Preference>,
     /// Empty, or one for each item.
-    pub passengers: Vec<Passenger>,
+    pub passengers: Vec<Option<Passenger>>,
     /// Empty, or one seat index for each item.
     pub seats: Vec<u32>,
     /// The total that the buyer expects. It is no part of what is wished for.
     pub amount: Option<u64>,
+    pub contact: Contact,
+    pub metadata: BTreeMap<String, String>,
+    /// Set at the counter.
+    pub till: Option<Till>,
 }
 
 impl Wish {
@@ -40,33 +52,40 @@ impl Wish {
             passengers: Vec::new(),
             seats: Vec::new(),
             amount: None,
+            contact: Contact::default(),
+            metadata: BTreeMap::new(),
+            till: None,
         }
     }
 
     /// Equal for two requests that ask for the same thing, however they spell it. Reservations
     /// store it, so it must not change.
     pub fn fingerprint(&self) -> String {
-        let people: Vec<_> = self
-            .passengers
-            .iter()
-            .map(|p| (&p.name, p.document.as_ref().map(|d| &d.hash)))
-            .collect();
-        let canonical = serde_json::json!([
-            self.class,
-            self.span,
-            self.quantity,
-            self.preference,
-            people,
-            self.seats
-        ])
-        .to_string();
-        BASE64URL_NOPAD.encode(&Sha256::digest(canonical)[..12])
+        let person = |person: &Passenger| json!([person.name, person.document.as_ref().map(|document| &document.hash)]);
+        let people: Vec<_> = self.passengers.iter().map(|named| named.as_ref().map(person)).collect();
+        let mut parts = vec![json!(self.class), json!(self.span), json!(self.quantity)];
+        parts.extend([json!(self.preference), json!(people), json!(self.seats)]);
+
+        // What later releases added counts only where it is used.
+        if self.contact != Contact::default() || !self.metadata.is_empty() {
+            parts.push(json!({"contact": self.contact, "metadata": self.metadata}));
+        }
+        if let Some(till) = &self.till {
+            parts.push(json!({"payment": till.payment, "block": till.block}));
+        }
+        BASE64URL_NOPAD.encode(&Sha256::digest(json!(parts).to_string())[..12])
+    }
+
+    /// The most items that its buyer may have. At the counter there may be no buyer.
+    pub(crate) fn limit_in(&self, sale: &Sale) -> Option<u32> {
+        let has_buyer = self.till.as_ref().is_none_or(|till| till.has_buyer);
+        sale.definition().limit().filter(|_| has_buyer)
     }
 
     /// The refusals that need no look at the store.
     pub fn check(&self, sale: &Sale) -> Result<(), Refusal> {
         let definition = sale.definition();
-        if let Some(limit) = definition.limit().filter(|limit| self.quantity > *limit as usize) {
+        if let Some(limit) = self.limit_in(sale).filter(|limit| self.quantity > *limit as usize) {
             return Err(Refusal::LimitReached(limit));
         }
         let total = sale
@@ -76,12 +95,10 @@ impl Wish {
         if self.amount.is_some_and(|shown| shown != total) {
             return Err(Refusal::PriceChanged(total));
         }
-        let mut seen = BTreeSet::new();
-        let twice = |passenger: &Passenger| !seen.insert(passenger.document.as_ref().map(|d| d.hash.clone()));
-        match self.passengers.iter().position(twice) {
-            Some(index) if definition.real_name => Err(Refusal::PassengerConflict(index)),
-            _ => Ok(()),
+        if definition.real_name {
+            passenger::check_distinct(self.passengers.iter().map(Option::as_ref))?;
         }
+        Ok(())
     }
 }
 

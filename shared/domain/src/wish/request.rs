@@ -1,6 +1,6 @@
 //! The requests that ask for stock, and what each means for one sale.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -8,10 +8,11 @@ use utoipa::ToSchema;
 use super::{MAX_ITEMS, Wish};
 use crate::{
     Invalid, LocalTime, Sale, Secret, Span,
-    passenger::{Document, Passenger},
+    contact::Contact,
+    passenger::PassengerRequest,
     picking::Preference,
     reservation::Segment,
-    sale::{Kind, Stock, StopRef},
+    sale::{Kind, Stock, StopRef, validate},
     text,
 };
 
@@ -36,17 +37,10 @@ pub struct SellRequest {
     preference: Option<Preference>,
     /// The total that the buyer was shown. Another is `price_changed`, and takes nothing.
     amount: Option<u64>,
-}
-
-#[derive(Debug, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-struct PassengerRequest {
-    #[schema(min_length = 1, max_length = 100)]
-    name: String,
-    /// Required in a real-name sale. Only a keyed hash and the last characters are kept.
-    #[serde(default)]
-    #[schema(min_length = 1, max_length = 64)]
-    document: Option<String>,
+    /// It can also be given during the hold, so that nobody has to type in a rush.
+    contact: Option<Contact>,
+    /// Up to 20 pairs, for the shop's own use.
+    metadata: Option<BTreeMap<String, String>>,
 }
 
 /// Seats or units to take off sale, all or none.
@@ -88,15 +82,60 @@ struct SeatRequest {
 
 impl SellRequest {
     pub fn resolve(&self, sale: &Sale, document_key: &Secret) -> Result<Wish, Invalid> {
-        let wish = self.resolve_stock(sale)?;
-        let real_name = sale.definition().real_name;
+        self.with_people(self.resolve_stock(sale)?, sale.definition().real_name, document_key)
+    }
+
+    /// For exactly the seats and legs of a block. Whatever it says of those must agree.
+    pub fn resolve_for_block(&self, block: &Segment, sale: &Sale, document_key: &Secret) -> Result<Wish, Invalid> {
+        let stock = sale.stock(Some(&block.class))?;
+        let seats: Vec<u32> = block.items.iter().map(|item| item.slot.seat).collect();
+        let from = self.from.clone().unwrap_or(StopRef::Index(block.span.start()));
+        let to = self.to.clone().unwrap_or(StopRef::Index(block.span.end()));
+        let span = match sale.definition().kind {
+            Kind::Train => sale.journey(Some(&from), Some(&to))?,
+            Kind::Goods => sale.journey(self.from.as_ref(), self.to.as_ref())?,
+        };
+
+        let differs = "must be the block's, or be left out";
+        let counts = [self.quantity, self.passengers.as_ref().map(Vec::len)];
+        Invalid::unless(
+            self.class.as_ref().is_none_or(|class| *class == block.class),
+            "class",
+            differs,
+        )?;
+        Invalid::unless(span.start() == block.span.start(), "from", differs)?;
+        Invalid::unless(span == block.span, "to", differs)?;
+        Invalid::unless(self.seats.is_none(), "seats", "cannot come with `block`")?;
+        for (field, count) in ["quantity", "passengers"].into_iter().zip(counts) {
+            let detail = format_args!("must be for the block's {} seats or units", seats.len());
+            Invalid::unless(count.is_none_or(|count| count == seats.len()), field, detail)?;
+        }
+
+        let wish = Wish {
+            quantity: seats.len(),
+            seats,
+            ..self.wish_for(stock, span)?
+        };
+        self.with_people(wish, sale.definition().real_name, document_key)
+    }
+
+    fn with_people(&self, wish: Wish, real_name: bool, document_key: &Secret) -> Result<Wish, Invalid> {
         Invalid::unless(
             !real_name || self.passengers.is_some(),
             "passengers",
             "is required in a real-name sale",
         )?;
-        let passengers = passengers(self.passengers.as_deref().unwrap_or_default(), real_name, document_key)?;
-        Ok(Wish { passengers, ..wish })
+        let given = self.passengers.iter().flatten().enumerate();
+        let passengers = given.map(|(index, passenger)| passenger.resolve(index, real_name, document_key));
+
+        let wish = Wish {
+            passengers: passengers.collect::<Result<_, _>>()?,
+            contact: self.contact.clone().unwrap_or_default(),
+            metadata: self.metadata.clone().unwrap_or_default(),
+            ..wish
+        };
+        wish.contact.check()?;
+        validate::metadata("metadata", &wish.metadata).map(|()| wish)
     }
 
     /// What it meant when it won `segment`, for a sale that has since changed so that it now means nothing: a stop was
@@ -114,11 +153,7 @@ impl SellRequest {
         let span = sale
             .journey(self.from.as_ref(), self.to.as_ref())
             .or_else(|invalid| as_won.ok_or(invalid))?;
-        let passengers = passengers(self.passengers.as_deref().unwrap_or_default(), false, document_key)?;
-        Ok(Wish {
-            passengers,
-            ..self.wish_for(stock, span)?
-        })
+        self.with_people(self.wish_for(stock, span)?, false, document_key)
     }
 
     /// All but the passengers.
@@ -194,22 +229,6 @@ impl ReseatRequest {
             ..wish
         })
     }
-}
-
-fn passengers(given: &[PassengerRequest], real_name: bool, key: &Secret) -> Result<Vec<Passenger>, Invalid> {
-    let check = |(index, PassengerRequest { name, document }): (usize, &PassengerRequest)| {
-        text::check(format_args!("passengers[{index}].name"), name, 100)?;
-        let field = format_args!("passengers[{index}].document");
-        match document {
-            Some(number) => text::check(field, number, 64)?,
-            None => Invalid::unless(!real_name, field, "is required in a real-name sale")?,
-        }
-        Ok(Passenger {
-            name: name.clone(),
-            document: document.as_ref().map(|number| Document::new(number, key)),
-        })
-    };
-    given.iter().enumerate().map(check).collect()
 }
 
 fn seats(given: &[SeatRequest], stock: Stock<'_>) -> Result<Vec<u32>, Invalid> {

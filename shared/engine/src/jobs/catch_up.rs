@@ -1,4 +1,4 @@
-//! Enters what earlier releases stored in the ledger. It changes no reservation, and may be done any number of times.
+//! Enters what earlier releases stored in the ledger and the look-ups. It changes no reservation, and may be done any number of times.
 //!
 //! It runs at the first tick after an upgrade, and once more an hour later, for what old instances wrote in mid-deploy.
 
@@ -98,8 +98,12 @@ async fn orders_of(engine: &Engine, job: &mut Job, sale: &SaleId, from: Cursor) 
     Ok(next)
 }
 
-async fn enter(engine: &Engine, reservations: Vec<&Reservation>) -> Result<()> {
-    let old = reservations.iter().filter(|reservation| reservation.outbox.is_none());
-    let entries: Vec<_> = old.flat_map(|reservation| reservation.news().entries).collect();
+async fn enter(engine: &Engine, mut reservations: Vec<&Reservation>) -> Result<()> {
+    reservations.retain(|reservation| reservation.is_inherited() && reservation.is_visible());
+    engine.store.enter_in_look_ups(&reservations).await?;
+
+    // One that has been stepped since has its old money in its own outbox.
+    let untouched = reservations.iter().filter(|reservation| reservation.outbox.is_none());
+    let entries: Vec<_> = untouched.flat_map(|reservation| reservation.news().entries).collect();
     engine.store.enter_in_ledger(&entries).await
 }

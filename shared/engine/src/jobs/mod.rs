@@ -5,6 +5,7 @@
 
 pub mod catch_up;
 mod empty;
+pub mod erase;
 mod follow;
 mod index;
 pub(crate) mod remove;
@@ -116,6 +117,7 @@ async fn do_page(engine: &Engine, job: &mut Job) -> Result<()> {
         }
         (Stage::Index, _) => index::sales(engine, job).await?,
         (Stage::CatchUp, _) => catch_up::reservations(engine, job).await?,
+        (Stage::Erase, _) => erase::reservations(engine, job).await?,
         (Stage::Relist, Some(sale)) => follow::lists(engine, job, &sale).await?,
         (Stage::Follow, Some(sale)) => follow::reservations(engine, job, &sale).await?,
         (Stage::Count, Some(sale)) => empty::count(engine, job, &sale).await?,

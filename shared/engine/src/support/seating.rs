@@ -44,6 +44,9 @@ pub(crate) struct Seating<'a> {
     /// The stored reservation, unless it is a new one.
     pub(crate) before: Option<&'a Reservation>,
     pub(crate) place: &'a Place<'a>,
+    /// The block whose seats it takes, which ends in the same transaction.
+    pub(crate) out_of: Option<&'a Reservation>,
+    pub(crate) counter_key: Option<&'a str>,
 }
 
 #[derive(Debug)]
@@ -77,7 +80,20 @@ pub(crate) struct Tries {
     last_block: Option<u32>,
 }
 
-impl Seating<'_> {
+impl<'a> Seating<'a> {
+    /// For a new reservation.
+    pub(crate) fn new(engine: &'a Engine, sale: &'a Aged<Sale>, wish: &'a Wish, place: &'a Place<'a>) -> Self {
+        Self {
+            engine,
+            sale,
+            wish,
+            before: None,
+            place,
+            out_of: None,
+            counter_key: None,
+        }
+    }
+
     pub(crate) async fn run(&self, tries: &mut Tries) -> Result<Seated> {
         let Self { engine, wish, .. } = self;
         let stock = self.sale.value.stock(Some(&wish.class))?;
@@ -162,17 +178,25 @@ impl Seating<'_> {
         let guard = Guard {
             send_by: Some(sale_read_at + SEND_WITHIN),
             settings: is_block.then(|| (sale.id(), sale.settings.with_a_block())),
+            counter_key: self.counter_key,
         };
-        Ok(
-            match step::commit(self.engine, std::slice::from_ref(&change), basis, &guard).await? {
-                Commit::Done => Try::Ended(Seated::Won(Box::new(change.after))),
-                Commit::ReservationChanged(now) => Try::Ended(Seated::ReservationChanged(now)),
-                Commit::SaleChanged => Try::Ended(Seated::SaleChanged),
-                Commit::SeatChanged => Try::SeatChanged,
-                Commit::SeatWriteInProgress => Try::SeatWriteInProgress,
-                Commit::WriteInProgress => Try::WriteInProgress,
-            },
-        )
+        let won = Box::new(change.after.clone());
+        let changes: Vec<Change> = self.end_of_block()?.into_iter().chain([change]).collect();
+        Ok(match step::commit(self.engine, &changes, basis, &guard).await? {
+            Commit::Done => Try::Ended(Seated::Won(won)),
+            Commit::ReservationChanged(now) => Try::Ended(Seated::ReservationChanged(now)),
+            Commit::SaleChanged => Try::Ended(Seated::SaleChanged),
+            Commit::SeatChanged => Try::SeatChanged,
+            Commit::SeatWriteInProgress => Try::SeatWriteInProgress,
+            Commit::WriteInProgress => Try::WriteInProgress,
+        })
+    }
+
+    fn end_of_block(&self) -> Result<Option<Change>> {
+        let Some(block) = self.out_of else { return Ok(None) };
+        let mut ended = block.clone();
+        ended.cancel(self.engine.now())?;
+        Ok(Some(Change::new(Some(block.clone()), ended, &self.engine.stamp())))
     }
 
     /// When the sale was last seen to be as the wish was checked against. `None` if it no longer is.
@@ -220,7 +244,9 @@ impl Seating<'_> {
         for index in &self.wish.seats {
             let seat = read.remove(&stock.seat_id(*index)).unwrap_or_default();
             let is_its_own = self.before.is_some() && seat.owners.contains(&owner);
-            let is_free = seat.mask.fits(owner.span) && stock.plan.is_on_sale(*index);
+            let is_the_blocks = |block: &Reservation| seat.owners.iter().any(|owner| owner.reservation == block.id);
+            let is_free =
+                (seat.mask.fits(owner.span) || self.out_of.is_some_and(is_the_blocks)) && stock.plan.is_on_sale(*index);
             if !is_free && !is_its_own {
                 let (carriage, seat) = stock.plan.label(*index).unwrap_or_default();
                 return Err(Refusal::SeatTaken { carriage, seat }.into());

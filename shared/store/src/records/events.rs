@@ -69,6 +69,7 @@ record! {
             published: u32,
             events: Vec<UntoldRecord>,
             movements: Vec<MovementRecord>,
+inherited: bool,
         }
     }
 }

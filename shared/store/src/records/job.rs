@@ -27,7 +27,8 @@ record! {
             leased: bool,
         }
         since 3 {
-            by: Option<BuyerIdRecord>,
+            buyer_digest: Option<String>,
+by: Option<BuyerIdRecord>,
         }
         elsewhere { revision }
     }

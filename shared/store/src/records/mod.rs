@@ -7,6 +7,7 @@
 mod entries;
 mod events;
 mod job;
+mod people;
 mod plain;
 mod reservation;
 mod sale;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use berth_domain::{
     BuyerId, LocalTime, ReservationId, SaleId, Span, Timestamp,
+    contact::ContactField,
     event::EventType,
     job::{JobId, JobKind, Stage},
     ledger::EntryKind,
@@ -49,7 +50,7 @@ stored_as_they_are!(
     Kind,
     Challenge
 );
-stored_as_they_are!(BTreeMap<String, String>, JobId, EventType, EntryKind);
+stored_as_they_are!(BTreeMap<String, String>, JobId, EventType, EntryKind, ContactField);
 stored_as_they_are!(JobKind: job_kind_format, Stage: stage_format);
 stored_as_they_are!(State: state_format, Step: step_format, RefundState: refund_state_format, RefundReason: reason_format);
 
@@ -57,7 +58,7 @@ fn job_kind_format(kind: JobKind) -> u64 {
     use JobKind::*;
     match kind {
         CancelSale | DeleteSale | Reseat | FollowSale | IndexSales => 2,
-        CatchUp => 3,
+        CatchUp | Erase => 3,
     }
 }
 
@@ -66,7 +67,7 @@ fn stage_format(stage: Stage) -> u64 {
     match stage {
         Wait | Relist | Follow | Count | Reseat | Index => 2,
         RemoveReservations | RemoveBlocks | RemoveSeats | RemoveSale => 2,
-        CatchUp => 3,
+        CatchUp | Erase => 3,
     }
 }
 
@@ -84,6 +85,7 @@ fn step_format(step: Step) -> u64 {
         Won | OrderWritten | CheckoutOpened | CheckoutAbandoned | Confirmed | ConfirmedLate | PaymentRejected => 1,
         Expired | Cancelled | Refunded | RefundDone | RefundFailed | RefundSettled => 1,
         HoldExtended | PaidBack | PaybackReversed | Retimed | Reseated => 2,
+        Edited | PassengerChanged | AmountRefunded | CheckedIn | ScanRefused | Erased => 3,
     }
 }
 

@@ -1,8 +1,10 @@
 //! A reservation's record. It is kept short: a plain one stays within one write unit.
 
+use std::collections::BTreeMap;
+
 use berth_domain::{
     LocalTime, Reservation, ReservationId, Slot, Span, Timestamp,
-    passenger::{Document, Passenger, Travel},
+    passenger::Travel,
     reservation::{
         BlockTerms, Chase, Checkout, Disruption, Entry, Item, PaybackRef, Payment, Receipt, Refund, RefundReason,
         RefundState, RequestMark, Segment, State, Step, Terms, TicketStop,
@@ -12,6 +14,7 @@ use nonempty::NonEmpty;
 
 use super::{
     events::OutboxRecord,
+    people::{ContactRecord, PassengerRecord},
     plain::{BuyerIdRecord, SaleIdRecord},
     record,
 };
@@ -44,6 +47,11 @@ record! {
         }
         since 3 {
             outbox: Option<OutboxRecord>,
+            contact: ContactRecord,
+            metadata: BTreeMap<String, String>,
+            sold_by: Option<BuyerIdRecord>,
+            goodwill: u64,
+            erased_at: Option<Timestamp>,
         }
         elsewhere { revision }
     }
@@ -127,6 +135,10 @@ record! {
             ticket: Option<String>,
             fee_kept: Option<u64>,
         }
+        since 3 {
+            revoked: Vec<String>,
+            used_at: Option<Timestamp>,
+        }
     }
 }
 
@@ -139,26 +151,6 @@ record! {
         }
         since 2 {
             generation: u32,
-        }
-    }
-}
-
-record! {
-    struct PassengerRecord for Passenger {
-        always {
-            name: String,
-        }
-        since 1 {
-            document: Option<DocumentRecord>,
-        }
-    }
-}
-
-record! {
-    struct DocumentRecord for Document {
-        always {
-            hash: String,
-            tail: String,
         }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use berth_domain::{
     Definition, LocalTime, Timestamp,
+    contact::ContactField,
     sale::{Cancellation, Carriage, Challenge, Class, Edition, Fare, Kind, Numbering, RateLimit, Settings, Stop},
 };
 
@@ -58,6 +59,10 @@ record! {
             image_url: Option<String>,
             metadata: BTreeMap<String, String>,
             listed: UsuallyTrue,
+        }
+        since 3 {
+            collect: Vec<ContactField>,
+            signed_tickets: bool,
         }
     }
 }

@@ -2,14 +2,18 @@
 
 mod door;
 mod events;
+mod gate;
+mod office;
 mod operations;
+mod refund;
 mod reservation;
 mod sale;
 
 pub use door::{ChallengeView, Exposed, Exposure, ExposureRequest, Withheld};
 pub use events::{DeletedWebhookView, FeedView, NewWebhookView, ReplayRequest, TestView, WebhookView};
+pub use gate::{CheckInView, TicketKeysView};
+pub use office::{ErasureRequest, OperatorReservationView, OrderView};
 pub use operations::{BlockView, CancelSaleRequest, JobView, SaleRow};
-pub use reservation::{
-    CheckoutRequest, CheckoutView, OperatorReservationView, OrderView, OwedRefundView, ReservationView, StopView,
-};
+pub use refund::OwedRefundView;
+pub use reservation::{CheckoutRequest, CheckoutView, ReservationView, StopView};
 pub use sale::{AvailabilityView, ClassView, HealthView, JourneyView, SaleView, SeatOwnersView, SeatView, StationView};

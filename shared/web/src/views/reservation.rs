@@ -1,11 +1,21 @@
-//! Reservations as their buyer sees them, and as an operator does.
+//! Reservations as their buyer sees them.
+
+use std::collections::BTreeMap;
 
 use berth_domain::{
-    BuyerId, LocalTime, RefundId, Reservation, ReservationId, SaleId, Span, Timestamp,
-    reservation::{Item, Receipt, Refund, RefundReason, RefundState, State, Step, TicketStop},
+    LocalTime, Reservation, ReservationId, SaleId, Span, Timestamp,
+    contact::Contact,
+    passenger::Document,
+    reservation::{Item, State, TicketStop},
+};
+use berth_engine::{
+    Engine, Result,
+    signed_tickets::{SignedTickets, sign},
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+
+use super::refund::RefundView;
 
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = Reservation)]
@@ -25,7 +35,9 @@ struct OrderRef {
 
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = ReservationDetails)]
-struct Details {
+pub(super) struct Details {
+    /// Eight letters and digits, for reading out on the phone. Now and then two reservations share one.
+    reference: String,
     sale: SaleId,
     /// An open set: `held`, `confirmed`, `expired`, `cancelled`, `refunded` (every item).
     #[schema(value_type = String)]
@@ -49,6 +61,9 @@ struct Details {
     /// While it is disrupted: the end of that right.
     #[serde(skip_serializing_if = "Option::is_none")]
     free_refund_until: Option<Timestamp>,
+    #[schema(required)]
+    contact: Option<Contact>,
+    metadata: BTreeMap<String, String>,
     items: Vec<ItemView>,
     refunds: Vec<RefundView>,
 }
@@ -103,6 +118,12 @@ struct ItemView {
     /// Set while the item is confirmed, once the order is written.
     #[schema(required)]
     ticket: Option<String>,
+    /// With `ticket`, in a sale with `signed_tickets`: a compact JWS, for the QR code.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    signed_ticket: Option<String>,
+    /// When it was admitted, or handed over.
+    #[schema(required)]
+    used_at: Option<Timestamp>,
     refunded: bool,
 }
 
@@ -115,77 +136,13 @@ struct PassengerView {
     document: Option<String>,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
-#[schema(as = Refund)]
-struct RefundView {
-    #[schema(value_type = String)]
-    id: RefundId,
-    reservation: ReservationId,
-    payment_id: String,
-    amount: u64,
-    currency: String,
-    /// An open set: `requested_by_buyer`, `requested_by_operator`, `late_payment`, `duplicate_payment`,
-    /// `wrong_amount`, `wrong_currency`, `cancelled`, `refunded_at_provider`, `disputed`, `sale_cancelled`.
-    #[schema(value_type = String)]
-    reason: RefundReason,
-    /// An open set: `due`, `done`, `failed` (the provider refused it, and it is still owed), `reversed`
-    /// (it came back, as when a dispute is won).
-    #[schema(value_type = String)]
-    state: RefundState,
-}
-
-impl RefundView {
-    fn new((id, refund): (RefundId, &Refund)) -> Self {
-        let Refund {
-            payment_id,
-            amount,
-            currency,
-            reason,
-            state,
-            ..
-        } = refund.clone();
-        Self {
-            id,
-            reservation: id.reservation,
-            payment_id,
-            amount,
-            currency,
-            reason,
-            state,
-        }
-    }
-}
-
-#[derive(Debug, Serialize, ToSchema)]
-#[schema(as = OperatorRefund)]
-pub struct OwedRefundView {
-    #[serde(flatten)]
-    refund: RefundView,
-    provider: String,
-    /// Whether Berth sends it through the provider. If not, it waits to be settled.
-    automatic: bool,
-}
-
-impl OwedRefundView {
-    pub fn new(id: RefundId, refund: &Refund) -> Self {
-        Self {
-            refund: RefundView::new((id, refund)),
-            provider: refund.provider.clone(),
-            automatic: refund.automatic,
-        }
-    }
-}
-
 impl Details {
-    fn new(reservation: &Reservation) -> Self {
+    pub(super) fn new(reservation: &Reservation, signed: &SignedTickets) -> Self {
         let item = |item: &Item| {
             let (carriage, seat) = item.label.clone().unzip();
             let passenger = item.passenger.as_ref().map(|passenger| PassengerView {
                 name: passenger.name.clone(),
-                document: passenger
-                    .document
-                    .as_ref()
-                    .map(|document| format!("…{}", document.tail)),
+                document: passenger.document.as_ref().map(Document::shown),
             });
             let ticket = reservation.ticket(item).map(str::to_owned);
             ItemView {
@@ -193,7 +150,9 @@ impl Details {
                 seat,
                 passenger,
                 amount: item.amount,
+                signed_ticket: ticket.as_ref().and_then(|code| signed.get(code)).cloned(),
                 ticket,
+                used_at: item.used_at,
                 refunded: item.is_refunded(),
             }
         };
@@ -204,6 +163,7 @@ impl Details {
             .map(|stops| StopView::ends(segment.span, stops))
             .unzip();
         Self {
+            reference: reservation.reference().to_string(),
             sale: segment.sale.clone(),
             state: reservation.state,
             created_at: reservation.created_at,
@@ -220,114 +180,31 @@ impl Details {
                 .disruption
                 .filter(|_| reservation.is_disrupted())
                 .and_then(|disruption| disruption.until),
+            contact: Some(reservation.contact.clone()).filter(|contact| *contact != Contact::default()),
+            metadata: reservation.metadata.clone(),
             items: reservation.items().map(item).collect(),
             refunds: reservation.identified_refunds().map(RefundView::new).collect(),
         }
     }
 }
 
-impl From<&Reservation> for ReservationView {
-    fn from(reservation: &Reservation) -> Self {
+impl ReservationView {
+    /// With its tickets signed, if its sale has them so.
+    pub async fn of(engine: &Engine, reservation: &Reservation) -> Result<Self> {
+        Ok(Self::new(
+            reservation,
+            &sign(engine, std::slice::from_ref(reservation)).await?,
+        ))
+    }
+
+    pub fn new(reservation: &Reservation, signed: &SignedTickets) -> Self {
         let order = reservation.is_ordered().then(|| OrderRef {
             id: reservation.order_id(),
         });
         Self {
             id: reservation.id,
-            details: Details::new(reservation),
+            details: Details::new(reservation, signed),
             order,
-        }
-    }
-}
-
-/// An order, with its reservation as it is now.
-#[derive(Debug, Serialize, ToSchema)]
-#[schema(as = Order)]
-pub struct OrderView {
-    id: String,
-    reservation: ReservationId,
-    buyer: BuyerId,
-    #[serde(flatten)]
-    details: Details,
-}
-
-impl From<&Reservation> for OrderView {
-    fn from(reservation: &Reservation) -> Self {
-        Self {
-            id: reservation.order_id(),
-            reservation: reservation.id,
-            buyer: reservation.buyer.clone(),
-            details: Details::new(reservation),
-        }
-    }
-}
-
-#[derive(Debug, Serialize, ToSchema)]
-#[schema(as = OperatorReservation)]
-pub struct OperatorReservationView {
-    #[serde(flatten)]
-    reservation: ReservationView,
-    buyer: BuyerId,
-    payments: Vec<PaymentView>,
-    /// Oldest first.
-    history: Vec<EntryView>,
-}
-
-#[derive(Debug, Serialize, ToSchema)]
-#[schema(as = Payment)]
-struct PaymentView {
-    payment_id: String,
-    provider: String,
-    amount: u64,
-    currency: String,
-    received_at: Timestamp,
-    /// Whether it confirmed the reservation. If not, it has a refund.
-    applied: bool,
-}
-
-#[derive(Debug, Serialize, ToSchema)]
-#[schema(as = HistoryEntry)]
-struct EntryView {
-    at: Timestamp,
-    /// An open set: `won`, `order_written`, `checkout_opened`, `checkout_abandoned`, `confirmed`, `confirmed_late`,
-    /// `payment_rejected`, `expired`, `cancelled`, `refunded`, `refund_done`, `refund_failed`, `refund_settled`,
-    /// `hold_extended`, `paid_back`, `payback_reversed`, `retimed`, `reseated`.
-    #[schema(value_type = String)]
-    event: Step,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    detail: Option<String>,
-    /// The member of staff who took the step, if one did.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    by: Option<BuyerId>,
-}
-
-impl From<&Reservation> for OperatorReservationView {
-    fn from(reservation: &Reservation) -> Self {
-        let payment = |Receipt { payment, at, applied }| PaymentView {
-            payment_id: payment.id,
-            provider: payment.provider,
-            amount: payment.amount,
-            currency: payment.currency,
-            received_at: at,
-            applied,
-        };
-        let won = EntryView {
-            at: reservation.created_at,
-            event: Step::Won,
-            detail: None,
-            by: None,
-        };
-        let steps = reservation.history.iter().cloned();
-        let steps = steps.map(|entry| EntryView {
-            at: entry.at,
-            event: entry.step,
-            detail: entry.detail,
-            by: entry.by,
-        });
-        Self {
-            reservation: reservation.into(),
-            buyer: reservation.buyer.clone(),
-            payments: reservation.payments.iter().cloned().map(payment).collect(),
-            history: [won].into_iter().chain(steps).collect(),
         }
     }
 }

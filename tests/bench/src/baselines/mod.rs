@@ -14,7 +14,7 @@ use berth_domain::{Refusal, Span, door};
 use berth_local::{Backend, Wiring};
 use berth_runtime::Function;
 use berth_web::{
-    Answer, BUYER, Front, Json, Operators, Problem, Routes,
+    Answer, BUYER, Front, Json, Problem, Routes, Staff,
     extract::{Body, Caller, InSale, Pass},
 };
 pub(crate) use dynamo::{audit_counter, audit_seats};
@@ -56,7 +56,7 @@ pub(crate) fn backend(design: Design, wiring: Wiring) -> Backend {
 }
 
 pub(crate) fn router(design: Design, wiring: Wiring) -> Router {
-    let front = Front::new(Operators::default(), &wiring.engine());
+    let front = Front::new(Staff::default(), &wiring.engine());
     Routes::of(Function::Sell)
         .with(routes!(sell))
         .serve(&front, Arc::new(Baseline { design, wiring }))

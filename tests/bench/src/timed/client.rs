@@ -25,7 +25,7 @@ pub(super) fn requests(wiring: &Wiring, wishes: &[Wish], keyed: bool) -> anyhow:
     let request = |(number, wish): (usize, &Wish)| {
         let call = wish.call(wiring, number, keyed)?;
         let token = tokens
-            .issue(call.identity.context("no buyer")?)
+            .issue(call.identity.context("no buyer")?.sub, false)
             .ok()
             .context("no token")?;
         let headers: String = call

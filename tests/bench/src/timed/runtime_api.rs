@@ -70,6 +70,7 @@ impl Process {
             ("BERTH_ORDERS_QUEUE_URL", &resources.orders_url),
             ("BERTH_URL_SECRET_ID", "url"),
             ("BERTH_HASH_SECRET_ID", "hash"),
+            ("BERTH_TICKET_SECRET_ID", "ticket"),
         ];
         let child = Command::new(binary)
             .env_clear()

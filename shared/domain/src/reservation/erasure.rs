@@ -1,0 +1,82 @@
+//! Forgetting a reservation's people, and keeping its seats and its money.
+
+use super::{Refund, Reservation, Segment, State, Step};
+use crate::{BuyerId, Refusal, Timestamp, contact::Contact};
+
+impl Reservation {
+    fn check_erasable(&self, now: Timestamp) -> Result<(), Refusal> {
+        let why = if self.state == State::Held {
+            "is a hold"
+        } else if self.refunds.iter().any(Refund::is_owed) {
+            "is owed a refund"
+        } else if self.live_items().any(|(segment, _)| segment.is_ahead(now)) {
+            "has a journey ahead"
+        } else {
+            return Ok(());
+        };
+        Err(Refusal::InUse(format!("reservation {} {why}", self.id)))
+    }
+
+    pub(super) fn check_not_erased(&self) -> Result<(), Refusal> {
+        match self.erased_at.or(self.deleted_at) {
+            Some(_) => Err(Refusal::WrongState(
+                "this reservation's buyer has been erased".to_owned(),
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// The first step of erasing: its passengers' itineraries let go of it, while it still says which they are.
+    pub fn leave_itineraries(&mut self, now: Timestamp) -> Result<(), Refusal> {
+        self.check_erasable(now)?;
+        for segment in self.segments.iter_mut() {
+            segment.terms.travel = None;
+        }
+        Ok(())
+    }
+
+    /// The hashes of its passengers' documents.
+    pub fn documents(&self) -> Vec<String> {
+        let documents = self
+            .items()
+            .filter_map(|item| item.passenger.as_ref()?.document.as_ref());
+        documents.map(|document| document.hash.clone()).collect()
+    }
+
+    pub fn erase(&mut self, now: Timestamp) -> Result<(), Refusal> {
+        if self.erased_at.is_none() {
+            self.leave_itineraries(now)?;
+            self.forget_people("erased");
+            self.erased_at = Some(now);
+            // It is nobody's now, so it counts against nobody's limit.
+            for segment in self.segments.iter_mut() {
+                segment.terms.limit = None;
+            }
+            self.record(now, Step::Erased, None);
+        }
+        Ok(())
+    }
+
+    /// The fingerprint goes too, since a guessed name could be checked against it.
+    pub(super) fn forget_people(&mut self, buyer: &str) {
+        self.buyer = BuyerId::from_stored(buyer.to_owned());
+        self.contact = Contact::default();
+        self.metadata.clear();
+        self.fingerprint.clear();
+        for item in self.items_mut() {
+            item.passenger = None;
+        }
+    }
+}
+
+impl Segment {
+    fn is_ahead(&self, now: Timestamp) -> bool {
+        let arrival = self.stops.as_ref().and_then(|[_, to]| to.at).map(|at| at.instant());
+        let times = [
+            arrival,
+            self.terms.departs_at,
+            self.terms.travel.map(|travel| travel.arrives_at),
+        ];
+        times.into_iter().flatten().any(|time| now < time)
+    }
+}

@@ -1,0 +1,26 @@
+//! Changes a reservation's contact, metadata or passengers.
+
+use berth_domain::{
+    Reservation, Secret,
+    reservation::{ContactPatch, ReservationPatch},
+};
+
+use crate::{Engine, Result, support::step};
+
+pub async fn as_buyer(engine: &Engine, reservation: Reservation, patch: &ContactPatch) -> Result<Reservation> {
+    step::try_take(engine, reservation, |reservation, now| {
+        reservation.edit_contact(patch, now)
+    })
+    .await
+}
+
+pub async fn as_staff(
+    engine: &Engine,
+    reservation: Reservation,
+    patch: &ReservationPatch,
+    document_key: &Secret,
+) -> Result<Reservation> {
+    let edit =
+        |reservation: &mut Reservation, now| engine.dice.roll(|rng| reservation.edit(patch, document_key, now, rng));
+    step::try_take(engine, reservation, edit).await
+}
