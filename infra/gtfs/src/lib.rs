@@ -21,6 +21,7 @@
 
 mod distance;
 mod error;
+mod fares;
 mod feed;
 mod id;
 mod plan;

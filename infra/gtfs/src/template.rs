@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value};
 
 use crate::distance::Unit;
+use crate::fares::{Class, FilledClass};
 use crate::id;
 
 /// Ten years.
@@ -22,14 +23,6 @@ struct Fields {
     shape_dist_unit: Option<Unit>,
     opens_seconds_before_departure: Option<u32>,
     classes: Vec<Class>,
-    #[serde(flatten)]
-    terms: Map<String, Value>,
-}
-
-#[derive(Debug, Deserialize)]
-struct Class {
-    /// In minor units, and may have a fraction.
-    fare_per_km: f64,
     #[serde(flatten)]
     terms: Map<String, Value>,
 }
@@ -71,13 +64,6 @@ struct Filled<'a> {
     terms: &'a Map<String, Value>,
     stops: &'a [Stop<'a>],
     classes: Vec<FilledClass<'a>>,
-}
-
-#[derive(Serialize)]
-struct FilledClass<'a> {
-    #[serde(flatten)]
-    terms: &'a Map<String, Value>,
-    leg_fares: Vec<u64>,
 }
 
 impl Template {
@@ -132,7 +118,8 @@ impl Template {
         let opens_at = departure
             .zip(self.0.opens_seconds_before_departure)
             .map(|(Time(departure), seconds)| Time(departure - TimeDelta::seconds(seconds.into())));
-        let classes = self.0.classes.iter().map(|class| class.fill(stops)).collect();
+        let metres: Vec<f64> = stops.iter().map(|stop| stop.metres).collect();
+        let classes = self.0.classes.iter().map(|class| class.fill(&metres)).collect();
         let definition = serde_json::to_string(&Filled {
             name,
             opens_at,
@@ -169,28 +156,8 @@ impl Fields {
         )?;
         id::check_prefix(self.id_prefix.as_deref().unwrap_or_default())?;
         for (index, class) in self.classes.iter().enumerate() {
-            let field = |name: &str| format!("classes[{index}].{name}");
-            Invalid::unless(class.fare_per_km >= 0.0, field("fare_per_km"), "must not be negative")?;
-            for name in ["leg_fares", "fares"] {
-                let detail = "must be left out, since fare_per_km sets the fares";
-                Invalid::unless(!class.terms.contains_key(name), field(name), detail)?;
-            }
+            class.check(index)?;
         }
         Ok(())
-    }
-}
-
-impl Class {
-    /// Rounds the fare from the first stop rather than each leg's, so that errors do not add up along a journey.
-    fn fill(&self, stops: &[Stop]) -> FilledClass<'_> {
-        let fare_to = |stop: &Stop| (stop.metres * self.fare_per_km / 1000.0).round() as u64;
-        let leg_fares = stops
-            .windows(2)
-            .map(|leg| fare_to(&leg[1]).saturating_sub(fare_to(&leg[0])))
-            .collect();
-        FilledClass {
-            terms: &self.terms,
-            leg_fares,
-        }
     }
 }

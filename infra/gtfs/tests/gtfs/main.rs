@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod calendars;
+mod fares;
 mod faults;
 mod files;
 mod fixture;
