@@ -23,7 +23,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 const FIRST_BACKOFF: Duration = Duration::from_millis(50);
 const MAX_BACKOFF: Duration = Duration::from_secs(2);
 /// The most that the API gives in one page.
-const PAGE_SIZE: u32 = 1000;
+pub(crate) const PAGE_SIZE: u32 = 1000;
 /// Pages may be short or empty, so this is far more than the largest sale needs.
 const MAX_PAGES: u32 = 1_000_000;
 
@@ -210,6 +210,12 @@ impl Api {
         };
         anyhow::anyhow!("no answer from {}{hint}: {}", self.base, error.root_cause())
     }
+}
+
+/// A path with one parameter in its query.
+pub(crate) fn with_query(path: &str, name: &str, value: &str) -> String {
+    let value: String = form_urlencoded::byte_serialize(value.as_bytes()).collect();
+    format!("{path}?{name}={value}")
 }
 
 /// An `Idempotency-Key` that no earlier command has used.

@@ -5,16 +5,23 @@
 
 mod api;
 mod audit;
+mod catch_up;
 mod consent;
 mod dev;
+mod erase;
+mod events;
 mod export;
+mod find;
 mod import;
 mod input;
 mod job;
+mod ledger;
+mod listing;
 mod login;
 mod output;
 mod rush;
 mod sale;
+mod webhook;
 
 use std::process::ExitCode;
 
@@ -65,6 +72,19 @@ enum Command {
     Import(import::Command),
     /// Write a sale's passenger list or order book
     Export(export::Args),
+    /// Find reservations by id, reference, ticket, buyer, email or payment id
+    Find(find::Args),
+    /// Remove a buyer's personal data, and keep the seats and amounts
+    Erase(erase::Args),
+    /// Write the money that moved on some days, with totals
+    Ledger(ledger::Args),
+    /// Print the event feed
+    Events(events::Args),
+    /// Have events posted to other systems
+    #[command(subcommand)]
+    Webhook(webhook::Command),
+    /// Enter what an earlier release stored in the ledger and the look-ups, as after a rollback
+    CatchUp,
     /// Sign in through a browser and print an access token
     Login(login::Args),
 }
@@ -86,6 +106,12 @@ async fn run(Cli { command, common }: Cli) -> anyhow::Result<ExitCode> {
         Command::Audit(args) => return audit::run(args, &api()?, json).await,
         Command::Import(command) => import::run(command, &api()?, json).await?,
         Command::Export(args) => export::run(args, &api()?, json).await?,
+        Command::Find(args) => find::run(args, &api()?, json).await?,
+        Command::Erase(args) => erase::run(args, &api()?, json).await?,
+        Command::Ledger(args) => ledger::run(args, &api()?, json).await?,
+        Command::Events(args) => events::run(args, &api()?, json).await?,
+        Command::Webhook(command) => webhook::run(command, &api()?, json).await?,
+        Command::CatchUp => catch_up::run(&api()?, json).await?,
         Command::Login(args) => login::run(args, json).await?,
     }
     Ok(ExitCode::SUCCESS)

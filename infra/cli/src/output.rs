@@ -18,6 +18,15 @@ pub(crate) fn json(value: &impl Serialize) -> anyhow::Result<()> {
     unless_closed(writeln!(io::stdout(), "{}", serde_json::to_string_pretty(value)?))
 }
 
+/// Writes a part of a long result, which the reader gets at once. False means that the reader has gone.
+pub(crate) fn piece(bytes: &[u8]) -> anyhow::Result<bool> {
+    let mut out = io::stdout().lock();
+    match out.write_all(bytes).and_then(|()| out.flush()) {
+        Ok(()) => Ok(true),
+        Err(error) => unless_closed(Err(error)).map(|()| false),
+    }
+}
+
 /// Writes rows with their columns aligned.
 pub(crate) fn table<const N: usize>(rows: &[[String; N]]) -> anyhow::Result<()> {
     let widths: [usize; N] =
@@ -62,13 +71,13 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 }
 
 /// Passes on a failure to write the result, except that of a closed pipe, as in `berth export … | head`.
-pub(crate) fn unless_closed(written: io::Result<()>) -> anyhow::Result<()> {
+fn unless_closed(written: io::Result<()>) -> anyhow::Result<()> {
     match written {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         other => other.context("cannot write the output"),
     }
 }
 
-fn harmless(text: impl Display) -> String {
+pub(crate) fn harmless(text: impl Display) -> String {
     text.to_string().replace(char::is_control, "\u{fffd}")
 }

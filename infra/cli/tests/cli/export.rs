@@ -1,21 +1,7 @@
-use std::collections::HashMap;
-
 use serde_json::{Value, json};
 
 use crate::mock::{Mock, Reply, page};
-use crate::support::{Dev, Process, berth_at, eventually, goods, string, train};
-
-fn rows(csv: &str) -> Vec<HashMap<String, String>> {
-    let text = csv.strip_prefix('\u{feff}').expect("a byte-order mark");
-    csv::Reader::from_reader(text.as_bytes())
-        .deserialize()
-        .map(Result::unwrap)
-        .collect()
-}
-
-fn column<'a>(rows: &'a [HashMap<String, String>], name: &str) -> Vec<&'a str> {
-    rows.iter().map(|row| row[name].as_str()).collect()
-}
+use crate::support::{Dev, Process, berth_at, column, eventually, goods, rows, string, train};
 
 #[tokio::test]
 async fn names_in_any_script_stay_as_they_are_and_none_is_a_formula() {

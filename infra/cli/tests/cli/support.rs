@@ -1,5 +1,6 @@
 //! Running the command, and a `berth dev` to run it against.
 
+use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read};
 use std::path::PathBuf;
 use std::process::{Child, Command, Output, Stdio};
@@ -279,6 +280,19 @@ pub(crate) fn string(value: &Value) -> String {
         .as_str()
         .unwrap_or_else(|| panic!("{value} is not a string"))
         .to_owned()
+}
+
+/// It fails on a row that is not as long as the header.
+pub(crate) fn rows(csv: &str) -> Vec<HashMap<String, String>> {
+    let text = csv.strip_prefix('\u{feff}').expect("a byte-order mark");
+    csv::Reader::from_reader(text.as_bytes())
+        .deserialize()
+        .map(Result::unwrap)
+        .collect()
+}
+
+pub(crate) fn column<'a>(rows: &'a [HashMap<String, String>], name: &str) -> Vec<&'a str> {
+    rows.iter().map(|row| row[name].as_str()).collect()
 }
 
 /// Looks until there is something to see. The deadline only keeps a broken test from hanging.
