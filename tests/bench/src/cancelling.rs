@@ -10,7 +10,7 @@ use berth_engine::{Cursor, Paging};
 use berth_runtime::Function;
 use berth_sim::{OPERATOR, World, in_virtual_time};
 use futures_util::{StreamExt, TryStreamExt, stream};
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
 use crate::{
@@ -81,14 +81,8 @@ async fn sell_and_pay(world: &World, definition: &Value, wishes: &[Wish]) -> any
     let wiring = world.wiring(Function::Admin);
     demand::define(&wiring, SALE, definition).await?;
     let buy = async |(number, wish): (usize, &Wish)| {
-        let sell = wish.call(&wiring, number, true)?;
-        let won = succeed(async || world.call(sell.clone()).await).await?;
-        let id = won["id"].as_str().context("a win has no id")?;
-        let line = format!("POST /v1/admin/reservations/{id}/payments");
-        let payment = json!({"payment_id": id, "amount": won["amount"], "currency": won["currency"]});
-        let paid = succeed(async || world.ask(OPERATOR, &line, &payment).await).await?;
-        ensure!(paid["state"] == "confirmed", "a payment confirmed nothing: {paid}");
-        Ok(())
+        let won = demand::win(world, wish.call(&wiring, number, true)?).await?;
+        demand::pay(world, &won).await.map(drop)
     };
     let purchases = stream::iter(wishes.iter().enumerate()).map(buy);
     purchases.buffer_unordered(AT_ONCE).try_collect::<()>().await?;

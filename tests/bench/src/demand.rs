@@ -2,7 +2,7 @@
 
 use std::{ops::Range, time::Duration};
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use berth_domain::{
     Definition, Sale, Timestamp,
     audit::{Books, Evidence},
@@ -10,7 +10,7 @@ use berth_domain::{
 };
 use berth_engine::{Cursor, Engine, Error, Paged, Paging};
 use berth_local::{Call, Wiring};
-use berth_sim::{Answer, World};
+use berth_sim::{Answer, OPERATOR, World};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde_json::{Value, json};
 use tokio::time::sleep;
@@ -109,6 +109,20 @@ pub(crate) async fn succeed(request: impl AsyncFn() -> Answer) -> anyhow::Result
         sleep(Duration::from_millis(100)).await;
     }
     anyhow::bail!("a request stayed busy")
+}
+
+pub(crate) async fn win(world: &World, sell: Call) -> anyhow::Result<Value> {
+    succeed(async || world.call(sell.clone()).await).await
+}
+
+/// Reports a hold's payment as the operator, which leaves a provider's rate limit aside.
+pub(crate) async fn pay(world: &World, hold: &Value) -> anyhow::Result<Value> {
+    let id = hold["id"].as_str().context("a win has no id")?;
+    let line = format!("POST /v1/admin/reservations/{id}/payments");
+    let payment = json!({"payment_id": id, "amount": hold["amount"], "currency": hold["currency"]});
+    let paid = succeed(async || world.ask(OPERATOR, &line, &payment).await).await?;
+    ensure!(paid["state"] == "confirmed", "a payment confirmed nothing: {paid}");
+    Ok(paid)
 }
 
 /// Fails unless the audit finds no damage and exactly the reservations that buyers were told of.

@@ -5,31 +5,21 @@ use berth_domain::Timestamp;
 use berth_runtime::Function;
 use berth_sim::{OPERATOR, START, World, in_virtual_time, sales};
 use serde_json::{Value, json};
-use tokio::time::Instant;
 
 use crate::{
     demand::{self, succeed},
-    report::{Report, Target::AtMost},
+    metering::{Cost, compare, metered},
+    report::Report,
 };
 
 const TRAINS_A_DAY: usize = 20;
 const DAYS: i32 = 4;
 const LISTED_DAY: i32 = 3;
 
-struct Cost {
-    read_units: f64,
-    seconds: f64,
-}
-
 pub(crate) fn run(report: &mut Report) -> anyhow::Result<()> {
     let few = in_virtual_time(list_one_of(DAYS))?;
     let many = in_virtual_time(list_one_of(10 * DAYS))?;
-    let mut add = |name, ratio| {
-        let name = format!("Ten times the days stored: {name} to list one day's trains, ratio");
-        report.modelled(&name, ratio, AtMost(1.3));
-    };
-    add("units", many.read_units / few.read_units);
-    add("time", many.seconds / few.seconds);
+    compare(report, "Ten times the days stored: listing one day's trains", few, many);
     Ok(())
 }
 
@@ -53,13 +43,9 @@ async fn list_one_of(days: i32) -> anyhow::Result<Cost> {
     }
 
     let line = format!("GET /v1/admin/sales?date={:.10}", departure(LISTED_DAY).to_string());
-    world.cloud.take_usage();
-    let started = Instant::now();
-    let list = succeed(async || world.ask(OPERATOR, &line, &Value::Null).await).await?;
+    let listing = succeed(async || world.ask(OPERATOR, &line, &Value::Null).await);
+    let (list, cost) = metered(&world, listing).await?;
     let listed = list["items"].as_array().map_or(0, Vec::len);
     ensure!(listed == TRAINS_A_DAY, "{listed} of {TRAINS_A_DAY} trains were listed");
-    Ok(Cost {
-        read_units: world.cloud.take_usage().values().map(|usage| usage.read_units).sum(),
-        seconds: started.elapsed().as_secs_f64(),
-    })
+    Ok(cost)
 }

@@ -4,7 +4,9 @@ mod bare;
 mod baselines;
 mod cancelling;
 mod demand;
+mod events;
 mod listing;
+mod metering;
 mod modelled;
 mod opening;
 mod price;
@@ -31,6 +33,8 @@ enum Part {
     Wave,
     /// Modelled: cancelling a paid train and a large paid sale, and listing one day of many
     Changes,
+    /// Modelled: the feed in a rush of purchases, and reading it at ten times the events
+    Events,
     /// Modelled: an opening's crowd under the storefront's timing rules. Needs Node.js 20
     Opening,
     /// Measured: sales and refusals a second
@@ -61,6 +65,9 @@ struct Args {
     /// How many paid units are cancelled in `changes`
     #[arg(long, default_value_t = 100_000)]
     units: usize,
+    /// How many buy, at 10,000 a second, in `events`
+    #[arg(long, default_value_t = 50_000)]
+    buyers: usize,
     /// A folder with release builds of `sell` and `bare-sell` [default: build them]
     #[arg(long, value_name = "DIR")]
     binaries: Option<PathBuf>,
@@ -90,6 +97,10 @@ fn main() -> anyhow::Result<ExitCode> {
                 cancelling::train(&mut report)?;
                 cancelling::goods(&mut report, args.units)?;
                 listing::run(&mut report)?;
+            }
+            Part::Events => {
+                events::reading(&mut report)?;
+                events::rush(&mut report, args.buyers)?;
             }
             Part::Opening => opening::run(&mut report)?,
             Part::Rates => real_time()?.block_on(timed::rates::run(&mut report))?,

@@ -15,6 +15,7 @@ use tokio::time::{Instant, sleep};
 use crate::{
     baselines::{self, Design},
     demand::{self, LEGS, Wish},
+    metering::{self, Cost, weighted},
     report::{
         Report,
         Target::{self, AtLeast, AtMost},
@@ -23,8 +24,6 @@ use crate::{
 
 /// Packing varies with the demand, so those figures are the mean of this many.
 const SEEDS: u64 = 3;
-/// A write unit costs as much as this many read units.
-const WRITE_WEIGHT: f64 = 5.0;
 const MAX_REPEATS: usize = 100;
 
 #[derive(Default)]
@@ -50,13 +49,11 @@ impl Run {
         self.won.iter().map(Wish::leg_count).sum()
     }
 
-    /// Weighted units, and seconds.
-    fn a_request(&self) -> [f64; 2] {
-        [
-            self.usage.write_units * WRITE_WEIGHT + self.usage.read_units,
-            self.time_in_requests.as_secs_f64(),
-        ]
-        .map(|all| all / self.requests)
+    fn a_request(&self) -> Cost {
+        Cost {
+            units: weighted(&self.usage) / self.requests,
+            seconds: self.time_in_requests.as_secs_f64() / self.requests,
+        }
     }
 }
 
@@ -215,17 +212,8 @@ pub(crate) fn contention(report: &mut Report) -> anyhow::Result<()> {
 }
 
 fn compare(report: &mut Report, what: &str, small: &Run, large: &Run) {
-    for ((name, small), large) in ["units", "time"]
-        .into_iter()
-        .zip(small.a_request())
-        .zip(large.a_request())
-    {
-        report.modelled(
-            &format!("Ten times the {what}: {name} a request, ratio"),
-            large / small,
-            AtMost(1.3),
-        );
-    }
+    let what = format!("Ten times the {what}: a request");
+    metering::compare(report, &what, small.a_request(), large.a_request());
 }
 
 pub(crate) fn scale(report: &mut Report) -> anyhow::Result<()> {

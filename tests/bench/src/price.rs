@@ -1,6 +1,6 @@
-//! What one sale and one refusal use, and what a million of each would cost.
+//! What one sale, one purchase and one refusal use, and what a million of each would cost.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use anyhow::ensure;
 use berth_local::Call;
@@ -28,6 +28,8 @@ const FUNCTION_SECONDS: f64 = 13.3334 * 0.5;
 const COMPUTE: Duration = Duration::from_millis(2);
 /// An order's message is received, handled and deleted in batches of ten.
 const BATCH: f64 = 10.0;
+/// Time enough for the order writer or the publisher.
+const SETTLING: Duration = Duration::from_millis(100);
 
 struct Cost {
     sell: Usage,
@@ -45,7 +47,7 @@ async fn cost(world: &World, call: Call, expected: &str) -> anyhow::Result<Cost>
         "expected {expected}, and got {}",
         answer.body
     );
-    sleep(Duration::from_millis(60)).await;
+    sleep(SETTLING).await;
     let usage = world.cloud.take_usage();
     Ok(Cost {
         sell: usage.get(&Function::Sell).copied().unwrap_or_default(),
@@ -66,7 +68,52 @@ fn dollars(Cost { all, time, .. }: &Cost) -> f64 {
         + orders * (1.0 + 2.0 / BATCH) * QUEUE_CALLS
 }
 
+/// `most` is the target for the write and the read units of one.
+pub(crate) fn report_purchases(
+    report: &mut Report,
+    what: &str,
+    usage: &BTreeMap<Function, Usage>,
+    purchases: usize,
+    [most_written, most_read]: [f64; 2],
+) {
+    let all: Usage = usage.values().copied().sum();
+    let publisher = usage.get(&Function::Publisher).copied().unwrap_or_default();
+    let mut add =
+        |name, total: f64, target| report.modelled(&format!("{what}: {name}"), total / purchases as f64, target);
+    add("write units", all.write_units, AtMost(most_written));
+    add("read units", all.read_units, AtMost(most_read));
+    add("write units of the publisher", publisher.write_units, Target::None);
+    add("read units of the publisher", publisher.read_units, Target::None);
+    add("messages", all.queue_calls as f64, AtMost(2.0));
+}
+
 pub(crate) fn run(report: &mut Report) -> anyhow::Result<()> {
+    sale_and_refusal(report)?;
+    purchase(report)
+}
+
+/// A win, its order and its payment, with nobody to share a batch with.
+fn purchase(report: &mut Report) -> anyhow::Result<()> {
+    in_virtual_time(async {
+        let world = World::new(0).await?;
+        let wiring = world.wiring(Function::Admin);
+        world.deliver();
+        demand::define(&wiring, "s", &demand::goods(64)).await?;
+        let buy = async |number| {
+            let won = demand::win(&world, demand::units("s", 1)[0].call(&wiring, number, true)?).await?;
+            sleep(SETTLING).await;
+            demand::pay(&world, &won).await?;
+            sleep(SETTLING).await;
+            anyhow::Ok(world.cloud.take_usage())
+        };
+        // The first warms the instances.
+        buy(0).await?;
+        report_purchases(report, "A lone purchase", &buy(1).await?, 1, [28.0, 12.0]);
+        Ok(())
+    })
+}
+
+fn sale_and_refusal(report: &mut Report) -> anyhow::Result<()> {
     in_virtual_time(async {
         let world = World::new(0).await?;
         let wiring = world.wiring(Function::Admin);

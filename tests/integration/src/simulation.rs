@@ -72,6 +72,26 @@ fn an_order_writer_that_misses_a_cancellation_is_caught() {
 }
 
 #[test]
+fn a_page_of_the_feed_written_over_another_is_caught() {
+    assert_caught(Bug::FeedConditionDropped, "promise 8");
+}
+
+#[test]
+fn an_event_of_a_win_that_did_not_commit_is_caught() {
+    assert_caught(Bug::HoldToldBeforeCommit, "promise 8: no step matches");
+}
+
+#[test]
+fn a_webhook_that_is_not_sent_again_is_caught() {
+    assert_caught(Bug::WebhookRetriesForgotten, "webhook");
+}
+
+#[test]
+fn a_ledger_without_refunds_is_caught() {
+    assert_caught(Bug::LedgerMissesRefunds, "ledger");
+}
+
+#[test]
 fn a_retiming_that_reaches_no_reservation_is_caught() {
     assert_caught_from(21, Bug::JobsMissOrders, "retiming");
 }

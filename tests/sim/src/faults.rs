@@ -79,6 +79,9 @@ faults! {
     Dispute 0.8,
     RefundPending 0.4,
     RefundRefused 0.2,
+    /// A webhook's receiver answers with an error or a redirect.
+    ReceiverFails 0.9,
+    ReceiverHangs 0.3,
 }
 
 /// Bugs planted around the product, to show that the checker can fail.
@@ -101,6 +104,10 @@ pub enum Bug {
     PaybacksIgnored,
     OrderWriterIgnoresCancellation,
     JobsMissOrders,
+    FeedConditionDropped,
+    HoldToldBeforeCommit,
+    WebhookRetriesForgotten,
+    LedgerMissesRefunds,
 }
 
 /// Decides which faults strike. It starts calm.

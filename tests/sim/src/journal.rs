@@ -1,6 +1,9 @@
 //! What the clients sent and were told, on the true clock.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
 
 use berth_domain::Timestamp;
 use serde_json::Value;
@@ -16,6 +19,27 @@ pub(crate) struct Journal {
     pub(crate) sales: BTreeMap<&'static str, SaleLog>,
     /// Every sale's orders, as the operator's list showed them at the end.
     pub(crate) orders: Vec<Value>,
+    /// All that one cursor was given, from the feed's start to its end.
+    pub(crate) events: Vec<Value>,
+    pub(crate) subscriptions: Vec<Subscription>,
+    pub(crate) books: Books,
+}
+
+/// A webhook, as its receiver knows it.
+#[derive(Debug)]
+pub(crate) struct Subscription {
+    pub(crate) url: String,
+    /// `None` for all.
+    pub(crate) types: Option<&'static [&'static str]>,
+    /// The `webhook-id` and the body of each post that it answered with a 2xx.
+    pub(crate) accepted: Vec<(String, Value)>,
+}
+
+/// The ledger's entries at the end.
+#[derive(Debug, Default)]
+pub(crate) struct Books {
+    pub(crate) by_sale: Vec<Value>,
+    pub(crate) by_day: Vec<Value>,
 }
 
 /// What the operator did to one sale.
@@ -98,6 +122,20 @@ pub(crate) struct Story {
     pub(crate) cash: Vec<(String, u64)>,
     /// The ids of those that the operator was told `not_found` for, and so returns.
     pub(crate) returned_cash: Vec<String>,
+}
+
+impl Subscription {
+    pub(crate) fn wants(&self, event: &Value) -> bool {
+        self.types
+            .is_none_or(|types| types.iter().any(|kind| event["type"] == *kind))
+    }
+
+    /// Those of the events that it wants and has not accepted.
+    pub(crate) fn missing<'a>(&self, events: &'a [Value]) -> Vec<&'a Value> {
+        let ids: BTreeSet<_> = self.accepted.iter().map(|(id, _)| Some(id.as_str())).collect();
+        let is_missing = |event: &&Value| self.wants(event) && !ids.contains(&event["id"].as_str());
+        events.iter().filter(is_missing).collect()
+    }
 }
 
 impl SaleLog {

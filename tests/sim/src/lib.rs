@@ -11,6 +11,7 @@ mod fleet;
 mod journal;
 mod listen;
 mod paths;
+mod pollers;
 pub mod receivers;
 pub mod sales;
 mod scenario;

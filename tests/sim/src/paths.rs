@@ -10,7 +10,7 @@ use tracing_subscriber::{Layer, layer::Context};
 
 use crate::Weather;
 
-pub(crate) const RECOVERY_PATHS: [&str; 25] = [
+pub(crate) const RECOVERY_PATHS: &[&str] = &[
     "a batch of messages was not sent",
     "a batch was read again",
     "a checkout's standing is still unknown",
@@ -23,8 +23,14 @@ pub(crate) const RECOVERY_PATHS: [&str; 25] = [
     "a sold-out proof grew too old",
     "a step met a newer reservation",
     "a summary lost to a release",
+    "an append lost its number",
     "another worker got further with a job",
+    "another worker has taken a lane",
+    "events wait for the next tick",
+    "events will be sent again",
     "found a payment by asking",
+    "holds are left to the publisher",
+    "its events will be published again",
     "late payment confirmed",
     "lost a race",
     "message failed",
@@ -36,6 +42,7 @@ pub(crate) const RECOVERY_PATHS: [&str; 25] = [
     "the order is left to the sweeper",
     "the order was written already",
     "the provider refused a refund",
+    "webhooks wait for the next tick",
 ];
 
 pub(crate) struct Counter(pub(crate) Arc<Weather>);

@@ -53,8 +53,8 @@ pub fn expected_hits() -> Vec<String> {
     faults
         .chain(model)
         .chain(refusals)
-        .chain(OPERATIONS.map(|what| format!("operator: {what}")))
-        .chain(paths::RECOVERY_PATHS.map(|path| format!("recovery: {path}")))
+        .chain(OPERATIONS.iter().map(|what| format!("operator: {what}")))
+        .chain(paths::RECOVERY_PATHS.iter().map(|path| format!("recovery: {path}")))
         .collect()
 }
 

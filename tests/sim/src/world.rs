@@ -1,6 +1,6 @@
 //! A whole deployment, and a client for it.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, sync::Arc};
 
 use anyhow::Context;
 use axum::response::IntoResponse;
@@ -14,7 +14,7 @@ use tokio::time::{Instant, sleep};
 
 use crate::{
     Bug, Weather,
-    cloud::{CHORES, Cloud, Delivery, EVENTS, ORDERS, TABLE, WEBHOOKS},
+    cloud::{CHORES, Cloud, EVENTS, ORDERS, TABLE, WEBHOOKS},
     faults::lock,
     fleet::{self, Fleet},
     journal::Exchange,
@@ -26,11 +26,6 @@ use crate::{
 pub const START: Timestamp = Timestamp::from_millis(1_900_000_000_000);
 /// A user's role is the first word of their name, if that is this one, `clerk` or `inspector`.
 pub const OPERATOR: &str = "operator";
-/// As the templates limit it.
-const SWEEPERS_AT_ONCE: usize = 16;
-const PUBLISHERS_AT_ONCE: usize = 50;
-const DELIVERERS_AT_ONCE: usize = 200;
-const ORDER_WRITERS_AT_ONCE: usize = 64;
 
 /// Runs on one thread, with a clock that jumps ahead whenever everything waits.
 pub fn in_virtual_time<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
@@ -86,7 +81,7 @@ pub struct World {
     pub receivers: Arc<Receivers>,
     /// The true time.
     pub clock: Clock,
-    fleet: Fleet,
+    pub(crate) fleet: Fleet,
 }
 
 impl World {
@@ -114,7 +109,7 @@ impl World {
         let payments = Payments::Stripe(Arc::new(stripe::client(stripe.clone())));
         let counting = weather.clone();
         let metrics = Metrics::new(move |metric| counting.note(metric));
-        let receivers = Arc::new(Receivers::default());
+        let receivers = Arc::new(Receivers::new(weather.clone()));
         let template = Wiring {
             courier: receivers.clone(),
             bus: None,
@@ -260,38 +255,5 @@ impl World {
             .run(Function::Sweeper, tick)
             .await
             .is_some_and(|outcome| outcome.is_ok())
-    }
-
-    /// Starts the pollers that hand the queues' messages to the functions.
-    pub fn deliver(self: &Arc<Self>) {
-        let pollers = [
-            (ORDERS, Function::OrderWriter, 10, ORDER_WRITERS_AT_ONCE),
-            (CHORES, Function::Sweeper, 1, SWEEPERS_AT_ONCE),
-            (EVENTS, Function::Publisher, 100, PUBLISHERS_AT_ONCE),
-            (WEBHOOKS, Function::Webhooks, 1, DELIVERERS_AT_ONCE),
-        ];
-        for (queue, function, batch_size, at_once) in pollers {
-            let world = self.clone();
-            let room = Arc::new(tokio::sync::Semaphore::new(at_once));
-            tokio::spawn(async move {
-                while let Ok(turn) = room.clone().acquire_owned().await {
-                    let (world, batch) = (world.clone(), world.cloud.receive(queue, batch_size).await);
-                    tokio::spawn(async move { (world.hand_over(function, batch).await, turn) });
-                    sleep(Duration::from_millis(1)).await;
-                }
-            });
-        }
-    }
-
-    async fn hand_over(&self, function: Function, deliveries: Vec<Delivery>) {
-        let bodies: Vec<&str> = deliveries.iter().map(|delivery| delivery.body.as_str()).collect();
-        let bodies = &bodies;
-        let invocation = self.fleet.run(function, |instance| async move {
-            pump::deliver(function, &instance.function, bodies).await.ok()
-        });
-        let done = invocation.await.flatten().unwrap_or_default();
-        for (place, delivery) in deliveries.into_iter().enumerate() {
-            self.cloud.finish(delivery, done.get(place) == Some(&true));
-        }
     }
 }

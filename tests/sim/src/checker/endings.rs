@@ -72,9 +72,6 @@ fn belongs_to(item: &Value, sale: &str) -> bool {
 
 /// The ledger, the job that deleted it and remains without people stay. Other jobs and rate windows expire by themselves.
 fn may_stay(item: &Value) -> bool {
-    if item["pk"]["S"].as_str().is_some_and(|pk| pk.starts_with("ledger#")) {
-        return true;
-    }
     let expires = item.get("ttl").is_some();
     match Row::read(item) {
         Some(Row::Job(job)) => job.kind == "delete_sale" || expires,
@@ -82,6 +79,7 @@ fn may_stay(item: &Value) -> bool {
             let is_nameless = reservation.items.iter().all(|item| item.passenger.is_none());
             reservation.is_remains() && is_nameless && reservation.buyer == "deleted"
         }
+        Some(Row::LedgerEntry(_)) => true,
         Some(_) => false,
         None => expires && item["sk"]["S"] == "window",
     }

@@ -4,6 +4,8 @@
 mod blocks;
 mod buyers;
 mod endings;
+mod events;
+mod ledger;
 mod money;
 mod moves;
 mod orders;
@@ -44,6 +46,13 @@ const RULES: &[Rule] = &[
     money::distinct_tickets,
     seats::returned,
     endings::cancelled,
+    events::of_reservations,
+    events::of_sales,
+    events::ids,
+    events::never_early,
+    events::webhooks,
+    ledger::adds_up,
+    ledger::is_one_book,
     buyers::prices,
     buyers::limits,
     buyers::real_names,

@@ -76,10 +76,15 @@ fn has_paybacks(account: &Account, payment: &str) -> bool {
     account.disputes.contains_key(payment) || account.refunds_of(payment).any(by_others)
 }
 
+/// A deleted sale's books no longer follow what others give back.
+pub(super) fn is_followed(run: &Run, sale: &str, payment: &str) -> bool {
+    run.log(sale).deleting.is_none() || !has_paybacks(run.account, payment)
+}
+
 /// The buyer gets what they are entitled to. It is more only by what others gave back, and never more than they paid.
 fn adds_up(reservation: &Reservation, receipt: &Receipt, run: &Run, report: &mut impl FnMut(String)) {
     let account = run.account;
-    let Payment { id, amount } = &receipt.payment;
+    let Payment { id, amount, .. } = &receipt.payment;
     let refunds: Vec<&Refund> = reservation
         .refunds
         .iter()
@@ -96,9 +101,7 @@ fn adds_up(reservation: &Reservation, receipt: &Receipt, run: &Run, report: &mut
         .identified_refunds()
         .filter(|(refund_id, refund)| refund.payment_id == *id && log.settled.contains(refund_id));
     let at_provider = account.paid_back(id) + by_hand.map(|(_, refund)| refund.amount).sum::<u64>();
-    // A deleted sale's books no longer follow what others give back.
-    let is_followed = log.deleting.is_none() || !has_paybacks(account, id);
-    if done != at_provider && is_followed {
+    if done != at_provider && is_followed(run, &reservation.sale, id) {
         report(format!(
             "the books have {done} of {id} as paid back, and the provider {at_provider}: {refunds:?}"
         ));

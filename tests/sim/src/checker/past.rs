@@ -3,8 +3,9 @@
 use std::{collections::BTreeMap, ops::Range};
 
 use berth_domain::Timestamp;
+use serde_json::Value;
 
-use super::stored::{Reservation, Row, Seat};
+use super::stored::{Appended, Reservation, Row, Seat};
 use crate::cloud::Put;
 
 #[derive(Default)]
@@ -16,6 +17,34 @@ pub(super) struct Past {
     pub(super) tenures: BTreeMap<Seat, Vec<Tenure>>,
     /// When each job was last written.
     pub(super) jobs_ended_at: BTreeMap<String, Timestamp>,
+    /// Of each sale, from its creation on.
+    pub(super) sale_changes: BTreeMap<String, Vec<SaleChange>>,
+    /// By reservation: each event that was put in the feed, with the place of that write.
+    pub(super) appended: BTreeMap<String, Vec<(usize, Appended)>>,
+    /// An entry's key for each time that it was put in the ledger.
+    pub(super) entries_written: Vec<String>,
+}
+
+pub(super) struct SaleChange {
+    /// The type of its event.
+    pub(super) kind: &'static str,
+    commit: usize,
+    pub(super) committed_at: Timestamp,
+    /// The sale's settings, as far as the operator sets them.
+    settings: Value,
+}
+
+/// The settings that the workload changes. Any other change has a new edition.
+const SETTINGS: [&str; 5] = ["edition", "paused", "closes_at", "cancellation", "deleted"];
+
+/// A field that is left out is null, false or 0.
+fn operators_part(settings: &Value) -> Value {
+    let field = |name: &&str| {
+        let value = &settings[name];
+        let is_set = !value.is_null() && *value != false && *value != 0;
+        is_set.then(|| (name.to_string(), value.clone()))
+    };
+    Value::Object(SETTINGS.iter().filter_map(field).collect())
 }
 
 /// A reservation as each write left it. There is at least one.
@@ -103,6 +132,15 @@ impl Past {
                         reservation: *reservation,
                     });
                 }
+                Some(Row::Definition(sale)) => past.note_sale(sale, &Value::Null, commit, put),
+                Some(Row::Settings(sale, settings)) => past.note_sale(sale, &settings, commit, put),
+                Some(Row::FeedPage(events)) => {
+                    for event in events {
+                        let appended = past.appended.entry(event.reservation.clone()).or_default();
+                        appended.push((commit, event));
+                    }
+                }
+                Some(Row::LedgerEntry(key)) => past.entries_written.push(key),
                 _ => {}
             }
         }
@@ -110,5 +148,29 @@ impl Past {
             past.tenures.entry(seat).or_default().push(tenure);
         }
         past
+    }
+
+    /// Blocks and jobs write the settings too, and change nothing of the sale.
+    fn note_sale(&mut self, sale: String, settings: &Value, commit: usize, put: &Put) {
+        let settings = operators_part(settings);
+        let changes = self.sale_changes.entry(sale).or_default();
+        let kind = match changes.last().map(|last| &last.settings) {
+            None => "sale.created",
+            Some(before) if *before == settings => return,
+            Some(_) if settings["deleted"] == true => "sale.deleted",
+            Some(before) if before["cancellation"] != settings["cancellation"] => "sale.cancelled",
+            Some(_) => "sale.changed",
+        };
+        changes.push(SaleChange {
+            kind,
+            commit,
+            committed_at: put.committed_at,
+            settings,
+        });
+    }
+
+    pub(super) fn was_deleted_before(&self, sale: &str, commit: usize) -> bool {
+        let mut changes = self.sale_changes.get(sale).into_iter().flatten();
+        changes.any(|change| change.kind == "sale.deleted" && change.commit < commit)
     }
 }

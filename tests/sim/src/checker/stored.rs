@@ -31,6 +31,31 @@ pub(super) enum Row {
     ListedRefund(String),
     Job(Job),
     Itinerary(String, Itinerary),
+    /// Of this sale.
+    Definition(String),
+    Settings(String, Value),
+    /// The events of reservations that a page of the feed has.
+    FeedPage(Vec<Appended>),
+    /// Its key.
+    LedgerEntry(String),
+}
+
+#[derive(Debug)]
+pub(super) struct Appended {
+    pub(super) kind: String,
+    pub(super) reservation: String,
+    pub(super) sequence: usize,
+}
+
+impl Appended {
+    /// It is stored as type, time, sale, and a list of reservation, state, sequence and refund.
+    fn read(event: &Value) -> Option<Self> {
+        Some(Self {
+            kind: event[0].as_str()?.to_owned(),
+            reservation: event[3][0].as_str()?.to_owned(),
+            sequence: event[3][2].as_u64()? as usize,
+        })
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -126,7 +151,7 @@ pub(super) struct Slot {
     pub(super) seat: usize,
 }
 
-#[derive(Deserialize)]
+#[derive(PartialEq, Deserialize)]
 pub(super) struct Passenger {
     name: String,
     document: Value,
@@ -141,6 +166,7 @@ pub(super) struct Receipt {
 #[derive(Deserialize)]
 pub(super) struct Payment {
     pub(super) id: String,
+    pub(super) provider: String,
     pub(super) amount: u64,
 }
 
@@ -239,6 +265,16 @@ impl Row {
                     .ok()?;
                 Some(Self::Seat(seat, u128::from_be_bytes(bytes.try_into().ok()?)))
             }
+            ["sale", sale] if sk == "definition" => Some(Self::Definition(sale.to_owned())),
+            ["sale", sale] if sk == "settings" => {
+                Some(Self::Settings(sale.to_owned(), serde_json::from_str(doc).ok()?))
+            }
+            ["feed", _] => {
+                let page: Value = serde_json::from_str(doc).ok()?;
+                let events = page["events"].as_array()?.iter();
+                Some(Self::FeedPage(events.filter_map(Appended::read).collect()))
+            }
+            ["ledger", ..] => Some(Self::LedgerEntry(format!("{pk} / {sk}"))),
             _ => None,
         }
     }
@@ -258,6 +294,7 @@ impl Stored {
                     let journey = |(reservation, travel)| (document.clone(), reservation, travel);
                     stored.journeys.extend(itinerary.journeys.into_iter().map(journey));
                 }
+                Row::Definition(_) | Row::Settings(..) | Row::FeedPage(_) | Row::LedgerEntry(_) => {}
             }
         }
         stored

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{
     Cloud,
-    request::{Request, Target},
+    request::{Request, Target, list},
 };
 use crate::Bug;
 
@@ -17,7 +17,8 @@ const SECOND_CLASS: &str = "#second#";
 impl Cloud {
     pub(super) async fn dynamo_with_bug(&self, bug: Bug, mut request: Request) -> Reply {
         let by_sell = request.function == Function::Sell;
-        let is_order = request.operation == "PutItem" && request.touches("orders#");
+        let is_put = request.operation == "PutItem";
+        let is_order = is_put && request.touches("orders#");
         match bug {
             Bug::SeatConditionDropped => seat_puts(&mut request).for_each(|put| drop_condition(put, |_| true)),
             Bug::ReleaseClearsWholeMask if request.touches("directory#") => clear_masks(&mut request),
@@ -40,9 +41,41 @@ impl Cloud {
             Bug::JobsMissOrders if request.function == Function::Sweeper && request.operation == "Query" => {
                 miss_orders(&mut request);
             }
+            Bug::FeedConditionDropped if is_put && request.touches("feed#") => {
+                drop_condition(&mut request.body, |_| true);
+            }
+            Bug::HoldToldBeforeCommit if by_sell => self.tell_of_hold(&request),
+            Bug::WebhookRetriesForgotten if is_put && request.targets[0].sk.starts_with("retry#") => return done(),
+            Bug::LedgerMissesRefunds if is_put && is_refund_entry(&request) => return done(),
             _ => {}
         }
         self.dynamo(request).await
+    }
+
+    /// Appends the event of the hold that a transaction is about to try for.
+    fn tell_of_hold(&self, request: &Request) {
+        let is_reservation = |item: &&Value| Target::of(item).reservation().is_some();
+        let Some(hold) = request.items_put().find(is_reservation).map(doc) else {
+            return;
+        };
+        let query = json!({
+            "KeyConditionExpression": "pk = :pk",
+            "ExpressionAttributeValues": {":pk": {"S": "feed#0"}},
+            "ScanIndexForward": false,
+            "Limit": 1,
+        });
+        let found: Value = serde_json::from_str(&self.directly("Query", query).body).unwrap_or_default();
+        let mut item = found["Items"][0].clone();
+        let mut page = doc(&item);
+        let Some(first) = page["first"].as_u64() else { return };
+
+        let next = first + list(&page["events"]).len() as u64;
+        let at = &hold["outbox"]["events"][0][1];
+        page["first"] = next.into();
+        page["events"] = json!([["reservation.held", at, hold["sale"], [hold["id"], "held", 1, null]]]);
+        item["sk"]["S"] = format!("{next:020}").into();
+        item["doc"]["S"] = page.to_string().into();
+        self.directly("PutItem", json!({"Item": item}));
     }
 
     fn copy_to_next_shard(&self, order: &Value) {
@@ -76,6 +109,22 @@ impl Cloud {
         }
         reply
     }
+}
+
+/// The reply to a write that is not made.
+fn done() -> Reply {
+    Reply {
+        status: 200,
+        body: "{}".to_owned(),
+    }
+}
+
+fn doc(item: &Value) -> Value {
+    serde_json::from_str(item["doc"]["S"].as_str().unwrap_or_default()).unwrap_or_default()
+}
+
+fn is_refund_entry(put: &Request) -> bool {
+    put.touches("ledger#") && doc(&put.body["Item"])["kind"] == "refund"
 }
 
 fn seat_puts(request: &mut Request) -> impl Iterator<Item = &mut Value> {
@@ -120,7 +169,7 @@ fn miss_orders(query: &mut Request) {
 }
 
 fn zero_amount(order: &mut Value) {
-    let mut doc: Value = serde_json::from_str(order["doc"]["S"].as_str().unwrap_or_default()).unwrap_or_default();
+    let mut doc = doc(order);
     doc["amount"] = 0.into();
     order["doc"]["S"] = doc.to_string().into();
 }

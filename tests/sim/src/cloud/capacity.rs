@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, time::Duration};
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::request::{Request, list};
+use super::request::{Request, Target, list};
 
 const WRITE_UNITS_A_SECOND: f64 = 1000.0;
 const READ_UNITS_A_SECOND: f64 = 3000.0;
@@ -33,13 +33,19 @@ impl std::iter::Sum for Usage {
     }
 }
 
-/// For each partition and direction, until when its capacity is spoken for. A second's worth may be used ahead.
 #[derive(Default)]
-pub(super) struct Partitions(BTreeMap<(String, bool), Instant>);
+pub(super) struct Partitions {
+    /// For each partition and direction, until when its capacity is spoken for. A second's worth may be used ahead.
+    spoken_for: BTreeMap<(String, bool), Instant>,
+    /// By the first word of a partition's key: the furthest ahead that one has been.
+    furthest_ahead: BTreeMap<String, Duration>,
+    /// The index partition of each item that is in the index, which also pays for its leaving.
+    indexed: BTreeMap<Target, String>,
+}
 
 impl Partitions {
     pub(super) fn is_over(&self, pk: &str, writing: bool) -> bool {
-        self.0
+        self.spoken_for
             .get(&(pk.to_owned(), writing))
             .is_some_and(|until| *until > Instant::now() + Duration::from_secs(1))
     }
@@ -50,12 +56,38 @@ impl Partitions {
         } else {
             READ_UNITS_A_SECOND
         };
-        let until = self.0.entry((pk.to_owned(), writing)).or_insert_with(Instant::now);
+        let until = self
+            .spoken_for
+            .entry((pk.to_owned(), writing))
+            .or_insert_with(Instant::now);
         *until = Instant::now().max(*until) + Duration::from_secs_f64(units / rate);
+
+        let kind = pk.split('#').next().unwrap_or_default();
+        let furthest = self.furthest_ahead.entry(kind.to_owned()).or_default();
+        *furthest = until.duration_since(Instant::now()).max(*furthest);
+    }
+
+    pub(super) fn take_furthest_ahead(&mut self) -> BTreeMap<String, Duration> {
+        std::mem::take(&mut self.furthest_ahead)
+    }
+
+    /// The index partitions that a write touches, one for each item that enters, stays in or leaves the index.
+    pub(super) fn index_partitions(&self, request: &Request) -> Vec<String> {
+        let partition = |item| index_partition(item).or_else(|| self.indexed.get(&Target::of(item)).cloned());
+        request.items_put().filter_map(partition).collect()
+    }
+
+    pub(super) fn note_index(&mut self, committed: &Request) {
+        for item in committed.items_put() {
+            match index_partition(item) {
+                Some(partition) => self.indexed.insert(Target::of(item), partition),
+                None => self.indexed.remove(&Target::of(item)),
+            };
+        }
     }
 
     pub(super) fn exhaust(&mut self, pk: &str, writing: bool, how_long: Duration) {
-        self.0.insert(
+        self.spoken_for.insert(
             (pk.to_owned(), writing),
             Instant::now() + Duration::from_secs(1) + how_long,
         );
@@ -85,11 +117,6 @@ pub(super) fn units(request: &Request, answer: &str) -> (f64, f64) {
     }
 }
 
-/// The index partition that a write of a reservation lands on.
-pub(super) fn index_partition(request: &Request) -> Option<String> {
-    request
-        .items_put()
-        .filter_map(|item| item["due_shard"]["S"].as_str())
-        .map(|shard| format!("index#{shard}"))
-        .next()
+fn index_partition(item: &Value) -> Option<String> {
+    item["due_shard"]["S"].as_str().map(|shard| format!("index#{shard}"))
 }

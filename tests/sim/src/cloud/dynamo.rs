@@ -117,7 +117,10 @@ impl Cloud {
             let target = &request.targets[self.weather.between(0..=request.targets.len() - 1)];
             partitions.exhaust(&target.pk, writing, self.weather.millis(10..=800));
         }
-        let index_is_over = capacity::index_partition(request).is_some_and(|pk| partitions.is_over(&pk, true));
+        let index_is_over = partitions
+            .index_partitions(request)
+            .iter()
+            .any(|pk| partitions.is_over(pk, true));
         let over: Vec<bool> = request
             .targets
             .iter()
@@ -147,9 +150,10 @@ impl Cloud {
         for target in &request.targets {
             partitions.charge(&target.pk, writing, table / request.targets.len() as f64);
         }
-        capacity::index_partition(request)
-            .into_iter()
-            .for_each(|pk| partitions.charge(&pk, true, index));
+        let of_index = partitions.index_partitions(request);
+        for pk in &of_index {
+            partitions.charge(pk, true, index / of_index.len() as f64);
+        }
         self.meter(request.function, |usage| {
             *(if writing {
                 &mut usage.write_units
@@ -171,6 +175,7 @@ impl Cloud {
         };
         self.charge(request, &reply.body);
         if reply.status == 200 {
+            lock(&self.partitions).note_index(request);
             self.record(request);
         }
         reply

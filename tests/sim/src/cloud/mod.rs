@@ -13,6 +13,7 @@ mod tokens;
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::{Arc, Mutex},
+    time::Duration,
 };
 
 use async_trait::async_trait;
@@ -83,6 +84,12 @@ impl Cloud {
     /// What each function has used since this was last called.
     pub fn take_usage(&self) -> BTreeMap<Function, Usage> {
         std::mem::take(&mut lock(&self.usage))
+    }
+
+    /// For each kind of partition, how far ahead one has used its capacity since this was last called. That grows as
+    /// long as a partition is over its limit, and at one second it is throttled.
+    pub fn take_furthest_ahead(&self) -> BTreeMap<String, Duration> {
+        lock(&self.partitions).take_furthest_ahead()
     }
 
     /// The IAM actions that a function has needed on `table`, `index`, `orders` or `chores`.

@@ -9,6 +9,7 @@ mod changes;
 mod desk;
 mod endings;
 mod events;
+mod followers;
 mod offers;
 mod operator;
 mod paybacks;
@@ -19,6 +20,7 @@ use std::{collections::BTreeSet, sync::Arc, time::Duration};
 use buyer::Buyer;
 use desk::Desk;
 pub(crate) use events::announce;
+use followers::Followers;
 use futures_util::future::try_join_all;
 use serde_json::Value;
 use tokio::{
@@ -39,7 +41,7 @@ const FIRST_RUSH: Duration = Duration::from_secs(1);
 const MAX_LAST_BUYERS: usize = 50;
 
 /// What the operator counts, and a long run must have done.
-pub(crate) const OPERATIONS: [&str; 15] = [
+pub(crate) const OPERATIONS: &[&str] = &[
     "added a carriage",
     "added stock",
     "blocked",
@@ -61,11 +63,13 @@ pub(crate) struct Workload {
     world: Arc<World>,
     desks: Vec<Arc<Desk>>,
     rushes: [Instant; 2],
+    followers: Followers,
     journal: Journal,
 }
 
 impl Workload {
     pub(crate) async fn define(world: &Arc<World>) -> anyhow::Result<Self> {
+        let followers = Followers::start(world).await?;
         let sales = offers::define(world).await?;
         let rushes = [FIRST_RUSH, world.weather.millis(5000..=15_000)].map(|after| Instant::now() + after);
         let desk = |sale| Arc::new(Desk::new(world, sale, rushes));
@@ -73,6 +77,7 @@ impl Workload {
             world: world.clone(),
             desks: sales.into_iter().map(desk).collect(),
             rushes,
+            followers,
             journal: Journal::default(),
         })
     }
@@ -101,13 +106,20 @@ impl Workload {
         let start_operator = |desk: &Arc<Desk>| tokio::spawn(operator::run(desk.clone()));
         let operators: Vec<_> = self.desks.iter().map(start_operator).collect();
 
-        for _ in 0..STORM.as_secs() / TICK_IN_STORM.as_secs() {
-            tick_soon(world).await;
-        }
-        weather.calm();
-        // A sale cannot be deleted until the timer has closed its checkouts and sent its refunds.
-        while !operators.iter().all(JoinHandle::is_finished) {
-            tick_soon(world).await;
+        let timer = async {
+            for _ in 0..STORM.as_secs() / TICK_IN_STORM.as_secs() {
+                tick_soon(world).await;
+            }
+            weather.calm();
+            // A sale cannot be deleted until the timer has closed its checkouts and sent its refunds.
+            while !operators.iter().all(JoinHandle::is_finished) {
+                tick_soon(world).await;
+            }
+        };
+        tokio::select! {
+            biased;
+            () = timer => {}
+            error = self.followers.follow() => return Err(error),
         }
 
         self.journal.stories = try_join_all(buyers).await?;
@@ -116,6 +128,7 @@ impl Workload {
 
     /// Once all has settled: everyone reads what they have, and last buyers take what is left.
     pub(crate) async fn finish(mut self) -> anyhow::Result<Journal> {
+        self.followers.wait_for_webhooks().await?;
         self.look_up_everything().await;
         sleep(Duration::from_secs(2)).await;
         let desks = std::mem::take(&mut self.desks);
@@ -133,6 +146,10 @@ impl Workload {
         for desk in desks.iter().filter(|desk| desk.log().deleting.is_none()) {
             self.journal.orders.extend(operator::list_orders(desk).await?);
         }
+        self.followers.catch_up().await?;
+        self.journal.events = self.followers.events;
+        self.journal.subscriptions = self.followers.subscriptions;
+        self.journal.books = followers::close_books(&self.world, desks.iter().map(|desk| desk.sale)).await?;
         for desk in desks {
             self.journal.sales.insert(desk.sale, std::mem::take(&mut desk.log()));
         }

@@ -9,6 +9,7 @@ use tokio::time::sleep;
 
 use super::{blocks, changes, desk::Desk, endings};
 use crate::{
+    OPERATOR, World,
     edition::Edition,
     journal::{Pause, Search},
 };
@@ -59,15 +60,21 @@ async fn set_paused(desk: &Desk, paused: bool) -> anyhow::Result<Timestamp> {
 }
 
 pub(super) async fn list_orders(desk: &Desk) -> anyhow::Result<Vec<Value>> {
-    let mut orders = Vec::new();
+    list(&desk.world, &format!("sales/{}/orders?", desk.sale)).await
+}
+
+/// Every page of a list under `/v1/admin`. `target` is ready for one more parameter.
+pub(super) async fn list(world: &World, target: &str) -> anyhow::Result<Vec<Value>> {
+    let mut items = Vec::new();
     let mut cursor = String::new();
     loop {
-        let path = format!("/orders?cursor={cursor}");
-        let page = desk.order("GET", &path, &Value::Null, None).await?.answer.body;
-        orders.extend(page["items"].as_array().into_iter().flatten().cloned());
-        match page["next"].as_str() {
+        let line = format!("GET /v1/admin/{target}cursor={cursor}");
+        let page = world.insist(OPERATOR, &line, &Value::Null).await;
+        ensure!(page.outcome() == "ok", "{line}: {}", page.body);
+        items.extend(page.body["items"].as_array().into_iter().flatten().cloned());
+        match page.body["next"].as_str() {
             Some(next) => next.clone_into(&mut cursor),
-            None => return Ok(orders),
+            None => return Ok(items),
         }
     }
 }
