@@ -8,6 +8,7 @@ mod events;
 mod listing;
 mod metering;
 mod modelled;
+mod office;
 mod opening;
 mod price;
 mod report;
@@ -35,6 +36,8 @@ enum Part {
     Changes,
     /// Modelled: the feed in a rush of purchases, and reading it at ten times the events
     Events,
+    /// Modelled: look-ups and check-ins
+    Office,
     /// Modelled: an opening's crowd under the storefront's timing rules. Needs Node.js 20
     Opening,
     /// Measured: sales and refusals a second
@@ -68,6 +71,9 @@ struct Args {
     /// How many buy, at 10,000 a second, in `events`
     #[arg(long, default_value_t = 50_000)]
     buyers: usize,
+    /// How many tickets are checked in `office`
+    #[arg(long, default_value_t = 5000)]
+    tickets: usize,
     /// A folder with release builds of `sell` and `bare-sell` [default: build them]
     #[arg(long, value_name = "DIR")]
     binaries: Option<PathBuf>,
@@ -102,6 +108,7 @@ fn main() -> anyhow::Result<ExitCode> {
                 events::reading(&mut report)?;
                 events::rush(&mut report, args.buyers)?;
             }
+            Part::Office => office::run(&mut report, args.tickets)?,
             Part::Opening => opening::run(&mut report)?,
             Part::Rates => real_time()?.block_on(timed::rates::run(&mut report))?,
             Part::Crowds => real_time()?.block_on(timed::crowds::run(&mut report))?,

@@ -108,7 +108,7 @@ fn purchase(report: &mut Report) -> anyhow::Result<()> {
         };
         // The first warms the instances.
         buy(0).await?;
-        report_purchases(report, "A lone purchase", &buy(1).await?, 1, [28.0, 12.0]);
+        report_purchases(report, "A lone purchase", &buy(1).await?, 1, [28.0, 6.0]);
         Ok(())
     })
 }
@@ -136,12 +136,12 @@ fn sale_and_refusal(report: &mut Report) -> anyhow::Result<()> {
         report.modelled(
             "One sale through to its order: write units",
             sale.all.write_units,
-            AtMost(12.0),
+            AtMost(13.0),
         );
         report.modelled(
             "One sale through to its order: read units",
             sale.all.read_units,
-            AtMost(5.0),
+            AtMost(6.0),
         );
 
         cost(&world, request(64, false)?, "sold_out").await?;

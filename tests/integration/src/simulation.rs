@@ -92,6 +92,16 @@ fn a_ledger_without_refunds_is_caught() {
 }
 
 #[test]
+fn two_gates_that_both_admit_are_caught() {
+    assert_caught(Bug::CheckInConditionDropped, "promise 9: item");
+}
+
+#[test]
+fn an_erasure_that_leaves_the_order_is_caught() {
+    assert_caught(Bug::ErasureMissesOrder, "erasure");
+}
+
+#[test]
 fn a_retiming_that_reaches_no_reservation_is_caught() {
     assert_caught_from(21, Bug::JobsMissOrders, "retiming");
 }

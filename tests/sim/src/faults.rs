@@ -108,6 +108,8 @@ pub enum Bug {
     HoldToldBeforeCommit,
     WebhookRetriesForgotten,
     LedgerMissesRefunds,
+    CheckInConditionDropped,
+    ErasureMissesOrder,
 }
 
 /// Decides which faults strike. It starts calm.

@@ -23,6 +23,23 @@ pub(crate) struct Journal {
     pub(crate) events: Vec<Value>,
     pub(crate) subscriptions: Vec<Subscription>,
     pub(crate) books: Books,
+    pub(crate) erasures: Vec<Erasure>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Erasure {
+    pub(crate) buyer: String,
+    pub(crate) asked: Exchange,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Scan {
+    /// Who made it, and no other scan of this reservation.
+    pub(crate) gate: String,
+    pub(crate) item: usize,
+    pub(crate) code: String,
+    pub(crate) is_offline: bool,
+    pub(crate) exchange: Exchange,
 }
 
 /// A webhook, as its receiver knows it.
@@ -80,6 +97,8 @@ pub(crate) struct Block {
     pub(crate) answer: Answer,
     /// Whether it was lifted, or given a time to end.
     pub(crate) ends: bool,
+    /// The name of the wish that asked for it at the counter.
+    pub(crate) offered_to: Option<String>,
 }
 
 /// For the journeys from one stop to the last.
@@ -122,6 +141,26 @@ pub(crate) struct Story {
     pub(crate) cash: Vec<(String, u64)>,
     /// The ids of those that the operator was told `not_found` for, and so returns.
     pub(crate) returned_cash: Vec<String>,
+    /// The id of the payment that went with its request at the counter.
+    pub(crate) counter_payment: Option<String>,
+    /// Each amount that a clerk asked to refund, with every click's answer.
+    pub(crate) compensations: Vec<(u64, Vec<Exchange>)>,
+    pub(crate) scans: Vec<Scan>,
+}
+
+impl Journal {
+    pub(crate) fn may_be_erased_by(&self, buyer: &str, time: Timestamp) -> bool {
+        let mut erasures = self.erasures.iter();
+        erasures.any(|erasure| erasure.buyer == buyer && erasure.asked.sent_at <= time)
+    }
+}
+
+impl Scan {
+    /// Or the problem's code.
+    pub(crate) fn result(&self) -> &str {
+        let answer = &self.exchange.answer;
+        answer.body["result"].as_str().unwrap_or(answer.outcome())
+    }
 }
 
 impl Subscription {

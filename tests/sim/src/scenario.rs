@@ -49,10 +49,12 @@ pub fn expected_hits() -> Vec<String> {
     ]
     .map(|name| format!("model: {name}"));
     let refusals = ["closed", "invalid", "paused", "price_changed"].map(|code| format!("sell answered: {code}"));
+    let scans = ["admitted", "already_used", "revoked"].map(|result| format!("gate answered: {result}"));
     let faults = Fault::ALL.iter().map(|(fault, _)| format!("fault: {fault:?}"));
     faults
         .chain(model)
         .chain(refusals)
+        .chain(scans)
         .chain(OPERATIONS.iter().map(|what| format!("operator: {what}")))
         .chain(paths::RECOVERY_PATHS.iter().map(|path| format!("recovery: {path}")))
         .collect()

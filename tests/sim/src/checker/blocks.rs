@@ -1,6 +1,36 @@
-//! A block is taken once, and lasts until it is lifted or its time is up.
+//! A block is taken once, and lasts until it is lifted or sold, or its time is up.
 
-use super::Run;
+use super::{Run, past::Version, stored::Reservation};
+use crate::journal::Block;
+
+fn sale_of<'a>(run: &'a Run, block: &Block) -> Option<&'a Version> {
+    let mut wins = run.wins();
+    let (_, life) = wins.find(|(story, _)| block.offered_to.as_ref() == Some(&story.name))?;
+    Some(life.first())
+}
+
+/// The sale takes exactly the block's seats and legs, in the write that ends it.
+pub(super) fn sold_whole(run: &Run, broken: &mut Vec<String>) {
+    let seats = |reservation: &Reservation| {
+        let mut seats: Vec<usize> = reservation.live().map(|item| item.slot.seat).collect();
+        seats.sort_unstable();
+        (seats, reservation.legs())
+    };
+    for block in run.journal.sales.values().flat_map(|log| &log.blocks) {
+        let Some(won) = sale_of(run, block) else { continue };
+        let life = block.answer.body["id"].as_str().and_then(|id| run.past.lives.get(id));
+        let ending = life.and_then(|life| life.steps().find(|(_, after)| !after.reservation.is_live()));
+        let is_whole = ending.is_some_and(|(before, after)| {
+            seats(before) == seats(&won.reservation) && after.committed_at == won.committed_at
+        });
+        if !is_whole {
+            broken.push(format!(
+                "block: {} was not sold whole, to {}",
+                block.note, won.reservation.id
+            ));
+        }
+    }
+}
 
 pub(super) fn as_told(run: &Run, broken: &mut Vec<String>) {
     for (sale, log) in run.journal.sales.iter().filter(|(_, log)| log.deleting.is_none()) {
@@ -11,8 +41,9 @@ pub(super) fn as_told(run: &Run, broken: &mut Vec<String>) {
                 .filter(|stored| stored.block.as_ref().is_some_and(|terms| is_it(&terms.note)))
                 .map(|stored| stored.is_live())
                 .collect();
+            let is_sold = sale_of(run, block).is_some();
             let is_sound = match block.answer.outcome() {
-                "ok" => in_force == [!block.ends],
+                "ok" => in_force == [!block.ends && !is_sold],
                 // An earlier try may land after the refusal. `invalid` is for an `until` that passed meanwhile.
                 "sold_out" | "closed" | "invalid" => in_force.len() <= 1,
                 _ => false,

@@ -18,11 +18,14 @@ pub(super) fn expected_answers(run: &Run, broken: &mut Vec<String>) {
 fn has_cause(run: &Run, story: &Story, refusal: &Exchange) -> bool {
     let log = run.log(story.offer.sale);
     let mut editions = log.editions(refusal.sent_at.plus_seconds(-GRACE_SECONDS), refusal.answered_at);
+    let may_be_erased = run.journal.may_be_erased_by(&story.buyer, refusal.answered_at);
     match refusal.answer.outcome() {
         "sold_out" | "seat_taken" | "limit_reached" | "passenger_conflict" | "wrong_state" => true,
         "paused" => log.pause.is_some(),
         "closed" => log.ending().is_some_and(|ending| ending.sent_at <= refusal.answered_at),
-        "not_found" => log.may_be_deleted_by(refusal.answered_at),
+        "not_found" => may_be_erased || log.may_be_deleted_by(refusal.answered_at),
+        "key_reused" => may_be_erased,
+        "not_refundable" => !story.scans.is_empty(),
         "price_changed" => editions.any(|edition| story.amount.is_some_and(|shown| shown != story.cost_in(edition))),
         "invalid" => story.names_stops && editions.any(|edition| edition.renamed),
         _ => false,
@@ -59,7 +62,8 @@ pub(super) fn prices(run: &Run, broken: &mut Vec<String>) {
 }
 
 /// Promise 3. A refusal may miss only a win that landed after it was asked for, which takes an earlier
-/// request whose outcome was unknown, or one at the same time. A deleted sale has forgotten its wins.
+/// request whose outcome was unknown, or one at the same time. A deleted sale has forgotten its wins, and an erased
+/// reservation its request.
 pub(super) fn repeats(run: &Run, broken: &mut Vec<String>) {
     for story in &run.journal.stories {
         let name = &story.name;
@@ -73,7 +77,11 @@ pub(super) fn repeats(run: &Run, broken: &mut Vec<String>) {
         for sell in &story.sells {
             let outcome = sell.answer.outcome();
             let is_refusal = outcome != "won" && !sell.answer.is_transient();
-            let is_forgotten = outcome == "not_found" && run.log(story.offer.sale).may_be_deleted_by(sell.answered_at);
+            let is_forgotten = match outcome {
+                "not_found" => run.log(story.offer.sale).may_be_deleted_by(sell.answered_at),
+                "key_reused" => run.wins_of(story).any(|life| life.last().is_erased()),
+                _ => false,
+            };
             if is_refusal && !is_forgotten && (won_at <= sell.sent_at || story.sells.len() == 1) {
                 broken.push(format!("promise 3: {name} had won, and was told {outcome}"));
             }
@@ -93,16 +101,24 @@ pub(super) fn limits(run: &Run, broken: &mut Vec<String>) {
     }
 }
 
-/// Nobody is seated for a time at which their document travels already. Only a retiming can make two journeys overlap.
+/// Nobody is seated or renamed for a time at which their document travels already. Only a retiming can make two
+/// journeys overlap.
 pub(super) fn real_names(run: &Run, broken: &mut Vec<String>) {
-    let real_names = run.wins().filter(|(story, _)| story.offer.real_name);
-    for seating in real_names.flat_map(|(_, life)| life.seatings()) {
-        let one = &seating.reservation;
-        for other in run.past.lives.values().filter_map(|life| life.before(seating.commit)) {
-            let shared = other.documents().any(|theirs| one.documents().any(|own| own == theirs));
-            let times = one.travel().zip(other.travel());
-            if shared && times.is_some_and(|(own, theirs)| overlap(&own, &theirs)) {
-                broken.push(format!("real name: {} and {} share a document", one.id, other.id));
+    for (_, life) in run.wins().filter(|(story, _)| story.offer.real_name) {
+        for version in &life.0 {
+            let one = &version.reservation;
+            let had: Vec<&str> = life
+                .before(version.commit)
+                .into_iter()
+                .flat_map(Reservation::documents)
+                .collect();
+            let added: Vec<&str> = one.documents().filter(|own| !had.contains(own)).collect();
+            let others = run.past.lives.values().filter_map(|life| life.before(version.commit));
+            for other in others.filter(|other| other.documents().any(|theirs| added.contains(&theirs))) {
+                let times = one.travel().zip(other.travel());
+                if times.is_some_and(|(own, theirs)| overlap(&own, &theirs)) {
+                    broken.push(format!("real name: {} and {} share a document", one.id, other.id));
+                }
             }
         }
     }

@@ -50,7 +50,11 @@ fn events_between(before: Option<&Reservation>, after: &Reservation) -> Vec<(Str
         if after.items.iter().filter(refunded).count() > before.items.iter().filter(refunded).count() {
             kinds.push("refunded");
         }
-        if before.is_live() && reads_otherwise(before, after) {
+        let used = |item: &&Item| item.used_at.is_some();
+        if after.items.iter().filter(used).count() > before.items.iter().filter(used).count() {
+            kinds.push("checked_in");
+        }
+        if has_other_people(before, after) || (before.is_live() && has_moved(before, after)) {
             kinds.push("changed");
         }
     }
@@ -65,8 +69,13 @@ fn events_between(before: Option<&Reservation>, after: &Reservation) -> Vec<(Str
     events
 }
 
-fn reads_otherwise(before: &Reservation, after: &Reservation) -> bool {
-    let differs = |(old, new): (&Item, &Item)| old.slot.seat != new.slot.seat || old.passenger != new.passenger;
+fn has_other_people(before: &Reservation, after: &Reservation) -> bool {
+    let mut items = before.items.iter().zip(&after.items);
+    before.contact != after.contact || items.any(|(old, new)| old.passenger != new.passenger)
+}
+
+fn has_moved(before: &Reservation, after: &Reservation) -> bool {
+    let differs = |(old, new): (&Item, &Item)| old.slot.seat != new.slot.seat;
     before.calls != after.calls
         || before.disruption.is_some() != after.disruption.is_some()
         || before.items.iter().zip(&after.items).any(differs)

@@ -4,7 +4,9 @@
 mod blocks;
 mod buyers;
 mod endings;
+mod erasures;
 mod events;
+mod gates;
 mod ledger;
 mod money;
 mod moves;
@@ -44,6 +46,7 @@ const RULES: &[Rule] = &[
     seats::sold_out,
     money::check,
     money::distinct_tickets,
+    money::amounts_refunded,
     seats::returned,
     endings::cancelled,
     events::of_reservations,
@@ -53,11 +56,20 @@ const RULES: &[Rule] = &[
     events::webhooks,
     ledger::adds_up,
     ledger::is_one_book,
+    gates::admitted_once,
+    gates::told_the_truth,
+    gates::used_stays_used,
+    gates::offline_scans_are_recorded_once,
+    gates::renamed_tickets,
+    erasures::reach_all,
+    erasures::leave_nothing,
+    erasures::look_ups,
     buyers::prices,
     buyers::limits,
     buyers::real_names,
     pauses::nothing_taken,
     blocks::as_told,
+    blocks::sold_whole,
     times::reservations,
     times::itineraries,
     times::searches,

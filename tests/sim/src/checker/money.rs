@@ -4,16 +4,20 @@ use std::collections::BTreeSet;
 
 use super::{
     Run,
+    past::{Life, Version},
     stored::{Payment, Receipt, Refund, Reservation},
 };
-use crate::{journal::Story, stripe::Account};
+use crate::{
+    journal::{Exchange, Story},
+    stripe::Account,
+};
 
 pub(super) fn check(run: &Run, broken: &mut Vec<String>) {
     for (story, life) in run.wins() {
         let reservation = life.last();
         let mut report =
             |fault: String| broken.push(format!("promise 5: {} ({}): {fault}", story.name, reservation.id));
-        all_recorded(story, reservation, run.account, &mut report);
+        all_recorded(story, life, run.account, &mut report);
         tickets(story, reservation, &mut report);
         for receipt in &reservation.payments {
             adds_up(reservation, receipt, run, &mut report);
@@ -30,8 +34,37 @@ pub(super) fn distinct_tickets(run: &Run, broken: &mut Vec<String>) {
     }
 }
 
-fn all_recorded(story: &Story, reservation: &Reservation, account: &Account, report: &mut impl FnMut(String)) {
+/// Each request for an amount counts once, however often it was sent, and only within what was still kept.
+pub(super) fn amounts_refunded(run: &Run, broken: &mut Vec<String>) {
+    for (story, life) in run.wins() {
+        let total = |outcomes: &[&str]| -> u64 {
+            let was_told = |click: &Exchange| outcomes.contains(&click.answer.outcome());
+            let told = story
+                .compensations
+                .iter()
+                .filter(|(_, clicks)| clicks.iter().any(was_told));
+            told.map(|(amount, _)| amount).sum()
+        };
+        // One may have been recorded just before its sale was deleted.
+        let asked = total(&["ok"])..=total(&["ok", "not_found"]);
+        let given = life.last().goodwill;
+        let is_too_much = |(before, after): (&Reservation, &Version)| {
+            after.reservation.goodwill > before.goodwill.max(before.fares_and_fees())
+        };
+        if !asked.contains(&given) || life.steps().any(is_too_much) {
+            broken.push(format!(
+                "promise 5: {} was given {given}, and granted {asked:?}",
+                story.name
+            ));
+        }
+    }
+}
+
+fn all_recorded(story: &Story, life: &Life, account: &Account, report: &mut impl FnMut(String)) {
+    let reservation = life.last();
     let mut taken = story.cash.clone();
+    let at_the_counter = story.counter_payment.clone();
+    taken.extend(at_the_counter.map(|id| (id, life.first().reservation.amount())));
     for session in account.sessions.values() {
         if session["metadata"]["berth_reservation"] == reservation.id && session["payment_status"] == "paid" {
             let id = session["payment_intent"]["id"].as_str().unwrap_or_default();
@@ -107,11 +140,7 @@ fn adds_up(reservation: &Reservation, receipt: &Receipt, run: &Run, report: &mut
         ));
     }
 
-    let kept: u64 = reservation
-        .items
-        .iter()
-        .map(|item| item.fee_kept.unwrap_or(item.amount))
-        .sum();
+    let kept = reservation.fares_and_fees().saturating_sub(reservation.goodwill);
     let entitled = if receipt.applied {
         amount.checked_sub(kept)
     } else {

@@ -46,7 +46,7 @@ pub(super) fn content(run: &Run, broken: &mut Vec<String>) {
         let entry = json!({
             "id": format!("o-{id}"),
             "sale": sale,
-            "buyer": story.buyer,
+            "buyer": if reservation.is_erased() { "erased" } else { &story.buyer },
             "amount": life.first().reservation.amount(),
             "currency": "EUR",
         });

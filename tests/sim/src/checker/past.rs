@@ -10,7 +10,7 @@ use crate::cloud::Put;
 
 #[derive(Default)]
 pub(super) struct Past {
-    /// A reservation's id for each time that its order was put.
+    /// A reservation's id for each time that its order was put, other than to erase its buyer.
     pub(super) orders_written: Vec<String>,
     /// Of every reservation and block, by id.
     pub(super) lives: BTreeMap<String, Life>,
@@ -97,6 +97,20 @@ impl Life {
         Some(&version.reservation)
     }
 
+    /// What it was at some moment from `start` to `end`.
+    pub(super) fn during(&self, start: Timestamp, end: Timestamp) -> impl Iterator<Item = &Reservation> {
+        let replaced_at = self
+            .0
+            .iter()
+            .skip(1)
+            .map(|next| next.committed_at)
+            .chain([Timestamp::MAX]);
+        let versions = self.0.iter().zip(replaced_at);
+        versions
+            .filter(move |(version, replaced_at)| version.committed_at <= end && start <= *replaced_at)
+            .map(|(version, _)| &version.reservation)
+    }
+
     fn tenures(&self) -> impl Iterator<Item = (Seat, Tenure)> {
         let successors = self.0.iter().skip(1).map(|next| (next.commit, next.visible_at));
         let ends = successors.chain([(usize::MAX, Timestamp::MAX)]);
@@ -120,7 +134,9 @@ impl Past {
         let mut past = Self::default();
         for (commit, put) in history.iter().enumerate() {
             match Row::read(&put.item) {
-                Some(Row::Order(order)) => past.orders_written.push(order.reservation),
+                Some(Row::Order(order)) if !past.is_erasing(&order.reservation, put) => {
+                    past.orders_written.push(order.reservation)
+                }
                 Some(Row::Job(job)) => drop(past.jobs_ended_at.insert(job.id, put.committed_at)),
                 Some(Row::Reservation(reservation)) => {
                     let life = past.lives.entry(reservation.id.clone()).or_default();
@@ -148,6 +164,14 @@ impl Past {
             past.tenures.entry(seat).or_default().push(tenure);
         }
         past
+    }
+
+    /// Whether this reservation was erased in the transaction of `put`.
+    fn is_erasing(&self, id: &str, put: &Put) -> bool {
+        let last_step = self.lives.get(id).and_then(|life| life.steps().last());
+        last_step.is_some_and(|(before, after)| {
+            !before.is_erased() && after.reservation.is_erased() && after.committed_at == put.committed_at
+        })
     }
 
     /// Blocks and jobs write the settings too, and change nothing of the sale.

@@ -19,6 +19,8 @@ pub(super) struct Stored {
     /// The ids on the operator's list of refunds.
     pub(super) listed_refunds: Vec<String>,
     pub(super) jobs: Vec<Job>,
+    /// A reservation's id and a kind of handle, for each entry.
+    pub(super) look_ups: Vec<(String, String)>,
     /// Of all itineraries: the document's hash, the reservation and its times.
     pub(super) journeys: BTreeSet<(String, String, Travel)>,
 }
@@ -38,6 +40,7 @@ pub(super) enum Row {
     FeedPage(Vec<Appended>),
     /// Its key.
     LedgerEntry(String),
+    LookUp(String, String),
 }
 
 #[derive(Debug)]
@@ -91,7 +94,28 @@ pub(super) struct Reservation {
     /// Set until its order is written.
     pub(super) resend_at: Option<Timestamp>,
     pub(super) block: Option<BlockTerms>,
+    #[serde(default)]
+    pub(super) contact: Value,
+    /// The sum of the amounts that staff have refunded.
+    #[serde(default)]
+    pub(super) goodwill: u64,
+    #[serde(default)]
+    pub(super) history: Vec<Entry>,
     deleted_at: Option<Timestamp>,
+    erased_at: Option<Timestamp>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Entry {
+    pub(super) event: String,
+    pub(super) detail: Option<String>,
+    by: Option<String>,
+}
+
+impl Entry {
+    pub(super) fn is(&self, event: &str, by: &str) -> bool {
+        self.event == event && self.by.as_deref() == Some(by)
+    }
 }
 
 #[derive(Debug, PartialEq, Deserialize)]
@@ -144,6 +168,7 @@ pub(super) struct Item {
     pub(super) amount: u64,
     pub(super) ticket: Option<String>,
     pub(super) fee_kept: Option<u64>,
+    pub(super) used_at: Option<Timestamp>,
 }
 
 #[derive(Deserialize)]
@@ -204,6 +229,21 @@ impl Reservation {
     /// Whether it is what is left of a reservation whose sale was deleted.
     pub(super) fn is_remains(&self) -> bool {
         self.deleted_at.is_some()
+    }
+
+    pub(super) fn is_erased(&self) -> bool {
+        self.erased_at.is_some()
+    }
+
+    pub(super) fn was_last_touched_by(&self, staff: &str) -> bool {
+        self.history
+            .last()
+            .is_some_and(|entry| entry.by.as_deref() == Some(staff))
+    }
+
+    /// The fares and fees that refunding items has not given up.
+    pub(super) fn fares_and_fees(&self) -> u64 {
+        self.items.iter().map(|item| item.fee_kept.unwrap_or(item.amount)).sum()
     }
 
     pub(super) fn is_for(&self, name: &str) -> bool {
@@ -274,6 +314,7 @@ impl Row {
                 let events = page["events"].as_array()?.iter();
                 Some(Self::FeedPage(events.filter_map(Appended::read).collect()))
             }
+            ["lookup", kind, _] => Some(Self::LookUp(sk.to_owned(), kind.to_owned())),
             ["ledger", ..] => Some(Self::LedgerEntry(format!("{pk} / {sk}"))),
             _ => None,
         }
@@ -289,6 +330,7 @@ impl Stored {
                 Row::Order(order) => stored.orders.push(order),
                 Row::Seat(seat, mask) => drop(stored.masks.insert(seat, mask)),
                 Row::ListedRefund(id) => stored.listed_refunds.push(id),
+                Row::LookUp(id, kind) => stored.look_ups.push((id, kind)),
                 Row::Job(job) => stored.jobs.push(job),
                 Row::Itinerary(document, itinerary) => {
                     let journey = |(reservation, travel)| (document.clone(), reservation, travel);

@@ -47,6 +47,10 @@ impl Cloud {
             Bug::HoldToldBeforeCommit if by_sell => self.tell_of_hold(&request),
             Bug::WebhookRetriesForgotten if is_put && request.targets[0].sk.starts_with("retry#") => return done(),
             Bug::LedgerMissesRefunds if is_put && is_refund_entry(&request) => return done(),
+            Bug::CheckInConditionDropped if is_put && is_check_in(&request.body["Item"]) => {
+                drop_condition(&mut request.body, |_| true);
+            }
+            Bug::ErasureMissesOrder if request.is_transaction() => return self.dynamo(without_orders(request)).await,
             _ => {}
         }
         self.dynamo(request).await
@@ -125,6 +129,25 @@ fn doc(item: &Value) -> Value {
 
 fn is_refund_entry(put: &Request) -> bool {
     put.touches("ledger#") && doc(&put.body["Item"])["kind"] == "refund"
+}
+
+fn is_check_in(item: &Value) -> bool {
+    let reservation = doc(item);
+    let last_step = list(&reservation["history"]).last();
+    last_step.is_some_and(|step| step["event"] == "checked_in")
+}
+
+/// Only an erasure writes an order in a transaction.
+fn without_orders(mut transaction: Request) -> Request {
+    if let Some(actions) = transaction.body["TransactItems"].as_array_mut() {
+        actions.retain(|action| !Target::of(&action["Put"]["Item"]).pk.starts_with("orders#"));
+    }
+    Request::new(
+        transaction.function,
+        transaction.operation,
+        transaction.body,
+        transaction.sent_at,
+    )
 }
 
 fn seat_puts(request: &mut Request) -> impl Iterator<Item = &mut Value> {

@@ -1,6 +1,6 @@
 //! One buyer's behaviour: wishing, repeating, paying early or late or twice, cancelling, refunding and being moved.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use berth_domain::Timestamp;
 use futures_util::future::{join, join_all};
@@ -13,6 +13,7 @@ use tokio::{
 use super::{
     TICK_IN_STORM, announce,
     desk::Desk,
+    office::CLERK,
     paybacks,
     wishes::{Wish, seat_list, side_by_side},
 };
@@ -26,12 +27,15 @@ use crate::{
 const MAX_REPEATS: usize = 30;
 
 pub(super) struct Buyer {
-    world: Arc<World>,
-    desk: Arc<Desk>,
+    pub(super) world: Arc<World>,
+    pub(super) desk: Arc<Desk>,
     pub(super) story: Story,
     body: Value,
     keyed: bool,
     sends_amount: bool,
+    at_the_counter: bool,
+    /// Each that it has ever been shown, with its item.
+    pub(super) tickets: BTreeSet<(usize, String)>,
     /// Empty until the door has given one.
     url: String,
     /// What goes on meanwhile, and must end before the run is judged.
@@ -47,6 +51,8 @@ impl Buyer {
             body: wish.body,
             keyed: wish.keyed,
             sends_amount: wish.sends_amount,
+            at_the_counter: wish.at_the_counter,
+            tickets: BTreeSet::new(),
             url: String::new(),
             side_tasks: Vec::new(),
         }
@@ -60,7 +66,8 @@ impl Buyer {
             1
         };
         let key = Some(self.story.name.as_str()).filter(|_| self.keyed);
-        let click = || self.world.sell(&self.story.buyer, &self.url, &self.body, key);
+        let who = if self.at_the_counter { CLERK } else { &self.story.buyer };
+        let click = || self.world.sell(who, &self.url, &self.body, key);
         let exchanges = join_all((0..clicks).map(|_| self.world.timed(click()))).await;
         self.story.sells.extend(exchanges);
         self.story.sells[self.story.sells.len() - 1].answer.clone()
@@ -68,6 +75,9 @@ impl Buyer {
 
     /// Waits at the door while the sale is paused. `None` if it has ended.
     async fn sell_url(&self) -> Option<String> {
+        if self.at_the_counter {
+            return Some(format!("/v1/admin/sales/{}/sell", self.story.offer.sale));
+        }
         let door = format!("POST /v1/sales/{}/expose-url", self.story.offer.sale);
         for _ in 0..MAX_REPEATS {
             let exposure = self.world.insist(&self.story.buyer, &door, &Value::Null).await;
@@ -102,11 +112,11 @@ impl Buyer {
         (answer.outcome() == "won").then_some(answer.body)
     }
 
-    async fn hear(&self, who: &str, line: String, body: &Value) -> Exchange {
+    pub(super) async fn hear(&self, who: &str, line: String, body: &Value) -> Exchange {
         self.world.timed(self.world.insist(who, &line, body)).await
     }
 
-    async fn look(&mut self, id: &str) {
+    pub(super) async fn look(&mut self, id: &str) {
         let news = self
             .hear(&self.story.buyer, format!("GET /v1/reservations/{id}"), &Value::Null)
             .await;
@@ -125,7 +135,9 @@ impl Buyer {
         let amount = won["amount"].as_u64().unwrap_or(0);
         for step in 0..self.world.weather.between(0..=5) {
             self.linger(if step == 0 { 1500 } else { 4000 }).await;
-            match (step, self.world.weather.between(0..=11)) {
+            // What is paid at the counter has had its first step.
+            let step = step + usize::from(self.story.counter_payment.is_some());
+            match (step, self.world.weather.between(0..=if step == 0 { 11 } else { 17 })) {
                 (0, 0..=4) | (_, 0) => self.pay_by_card(id).await,
                 (0, 5) | (1.., 1 | 2) => self.pay_cash(id, amount).await,
                 (0, 6 | 7) | (1.., 3) => self.undo(id, "cancel").await,
@@ -133,6 +145,10 @@ impl Buyer {
                 (0, 9) => self.pay_as_it_expires(&won).await,
                 (1.., 4..=6) => self.undo(id, "refund").await,
                 (_, 10) if self.story.offer.is_train() => self.be_reseated(id, step).await,
+                (_, 12..=14) => self.show_ticket(id).await,
+                (_, 15) => self.be_renamed(id, step).await,
+                (_, 16) => self.be_compensated(id, amount, step).await,
+                (_, 17) => self.change_contact(id, step).await,
                 _ if self.keyed => drop(self.sell().await),
                 _ => {}
             }
@@ -185,9 +201,10 @@ impl Buyer {
             self.story.seats_named.push(seats);
         }
 
-        let call = World::request(OPERATOR, &format!("POST /v1/admin/reservations/{id}/reseat"), &body);
-        let call = World::keyed(call, Some(&step.to_string()));
-        let moved = self.world.timed(self.world.insist_on(call)).await;
+        let line = format!("POST /v1/admin/reservations/{id}/reseat");
+        let moved = self
+            .insist_with_key(OPERATOR, &line, &body, Some(&step.to_string()))
+            .await;
         if moved.answer.outcome() == "ok" {
             self.desk.count("reseated a reservation");
         }

@@ -10,7 +10,7 @@ use crate::{
     OPERATOR, START, World,
     edition::Edition,
     faults::lock,
-    journal::{Change, Exchange, SaleLog},
+    journal::{Change, Exchange, SaleLog, Story},
 };
 
 pub(super) struct Desk {
@@ -21,6 +21,8 @@ pub(super) struct Desk {
     log: Mutex<SaleLog>,
     /// The URLs of checkouts that buyers were given and left.
     pub(super) abandoned: Mutex<Vec<String>>,
+    /// The wishes for its blocks.
+    pub(super) block_sales: Mutex<Vec<Story>>,
 }
 
 impl Desk {
@@ -40,6 +42,7 @@ impl Desk {
                 ..SaleLog::default()
             }),
             abandoned: Mutex::default(),
+            block_sales: Mutex::default(),
         }
     }
 

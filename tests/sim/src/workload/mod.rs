@@ -8,9 +8,11 @@ mod buyer;
 mod changes;
 mod desk;
 mod endings;
+mod erasures;
 mod events;
 mod followers;
 mod offers;
+mod office;
 mod operator;
 mod paybacks;
 mod wishes;
@@ -32,6 +34,7 @@ use wishes::Wish;
 use crate::{
     Answer, World,
     edition::Offer,
+    faults::lock,
     journal::{Exchange, Journal},
 };
 
@@ -51,9 +54,13 @@ pub(crate) const OPERATIONS: &[&str] = &[
     "delayed a train",
     "deleted a sale",
     "emptied a carriage",
+    "erased a buyer",
     "lifted a block",
+    "refunded an amount",
+    "renamed a passenger",
     "renamed stops",
     "reseated a reservation",
+    "sold a block",
     "was paid for a deleted sale",
     "withdrew a carriage",
     "withdrew a class",
@@ -106,6 +113,8 @@ impl Workload {
         let start_operator = |desk: &Arc<Desk>| tokio::spawn(operator::run(desk.clone()));
         let operators: Vec<_> = self.desks.iter().map(start_operator).collect();
 
+        let erasing = tokio::spawn(erasures::erase_some(world.clone()));
+
         let timer = async {
             for _ in 0..STORM.as_secs() / TICK_IN_STORM.as_secs() {
                 tick_soon(world).await;
@@ -123,6 +132,10 @@ impl Workload {
         }
 
         self.journal.stories = try_join_all(buyers).await?;
+        self.journal.erasures = erasing.await??;
+        for desk in &self.desks {
+            self.journal.stories.append(&mut lock(&desk.block_sales));
+        }
         try_join_all(operators).await?.into_iter().collect()
     }
 
@@ -164,8 +177,9 @@ impl Workload {
             let sent_at = self.world.clock.now();
             let list = self.world.ask(&buyer, "GET /v1/reservations", &Value::Null).await;
             for reservation in list.body["items"].as_array().into_iter().flatten() {
-                let name = &reservation["items"][0]["passenger"]["name"];
-                let Some(story) = stories.iter_mut().find(|story| *name == story.name) else {
+                let name = reservation["items"][0]["passenger"]["name"].as_str();
+                let first_name = name.and_then(|name| name.split(" renamed").next());
+                let Some(story) = stories.iter_mut().find(|story| first_name == Some(&story.name)) else {
                     continue;
                 };
                 story.news.push(Exchange {

@@ -15,7 +15,7 @@ use crate::{
 };
 
 pub(super) async fn run(desk: Arc<Desk>) -> anyhow::Result<()> {
-    let desk = &*desk;
+    let desk = &desk;
     tokio::try_join!(biased; pause_and_resume(desk), blocks::block_and_lift(desk), change_and_end(desk))?;
     Ok(())
 }

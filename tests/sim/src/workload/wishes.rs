@@ -16,6 +16,15 @@ pub(super) struct Wish {
     pub(super) keyed: bool,
     /// Whether the total that the buyer was shown goes with the request.
     pub(super) sends_amount: bool,
+    pub(super) at_the_counter: bool,
+}
+
+pub(super) fn any_buyer(weather: &Weather) -> String {
+    format!("buyer {}", weather.between(1..=BUYERS))
+}
+
+pub(super) fn any_document(weather: &Weather) -> String {
+    format!("D{}", weather.between(0..=DOCUMENTS - 1))
 }
 
 impl Wish {
@@ -42,12 +51,28 @@ impl Wish {
             seats_named: Vec::new(),
             cash: Vec::new(),
             returned_cash: Vec::new(),
+            counter_payment: None,
+            compensations: Vec::new(),
+            scans: Vec::new(),
         };
         Self {
             story,
             body,
             keyed: false,
             sends_amount: false,
+            at_the_counter: false,
+        }
+    }
+
+    /// A clerk asks for it in its buyer's name, and has mostly taken the money.
+    pub(super) fn take_to_the_counter(&mut self, weather: &Weather) {
+        self.at_the_counter = true;
+        self.keyed = true;
+        self.body["buyer"] = self.story.buyer.as_str().into();
+        if weather.chance(0.7) {
+            let payment_id = format!("{}/counter", self.story.name);
+            self.body["payment"] = json!({"payment_id": payment_id});
+            self.story.counter_payment = Some(payment_id);
         }
     }
 
@@ -65,9 +90,15 @@ impl Wish {
         let most = if offer.seats > 20 { 20 } else { 3 };
         let quantity = [1, most, weather.between(1..=most)][weather.between(0..=2)];
         let mut wish = Self::plain(name, offer, from..to, quantity);
-        wish.story.buyer = format!("buyer {}", weather.between(1..=BUYERS));
+        wish.story.buyer = any_buyer(weather);
         wish.keyed = weather.chance(0.8);
         wish.sends_amount = weather.chance(0.4);
+        if weather.chance(0.3) {
+            wish.body["contact"] = json!({"email": format!("{}@first.example", wish.story.name)});
+        }
+        if weather.chance(0.2) {
+            wish.take_to_the_counter(weather);
+        }
 
         let first_document = weather.between(1..=DOCUMENTS);
         for place in (0..quantity).filter(|_| offer.real_name) {
