@@ -158,6 +158,13 @@ Resources:
       ApiId: !Ref Api
       Target: !Sub integrations/${Query}
       AuthorizationType: NONE
+  QuoteRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: POST /v1/sales/{sale}/quote
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Query}
+      AuthorizationType: NONE
   AvailabilityRoute:
     Type: AWS::ApiGatewayV2::Route
     Properties:

@@ -18,6 +18,7 @@ pub fn routes() -> Routes<Engine> {
         .with(routes!(about::get_ticket_keys))
         .with(routes!(sales::list_sales))
         .with(routes!(sales::get_sale))
+        .with(routes!(sales::quote))
         .with(routes!(stock::get_availability))
         .with(routes!(stock::list_seats))
         .with(routes!(timetable::list_journeys))

@@ -44,16 +44,16 @@ pub(crate) async fn get_availability(
     let sale = catalog::sale(&engine, &id).await?;
     let stocks = sale.stocks_of(filter.class.as_deref())?;
     let span = filter.span(&sale)?;
-    let counts = availability::count(&engine, &stocks, span).await?;
+    let counts = availability::count(&engine, &sale, &stocks, span).await?;
 
     let as_of = counts
         .iter()
-        .map(|count| count.as_of)
+        .map(|count| count.as_of())
         .fold(engine.now(), Timestamp::min);
     let classes = stocks
         .into_iter()
         .zip(counts)
-        .map(|(stock, count)| ClassView::new(stock, span, count))
+        .map(|(stock, count)| ClassView::new(&sale, stock.class, span, &count, engine.now()))
         .collect();
     cache.answer(&AvailabilityView { as_of, classes }, engine.now().millis_since(as_of))
 }

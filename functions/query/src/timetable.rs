@@ -38,7 +38,7 @@ pub(crate) async fn list_journeys(
     let started = engine.now();
     let journeys = browse::journeys(&engine, &search.from, &search.to, date(&search.date)?, &page.paging()?).await?;
     let counts = journeys.items.iter().flat_map(|journey| &journey.counts);
-    let as_of = counts.map(|count| count.as_of).fold(started, Timestamp::min);
+    let as_of = counts.map(|count| count.as_of()).fold(started, Timestamp::min);
     cache.answer(
         &List::of(&journeys, |journey| JourneyView::new(journey, started)),
         engine.now().millis_since(as_of),

@@ -48,7 +48,11 @@ pub enum ContactField {
 }
 
 impl Contact {
-    pub(crate) fn check(&self) -> Result<(), Invalid> {
+    /// A form sends what was not filled in as blank, which is the same as leaving it out.
+    pub(crate) fn checked(mut self) -> Result<Self, Invalid> {
+        for field in [&mut self.name, &mut self.email, &mut self.phone] {
+            field.take_if(|given| given.trim().is_empty());
+        }
         if let Some(name) = &self.name {
             text::check("contact.name", name, 200)?;
         }
@@ -64,24 +68,26 @@ impl Contact {
             text::check("contact.phone", phone, 64)?;
             Invalid::unless(phone.contains(char::is_numeric), "contact.phone", "must have a digit")?;
         }
-        self.address.as_ref().map_or(Ok(()), Address::check)
+        self.address.as_ref().map_or(Ok(()), Address::check).map(|()| self)
+    }
+
+    pub(crate) fn has(&self, field: ContactField) -> bool {
+        match field {
+            ContactField::Email => self.email.is_some(),
+            ContactField::Phone => self.phone.is_some(),
+            ContactField::Address => self.address.is_some(),
+        }
     }
 
     /// Names the first of the `needed` that it lacks.
     pub fn check_has(&self, needed: &[ContactField]) -> Result<(), Invalid> {
-        for field in needed {
-            let (name, is_there) = match field {
-                ContactField::Email => ("contact.email", self.email.is_some()),
-                ContactField::Phone => ("contact.phone", self.phone.is_some()),
-                ContactField::Address => ("contact.address", self.address.is_some()),
-            };
-            Invalid::unless(
-                is_there,
-                name,
-                "is needed before paying in this sale; PATCH the reservation with it",
-            )?;
+        match needed.iter().find(|field| !self.has(**field)) {
+            Some(field) => Err(Invalid::new(
+                format_args!("contact.{}", text::word(field)),
+                "is needed for paying in this sale; PATCH the reservation with a contact that has it",
+            )),
+            None => Ok(()),
         }
-        Ok(())
     }
 }
 
@@ -117,7 +123,8 @@ mod tests {
     fn check(contact: &Value) -> Result<(), String> {
         let contact = crate::json::parse::<Contact>(contact.to_string().as_bytes());
         contact
-            .and_then(|contact| contact.check())
+            .and_then(Contact::checked)
+            .map(drop)
             .map_err(|invalid| invalid.field)
     }
 
@@ -125,7 +132,7 @@ mod tests {
     fn people_of_any_country_pass() {
         for contact in [
             json!({"name": "Sukarno", "email": "用户@例子.中国", "phone": "٠٥٠ ١٢٣ ٤٥٦٧"}),
-            json!({"email": "o'neil+shop@localhost", "phone": "+1 (800) FLOWERS ext. 2"}),
+            json!({"name": "", "email": "o'neil+shop@localhost", "phone": "+1 (800) FLOWERS ext. 2"}),
             json!({"address": {"lines": ["De la iglesia 200 m al sur", ""], "city": "Å", "postal_code": "", "country": "Costa Rica"}}),
         ] {
             assert_eq!(check(&contact), Ok(()), "{contact}");

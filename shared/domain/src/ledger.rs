@@ -30,4 +30,9 @@ pub struct LedgerEntry {
     /// The member of staff who moved it, if one did.
     #[schema(required)]
     pub by: Option<BuyerId>,
+    /// The reservation's.
+    #[schema(required)]
+    pub offer: Option<String>,
+    /// The passenger type of each of its items that has one.
+    pub types: Vec<String>,
 }

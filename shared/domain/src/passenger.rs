@@ -31,8 +31,12 @@ pub struct Document {
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PassengerRequest {
+    /// With a `type`, it is needed only in a real-name sale.
     #[schema(min_length = 1, max_length = 100)]
-    name: String,
+    name: Option<String>,
+    /// One of the sale's `passenger_types`. Without it they pay in full.
+    #[serde(rename = "type")]
+    pub(crate) kind: Option<String>,
     /// Required in a real-name sale. Only a keyed hash and the last characters are kept.
     #[serde(default)]
     #[schema(min_length = 1, max_length = 64)]
@@ -42,7 +46,12 @@ pub struct PassengerRequest {
 impl PassengerRequest {
     /// `index` is its place in the request.
     pub(crate) fn resolve(&self, index: usize, real_name: bool, key: &Secret) -> Result<Option<Passenger>, Invalid> {
-        text::check(format_args!("passengers[{index}].name"), &self.name, 100)?;
+        let field = format_args!("passengers[{index}].name");
+        let Some(name) = &self.name else {
+            let may_be_nameless = self.kind.is_some() && self.document.is_none() && !real_name;
+            return Invalid::unless(may_be_nameless, field, "is required").map(|()| None);
+        };
+        text::check(field, name, 100)?;
         let field = format_args!("passengers[{index}].document");
         match &self.document {
             Some(number) => {
@@ -52,7 +61,7 @@ impl PassengerRequest {
             None => Invalid::unless(!real_name, field, "is required in a real-name sale")?,
         }
         Ok(Some(Passenger {
-            name: self.name.clone(),
+            name: name.clone(),
             document: self.document.as_ref().map(|number| Document::new(number, key)),
         }))
     }
@@ -62,7 +71,7 @@ impl PassengerRequest {
         let shown = passenger
             .and_then(|passenger| passenger.document.as_ref())
             .map(Document::shown);
-        Some(&self.name) == passenger.map(|passenger| &passenger.name)
+        self.name.as_ref() == passenger.map(|passenger| &passenger.name)
             && (self.document.is_none() || self.document == shown)
     }
 }

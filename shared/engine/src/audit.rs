@@ -44,6 +44,7 @@ async fn sale_fact(engine: &Engine, sale: &Sale) -> Result<SaleFact> {
         cancelled: sale.is_cancelled(),
         cancellation_done: cancelling.is_some_and(|job| job.is_done()),
         caught_up: catch_up::is_done(engine).await?,
+        quotas: sale.quotas().map(Into::into).collect(),
     })
 }
 

@@ -1,11 +1,15 @@
 //! Counts what is free, for the public.
 
-use berth_domain::{Span, Timestamp, sale::Stock};
+use berth_domain::{Sale, Span, Timestamp, sale::Stock};
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 use crate::{
     Engine, Result,
-    support::{directory, memory::FRESH, stock_reads},
+    support::{
+        directory,
+        memory::{FRESH, fresh_from},
+        quota, stock_reads,
+    },
 };
 
 /// Up to here a class is counted seat by seat.
@@ -26,13 +30,45 @@ pub struct Availability {
     pub as_of: Timestamp,
 }
 
+#[derive(Debug, Clone)]
+pub struct ClassCount {
+    pub seats: Availability,
+    /// For each of its offers, what is left of its quota if it has one.
+    pub quotas: Vec<Option<Availability>>,
+}
+
+impl ClassCount {
+    pub fn as_of(&self) -> Timestamp {
+        let quotas = self.quotas.iter().flatten().map(|quota| quota.as_of);
+        quotas.fold(self.seats.as_of, Timestamp::min)
+    }
+}
+
 /// One count for each class.
-pub async fn count(engine: &Engine, stocks: &[Stock<'_>], span: Span) -> Result<Vec<Availability>> {
-    let counts: Vec<_> = stocks.iter().map(|stock| count_class(engine, *stock, span)).collect();
+pub async fn count(engine: &Engine, sale: &Sale, stocks: &[Stock<'_>], span: Span) -> Result<Vec<ClassCount>> {
+    let counts: Vec<_> = stocks
+        .iter()
+        .map(|stock| count_class(engine, sale, *stock, span))
+        .collect();
     stream::iter(counts).buffered(CLASSES_AT_ONCE).try_collect().await
 }
 
-async fn count_class(engine: &Engine, stock: Stock<'_>, span: Span) -> Result<Availability> {
+async fn count_class(engine: &Engine, sale: &Sale, stock: Stock<'_>, span: Span) -> Result<ClassCount> {
+    let seats = count_free(engine, stock.for_journey(span, engine.now()), span).await?;
+    let mut quotas = Vec::new();
+    for offer in &stock.class.offers {
+        quotas.push(match sale.quota(&stock.class.id, &offer.id) {
+            Some(quota) => {
+                let units = quota::on_sale(engine, sale, quota, fresh_from()).await?;
+                Some(count_free(engine, units.value, Span::UNIT).await?)
+            }
+            None => None,
+        });
+    }
+    Ok(ClassCount { seats, quotas })
+}
+
+async fn count_free(engine: &Engine, stock: Stock<'_>, span: Span) -> Result<Availability> {
     if stock.plan.seats() > EXACT_SEATS {
         return estimate(engine, stock, span).await;
     }
@@ -88,7 +124,7 @@ async fn open_blocks(engine: &Engine, stock: Stock<'_>, span: Span) -> Result<(V
         None => directory::read(engine, stock, &numbers).await?,
     };
     let may_fit = |block: &u32| {
-        stock.plan.has_seats_on_sale(*block) && pages[stock.plan.page_of(*block) as usize].value.may_fit(*block, span)
+        stock.has_seats_on_sale(*block) && pages[stock.plan.page_of(*block) as usize].value.may_fit(*block, span)
     };
     let as_of = pages.iter().map(|page| page.as_of).fold(engine.now(), Timestamp::min);
     Ok(((0..stock.plan.blocks()).filter(may_fit).collect(), as_of))

@@ -7,7 +7,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 
 use crate::{
     Engine, Error, Paged, Paging, Result, SaleFilter,
-    availability::{self, Availability},
+    availability::{self, ClassCount},
     catalog,
 };
 
@@ -23,7 +23,7 @@ pub struct Journey {
     pub span: Span,
     pub stops: [TicketStop; 2],
     /// One for each class.
-    pub counts: Vec<Availability>,
+    pub counts: Vec<ClassCount>,
 }
 
 /// A sale in a list.
@@ -118,7 +118,7 @@ pub async fn journeys(
 }
 
 async fn counted(engine: &Engine, sale: Sale, span: Span, stops: [TicketStop; 2]) -> Result<Journey> {
-    let counts = availability::count(engine, &sale.stocks_of(None)?, span).await?;
+    let counts = availability::count(engine, &sale, &sale.stocks_of(None)?, span).await?;
     Ok(Journey {
         sale,
         span,

@@ -5,13 +5,12 @@ use berth_domain::{
     reservation::{ContactPatch, ReservationPatch},
 };
 
-use crate::{Engine, Result, support::step};
+use crate::{Engine, Result, catalog, support::step};
 
 pub async fn as_buyer(engine: &Engine, reservation: Reservation, patch: &ContactPatch) -> Result<Reservation> {
-    step::try_take(engine, reservation, |reservation, now| {
-        reservation.edit_contact(patch, now)
-    })
-    .await
+    let sale = catalog::sale(engine, &reservation.first().sale).await?;
+    let edit = |reservation: &mut Reservation, now| reservation.edit_contact(patch, &sale.definition().collect, now);
+    step::try_take(engine, reservation, edit).await
 }
 
 pub async fn as_staff(

@@ -72,7 +72,7 @@ pub async fn pay(
     Err(Error::OutOfTries)
 }
 
-/// Tries the seats that the hold had, and then any of its class. The sale is read afresh, since the refund that
+/// Tries the seats that the hold had, and then any of its class, with its quota won again. The sale is read afresh, since the refund that
 /// follows from a pause cannot be taken back.
 async fn retake(engine: &Engine, expired: &Reservation, payment: &Payment, session: Option<&str>) -> Result<Retaken> {
     let segment = expired.first();
@@ -96,7 +96,10 @@ async fn retake(engine: &Engine, expired: &Reservation, payment: &Payment, sessi
     }
     let place = |seats: &[u32]| confirmed.seated(stock.plan, seats);
 
-    let any_seats = Wish::any(&segment.class, segment.span, segment.items.len());
+    let any_seats = Wish {
+        offer: segment.offer.clone(),
+        ..Wish::any(&segment.class, segment.span, segment.items.len())
+    };
     let same_seats = Wish {
         seats: segment.items.iter().map(|item| item.slot.seat).collect(),
         ..any_seats.clone()

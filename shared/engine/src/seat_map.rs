@@ -60,7 +60,7 @@ pub async fn free_seats<'a>(
     let mut as_of = engine.now();
     for run in runs.items {
         let blocks = run.blocks();
-        let masks = stock_reads::masks(engine, run.stock, &blocks).await?;
+        let masks = stock_reads::masks(engine, run.stock.for_journey(span, engine.now()), &blocks).await?;
         let first = run.stock.plan.seats_of(blocks[0]).start;
         for (index, mask) in (first..)
             .zip(masks.all())

@@ -158,7 +158,15 @@ impl Store {
         let (roles, writes): (Vec<Role>, Vec<Write>) = writes.into_iter().unzip();
         let causes = self.transact(writes, guard.send_by).await?;
         let role = |index: usize| roles.get(index).copied().unwrap_or(Role::Follower);
-        interpret(causes.into_iter().map(|(index, cause)| (role(index), cause)))
+        let payment_field = if guard.counter_key.is_some() {
+            "payment.payment_id"
+        } else {
+            "payment_id"
+        };
+        interpret(
+            causes.into_iter().map(|(index, cause)| (role(index), cause)),
+            payment_field,
+        )
     }
 }
 
@@ -275,7 +283,7 @@ fn page_writes(changes: &[Change]) -> impl Iterator<Item = (Role, Write)> {
 
 /// While the reservation's own item is unsettled, no other condition gives a final answer: the count
 /// that refuses may be counting this very request.
-fn interpret(causes: impl Iterator<Item = (Role, Cause)>) -> Result<Commit> {
+fn interpret(causes: impl Iterator<Item = (Role, Cause)>, payment_field: &str) -> Result<Commit> {
     let rank = |(role, cause): &(Role, Cause)| match cause {
         Cause::Condition(_) if *role == Role::Reservation => (0, *role),
         _ if *role == Role::Reservation => (1, *role),
@@ -294,7 +302,7 @@ fn interpret(causes: impl Iterator<Item = (Role, Cause)>) -> Result<Commit> {
         }
         Some((Role::Settings, _)) => Ok(Commit::SaleChanged),
         Some((Role::CounterKey, _)) => Err(Refusal::KeyReused.into()),
-        Some((Role::Payment, _)) => Err(Invalid::new("payment_id", "was already used on another reservation").into()),
+        Some((Role::Payment, _)) => Err(Invalid::new(payment_field, "was already used on another reservation").into()),
         Some((Role::Count { limit }, _)) => Err(Refusal::LimitReached(limit).into()),
         Some((Role::Seat | Role::Itinerary | Role::Follower, _)) => Ok(Commit::SeatChanged),
     }

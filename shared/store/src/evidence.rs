@@ -42,7 +42,7 @@ struct Gathering<'a> {
 impl Store {
     /// About `limit` facts, with the reservations, counts and owed refunds that they lead to.
     pub async fn evidence(&self, sale: &Sale, paging: &Paging) -> Result<Paged<Evidence>> {
-        let parts = FIRST_SEATS_PART + sale.stocks().map(|stock| stock.plan.blocks()).sum::<u32>();
+        let parts = FIRST_SEATS_PART + sale.stored_stocks().map(|stock| stock.plan.blocks()).sum::<u32>();
         paging.cursor.check(parts)?;
         let mut page = Gathering {
             store: self,
@@ -124,7 +124,7 @@ impl Gathering<'_> {
         }
 
         let mut block = at.part - FIRST_SEATS_PART;
-        for stock in self.sale.stocks() {
+        for stock in self.sale.stored_stocks() {
             if block < stock.plan.blocks() {
                 return Ok(Cursor::at(at.part + self.read_blocks(stock, block).await?));
             }

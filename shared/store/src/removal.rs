@@ -76,7 +76,8 @@ impl Store {
     pub async fn remove_seats_of(&self, reservation: &Reservation) -> Result<()> {
         let mut all = BTreeSet::new();
         for segment in &reservation.segments {
-            for seat in segment.items.iter().map(|item| segment.seat_of(item)) {
+            let units = segment.items.iter().filter_map(|item| segment.unit_of(item));
+            for seat in segment.items.iter().map(|item| segment.seat_of(item)).chain(units) {
                 all.extend([keys::seat(&seat), keys::page(&seat, seat.slot.page)]);
             }
         }

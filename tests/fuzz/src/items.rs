@@ -161,7 +161,12 @@ async fn release(engine: &Engine, reservation: Reservation) -> Result<()> {
 async fn sell(engine: &Engine, sale: &str) -> Result<()> {
     let sale = catalog::sale(engine, &sale.parse()?).await?;
     let stock = sale.stock(None)?;
-    assert!(availability::count(engine, &[stock], Span::UNIT).await?[0].available <= stock.plan.seats());
+    assert!(
+        availability::count(engine, &sale, &[stock], Span::UNIT).await?[0]
+            .seats
+            .available
+            <= stock.plan.seats()
+    );
 
     let entrant = Entrant {
         buyer: &"new".parse()?,

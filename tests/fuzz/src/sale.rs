@@ -79,7 +79,7 @@ fn sell(sale: &Sale, wish: &Wish) {
         .expect("a wish names a class of its sale")
         .plan;
     assert!((1..=MAX_ITEMS).contains(&wish.quantity) && wish.span.end() <= plan.legs().into());
-    if wish.check(sale).is_err() {
+    if wish.check(sale, NOW).is_err() {
         return;
     }
     let empty = |number| {

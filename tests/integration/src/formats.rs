@@ -259,6 +259,42 @@ async fn format_2_opens_audits_and_finishes_the_job_that_was_queued() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn format_3_opens_audits_and_publishes_what_was_waiting() {
+    let shop = open(3).await;
+    shop.deliver();
+    shop.sweep_after(300).await;
+    wait(10).await;
+    for sale in ["s", "desk", "fares"] {
+        let report = ok(shop
+            .ask(OPERATOR, &format!("GET /v1/admin/sales/{sale}/audit"), NONE)
+            .await);
+        assert_eq!(
+            (&report["damage"], &report["in_flight"]),
+            (&json!([]), &json!([])),
+            "{sale}"
+        );
+    }
+
+    assert_eq!(shop.ledger("desk").await, json!([["payment", 1000], ["refund", 100]]));
+    let sold = shop.list("walk-in", "/v1/reservations").await[0].clone();
+    assert_eq!(shop.story(&sold).await.last().unwrap(), "refund.done");
+    for query in [
+        "wal@example.com",
+        text(&sold["reference"]),
+        text(&sold["items"][0]["signed_ticket"]),
+    ] {
+        assert_eq!(shop.found(query).await, json!([sold["id"]]));
+    }
+    assert_eq!(
+        shop.buy_from("fares", "new", &json!({"offer": "saver"}))
+            .await
+            .outcome(),
+        "sold_out"
+    );
+    assert!(!shop.receivers.take_posts(&crate::webhooks::url("down")).is_empty());
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_newer_format_is_refused_clearly_and_left_as_it_is() {
     let shop = Shop::selling(goods(2, &json!({"opens_at": START}))).await;
     let won = shop.win("ann", json!({})).await;

@@ -14,6 +14,7 @@ mod door;
 mod ending;
 mod erasure;
 mod events;
+mod fares;
 mod formats;
 mod gate;
 mod gateway;

@@ -36,6 +36,10 @@ async fn a_checkout_waits_for_what_the_sale_collects() {
         );
     }
     ok(shop.act("ann", &won, "checkout", json!({})).await);
+    assert_eq!(
+        shop.ask("ann", &line, &json!({"contact": null})).await.body["field"],
+        "contact.email"
+    );
 
     assert_eq!(
         ok(shop.sell("ann", &url, &body, Some("k")).await)["metadata"],

@@ -2,7 +2,9 @@
 
 use berth_sim::{START, receivers::Manner};
 
-use crate::{changes::stops_later_by, erasure::erase, office::edit, seating::carriages, shop::*, webhooks};
+use crate::{
+    changes::stops_later_by, erasure::erase, fares::with_class, office::edit, seating::carriages, shop::*, webhooks,
+};
 
 pub(crate) fn rider(name: &str, document: &str) -> Value {
     json!({"name": name, "document": document})
@@ -67,6 +69,7 @@ pub(crate) async fn tell_the_story() -> Shop {
     shop.buy_from("drop", "too late", &json!({})).await;
     shop.patch(json!({"challenge_difficulty": 5})).await;
     change_a_train(&shop).await;
+    sell_fares(&shop).await;
     run_the_desk(&shop).await;
 
     shop.weather.set(Fault::MessageDelayed, 1.0);
@@ -154,4 +157,31 @@ async fn run_the_desk(shop: &Shop) {
         )
         .await);
     shop.weather.calm();
+}
+
+/// Leaves a train `fares` with a protected carriage, and a family on an offer whose quota was lowered.
+async fn sell_fares(shop: &Shop) {
+    let definition = |quota: u32| {
+        let terms = json!({"passenger_types": [{"id": "child", "name": "Child", "percent": 50}], "exchangeable": true, "exchange_fee": 100});
+        let saver = json!({
+            "id": "saver", "name": "Saver", "percent": 80, "quota": quota, "until_seconds_before_departure": 60,
+            "refundable": false, "refund_fee_percent": 5, "exchangeable": true, "exchange_fee": 200,
+        });
+        let mut definition = with_class(train(1, 4, 2, &terms), json!({"base_fare": 200, "offers": [saver]}));
+        definition["classes"][0]["carriages"][0]["protect"] =
+            json!({"min_legs": 2, "until_seconds_before_departure": 60});
+        definition
+    };
+    shop.define("fares", definition(3)).await;
+    let family = json!({"offer": "saver", "passengers": [{"type": "child"}, {"name": "Fay"}]});
+    let won = ok(shop.buy_from("fares", "family", &family).await);
+    shop.pay(&won, "family").await;
+    ok(shop.act(OPERATOR, &won, "refund", json!({"items": [0]})).await);
+    ok(shop
+        .ask(
+            OPERATOR,
+            "PATCH /v1/admin/sales/fares",
+            &json!({"classes": definition(1)["classes"]}),
+        )
+        .await);
 }

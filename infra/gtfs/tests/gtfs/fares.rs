@@ -34,7 +34,7 @@ fn prices(fixture: &Fixture) -> Vec<(usize, usize, u64)> {
     let stops = sale.stops().len();
     let pairs = (0..stops).flat_map(|from| (from + 1..stops).map(move |to| (from, to)));
     pairs
-        .map(|(from, to)| (from, to, stock.price(Span::new(from, to).unwrap())))
+        .map(|(from, to)| (from, to, stock.class.fare(Span::new(from, to).unwrap())))
         .collect()
 }
 

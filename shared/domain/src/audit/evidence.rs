@@ -11,6 +11,7 @@ use crate::{
     BuyerId, RefundId, Reservation, ReservationId, Sale, Seat, Timestamp,
     ledger::LedgerEntry,
     reservation::{Item, Refund, Segment, TicketStop, Totals},
+    sale::QuotaStock,
 };
 
 /// One stored fact about a sale. The same fact may come more than once, and more types may be added.
@@ -43,6 +44,36 @@ pub struct SaleFact {
     /// Whether the ledger has been given the money that earlier releases moved.
     #[serde(default)]
     pub caught_up: bool,
+    #[serde(default)]
+    pub quotas: Vec<QuotaFact>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct QuotaFact {
+    pub class: String,
+    pub offer: String,
+    pub quota: u32,
+    /// If so, more than the quota may still be taken.
+    pub is_lowered: bool,
+}
+
+impl From<QuotaStock<'_>> for QuotaFact {
+    fn from(quota: QuotaStock<'_>) -> Self {
+        Self {
+            class: quota.class.to_owned(),
+            offer: quota.offer.to_owned(),
+            quota: quota.size,
+            is_lowered: quota.is_lowered,
+        }
+    }
+}
+
+/// A reservation's offer, and its units of that offer's quota.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct OfferUse {
+    pub id: String,
+    pub owns: Vec<u32>,
+    pub released: Vec<u32>,
 }
 
 /// An entry of the sale's ledger.
@@ -248,6 +279,8 @@ pub struct ReservationFact {
     pub out_of_step: bool,
     #[serde(default)]
     pub telling: Option<Telling>,
+    #[serde(default)]
+    pub offer: Option<OfferUse>,
 }
 
 impl ReservationFact {
@@ -279,6 +312,11 @@ impl ReservationFact {
                 .map(|code| HEXLOWER.encode(&Sha256::digest(code)[..16]))
                 .collect(),
             order: Some(reservation.into()),
+            offer: segment.offer.clone().map(|id| OfferUse {
+                id,
+                owns: owned.iter().filter_map(|item| Some(item.unit?.seat)).collect(),
+                released: segment.released_units.clone(),
+            }),
             telling: Some(Telling {
                 untold_since: reservation.untold_since(),
                 is_old: reservation.outbox.is_none(),

@@ -7,18 +7,20 @@
 mod evidence;
 mod ledger;
 mod paperwork;
+mod quotas;
 mod stock;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use evidence::{
-    ClockFact, CountFact, Evidence, LedgerFact, OrderContent, OrderFact, OwnerFact, RefundFact, ReservationFact,
-    SaleFact, SeatFact, SummaryFact, Telling, UnreadableFact,
+    ClockFact, CountFact, Evidence, LedgerFact, OfferUse, OrderContent, OrderFact, OwnerFact, QuotaFact, RefundFact,
+    ReservationFact, SaleFact, SeatFact, SummaryFact, Telling, UnreadableFact,
 };
+pub use quotas::QuotaCount;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{BuyerId, RefundId, ReservationId, SaleId, Timestamp, reservation::Totals};
+use crate::{BuyerId, RefundId, ReservationId, SaleId, Timestamp, reservation::Totals, sale::quota::is_hidden_class};
 
 /// How long to wait before the second pass: more than an index takes to catch up.
 pub const PAUSE_MILLIS: u64 = 1500;
@@ -42,7 +44,7 @@ pub struct Books {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 pub struct Finding {
     /// An open set: `double_sale`, `mask`, `owners`, `version`, `label`, `directory`, `count`, `order`, `expiry`,
-    /// `money`, `refund`, `ticket`, `revision`, `cancelled`, `ledger`, `event`, `unreadable`.
+    /// `money`, `refund`, `ticket`, `revision`, `cancelled`, `ledger`, `event`, `quota`, `unreadable`.
     pub rule: String,
     /// The seat, reservation or buyer that it is about.
     pub subject: String,
@@ -64,6 +66,8 @@ pub struct Report {
     /// Those in force.
     #[serde(default)]
     pub blocks: usize,
+    #[serde(default)]
+    pub quotas: Vec<QuotaCount>,
     /// By currency.
     pub money: BTreeMap<String, Totals>,
     pub damage: Vec<Finding>,
@@ -127,7 +131,13 @@ impl Books {
         Report {
             sale,
             ok: damage.is_empty(),
-            seats: self.seats.len(),
+            seats: self.seats.keys().filter(|(class, _)| !is_hidden_class(class)).count(),
+            quotas: self
+                .sale
+                .quotas
+                .iter()
+                .map(|quota| quotas::count(self, quota))
+                .collect(),
             reservations: self.reservations.values().filter(|fact| !fact.block).count(),
             blocks: self
                 .reservations
@@ -149,6 +159,7 @@ impl Books {
         stock::check(self, &mut found);
         paperwork::check(self, &mut found);
         ledger::check(self, &mut found);
+        quotas::check(self, &mut found);
         found.0
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Books, Findings, OwnerFact, ReservationFact, SeatFact, SummaryFact, revisions};
+use super::{Books, Findings, OwnerFact, ReservationFact, SeatFact, SummaryFact, quotas, revisions};
 use crate::{BuyerId, MAX_LEGS, Mask, Span, directory::Reach};
 
 pub(super) fn check(books: &Books, found: &mut Findings) {
@@ -23,7 +23,12 @@ fn mask_of(seat: Option<&SeatFact>) -> Mask {
 fn seats(books: &Books, found: &mut Findings) {
     let mut users: BTreeMap<(String, u32), Vec<&ReservationFact>> =
         books.seats.keys().map(|key| (key.clone(), Vec::new())).collect();
-    for fact in books.reservations.values() {
+    let unit_owners: Vec<ReservationFact> = books
+        .reservations
+        .values()
+        .filter_map(quotas::as_owner_of_units)
+        .collect();
+    for fact in books.reservations.values().chain(&unit_owners) {
         for index in fact.owns.iter().chain(&fact.released).collect::<BTreeSet<_>>() {
             users.entry((fact.class.clone(), *index)).or_default().push(fact);
         }

@@ -42,12 +42,7 @@ impl Reservation {
         block.resend_at = None;
 
         let segment = &mut block.segments.head;
-        segment.terms = Terms {
-            limit: None,
-            fee_percent: None,
-            departs_at: None,
-            travel: None,
-        };
+        segment.terms = Terms::NONE;
         for item in &mut segment.items {
             item.amount = 0;
         }

@@ -37,12 +37,17 @@ pub struct CountChange {
 }
 
 impl Reservation {
+    /// Its seats, and its units of quotas.
     pub fn holdings(&self) -> Vec<Holding> {
-        let holdings = self.live_items().map(|(segment, item)| Holding {
-            seat: segment.seat_of(item),
-            span: segment.span,
-        });
-        holdings.collect()
+        let mut holdings = Vec::new();
+        for (segment, item) in self.live_items() {
+            holdings.push(Holding {
+                seat: segment.seat_of(item),
+                span: segment.span,
+            });
+            holdings.extend(segment.unit_of(item).map(|seat| Holding { seat, span: Span::UNIT }));
+        }
+        holdings
     }
 
     pub fn trips(&self) -> Vec<Trip> {
@@ -82,9 +87,17 @@ impl Change {
         let mut change = Self { before, after };
         change.after.revision = change.revision_before() + 1;
         for Holding { seat, .. } in change.released() {
-            let mut segments = change.after.segments.iter_mut();
-            if let Some(segment) = segments.find(|segment| segment.sale == seat.sale && segment.class == seat.class) {
-                segment.released.push(seat.slot.seat);
+            for segment in change
+                .after
+                .segments
+                .iter_mut()
+                .filter(|segment| segment.sale == seat.sale)
+            {
+                if segment.class == seat.class {
+                    segment.released.push(seat.slot.seat);
+                } else if segment.quota_class().as_ref() == Some(&seat.class) {
+                    segment.released_units.push(seat.slot.seat);
+                }
             }
         }
         let before = change.before.as_ref();

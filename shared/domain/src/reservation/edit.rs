@@ -6,10 +6,10 @@ use rand::Rng;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::{Reservation, Step};
+use super::{Reservation, State, Step};
 use crate::{
     Invalid, Refusal, Secret, Timestamp,
-    contact::Contact,
+    contact::{Contact, ContactField},
     json::present,
     passenger::{self, PassengerRequest},
     reference::draw_ticket,
@@ -43,9 +43,20 @@ pub struct ReservationPatch {
 }
 
 impl Reservation {
-    pub fn edit_contact(&mut self, patch: &ContactPatch, now: Timestamp) -> Result<(), Refusal> {
+    /// Once the buyer has been let through to pay, what the sale `collects` can be changed and not removed.
+    pub fn edit_contact(
+        &mut self,
+        patch: &ContactPatch,
+        collects: &[ContactField],
+        now: Timestamp,
+    ) -> Result<(), Refusal> {
         self.check_not_erased()?;
-        self.set_contact(patch.contact.as_ref(), now)
+        let may_be_paid = self.checkout.is_some() || self.state == State::Confirmed;
+        let mut kept = collects.to_vec();
+        kept.retain(|field| may_be_paid && self.contact.has(*field));
+
+        self.set_contact(patch.contact.as_ref(), now)?;
+        Ok(self.contact.check_has(&kept)?)
     }
 
     pub fn edit(
@@ -69,9 +80,10 @@ impl Reservation {
     }
 
     fn set_contact(&mut self, given: Option<&Option<Contact>>, now: Timestamp) -> Result<(), Refusal> {
-        let contact = given.map(|given| given.clone().unwrap_or_default());
+        let contact = given
+            .map(|given| given.clone().unwrap_or_default().checked())
+            .transpose()?;
         if let Some(contact) = contact.filter(|contact| *contact != self.contact) {
-            contact.check()?;
             self.contact = contact;
             self.record(now, Step::Edited, Some("contact".to_owned()));
         }
@@ -91,6 +103,12 @@ impl Reservation {
 
         let mut changed = BTreeMap::new();
         for (index, ((segment, item), given)) in self.items_with_segments().zip(given).enumerate() {
+            let keeps_its_type = given.kind.is_none() || given.kind == item.kind;
+            Invalid::unless(
+                keeps_its_type,
+                format_args!("passengers[{index}].type"),
+                "cannot change, since the price would",
+            )?;
             if !item.is_refunded() && !given.describes(item.passenger.as_ref()) {
                 let passenger = given.resolve(index, segment.is_real_name(), document_key)?;
                 changed.extend((passenger != item.passenger).then_some((index, passenger)));

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{RefundReason, Reservation, Segment, State, Step, Terms, TicketStop};
+use super::{RefundReason, Reservation, Segment, State, Step, TicketStop};
 use crate::{LocalTime, Sale, Timestamp};
 
 /// A time that moves by this much disrupts a journey.
@@ -98,11 +98,9 @@ impl Segment {
             self.stops = stops;
         }
 
-        let today = Terms::of(sale, self.span);
-        self.terms.departs_at = today.departs_at;
-        self.terms.travel = today.travel;
+        self.terms.follow_times(sale, self.span);
         // A limit that comes later counts what the buyer has already.
-        self.terms.limit = today.limit.or(self.terms.limit);
+        self.terms.limit = sale.definition().limit().or(self.terms.limit);
         self.edition = sale.edition().number;
         self.disruption = self.disruption_in(sale);
     }

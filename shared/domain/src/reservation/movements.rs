@@ -152,6 +152,8 @@ impl Reservation {
                 reservation: self.id,
                 sale: self.first().sale.clone(),
                 by: movement.by.clone(),
+                offer: self.first().offer.clone(),
+                types: self.items().filter_map(|item| item.kind.clone()).collect(),
             })
         };
         movements.iter().filter_map(entry).collect()

@@ -4,7 +4,7 @@ use super::Disruption;
 use crate::{
     Invalid, LocalTime, Sale, SaleId, SeatId, Slot, Span, Timestamp,
     passenger::{Passenger, Travel},
-    sale::{Plan, Stop},
+    sale::{FareTerms, Plan, Stop, quota::hidden_class},
     wish::Wish,
 };
 
@@ -12,6 +12,7 @@ use crate::{
 pub struct Segment {
     pub sale: SaleId,
     pub class: String,
+    pub offer: Option<String>,
     pub span: Span,
     /// Where a train's passengers board and alight.
     pub stops: Option<[TicketStop; 2]>,
@@ -19,6 +20,8 @@ pub struct Segment {
     pub terms: Terms,
     /// Every seat that it has given back, once for each time, so that an audit can count versions.
     pub released: Vec<u32>,
+    /// The same for the units of its offer's quota.
+    pub released_units: Vec<u32>,
     /// The number of the sale's edition that it last followed.
     pub edition: u64,
     /// Its stops as they were bought, once they have changed.
@@ -41,6 +44,10 @@ pub struct Item {
     /// A train's carriage and seat.
     pub label: Option<(String, String)>,
     pub passenger: Option<Passenger>,
+    /// Its passenger type.
+    pub kind: Option<String>,
+    /// Its unit of its offer's quota, which it owns for as long as its seat.
+    pub unit: Option<Slot>,
     pub amount: u64,
     /// Drawn on confirmation.
     pub ticket: Option<String>,
@@ -59,6 +66,9 @@ pub struct Terms {
     pub limit: Option<u32>,
     /// `None` if buyers may not refund themselves.
     pub fee_percent: Option<u8>,
+    /// `None` if it is as with refunding.
+    pub exchangeable: Option<bool>,
+    pub exchange_fee: u64,
     pub departs_at: Option<Timestamp>,
     /// In a real-name sale: the time that the passengers' documents are held for.
     pub travel: Option<Travel>,
@@ -79,13 +89,39 @@ impl TicketStop {
 }
 
 impl Terms {
-    pub(super) fn of(sale: &Sale, span: Span) -> Self {
-        let definition = sale.definition();
-        Self {
-            limit: definition.limit(),
-            fee_percent: definition.is_refundable().then_some(definition.refund_fee_percent),
-            departs_at: sale.departure(span.start()).map(LocalTime::instant),
-            travel: sale.travel(span).filter(|_| definition.real_name),
+    /// With no right to a refund or an exchange.
+    pub(super) const NONE: Self = Self {
+        limit: None,
+        fee_percent: None,
+        exchangeable: None,
+        exchange_fee: 0,
+        departs_at: None,
+        travel: None,
+    };
+
+    fn of(sale: &Sale, wish: &Wish, fare: FareTerms) -> Self {
+        let mut terms = Self {
+            limit: wish.limit_in(sale),
+            fee_percent: fare.refundable.then_some(fare.refund_fee_percent),
+            exchangeable: Some(fare.exchangeable).filter(|exchangeable| *exchangeable != fare.refundable),
+            exchange_fee: fare.exchange_fee,
+            ..Self::NONE
+        };
+        terms.follow_times(sale, wish.span);
+        terms
+    }
+
+    pub(super) fn follow_times(&mut self, sale: &Sale, span: Span) {
+        self.departs_at = sale.departure(span.start()).map(LocalTime::instant);
+        self.travel = sale.travel(span).filter(|_| sale.definition().real_name);
+    }
+
+    pub fn for_buyer(&self) -> FareTerms {
+        FareTerms {
+            refundable: self.fee_percent.is_some(),
+            refund_fee_percent: self.fee_percent.unwrap_or(0),
+            exchangeable: self.exchangeable.unwrap_or(self.fee_percent.is_some()),
+            exchange_fee: self.exchange_fee,
         }
     }
 }
@@ -112,11 +148,14 @@ impl Segment {
     /// What a wish would win. It has yet to be [seated](Self::seat).
     pub(super) fn draft(sale: &Sale, wish: &Wish) -> Result<Self, Invalid> {
         let stock = sale.stock(Some(&wish.class))?;
-        let item = |index: usize| Item {
+        let quote = wish.quote(sale)?;
+        let item = |(index, amount): (usize, &u64)| Item {
             slot: stock.plan.slot(0),
             label: None,
             passenger: wish.passengers.get(index).cloned().flatten(),
-            amount: stock.price(wish.span),
+            kind: wish.types.get(index).cloned().flatten(),
+            unit: None,
+            amount: *amount,
             ticket: None,
             revoked: Vec::new(),
             used_at: None,
@@ -127,11 +166,10 @@ impl Segment {
             class: wish.class.clone(),
             span: wish.span,
             stops: TicketStop::ends(sale, wish.span),
-            items: (0..wish.quantity).map(item).collect(),
-            terms: Terms {
-                limit: wish.limit_in(sale),
-                ..Terms::of(sale, wish.span)
-            },
+            items: quote.items.iter().enumerate().map(item).collect(),
+            terms: Terms::of(sale, wish, quote.terms),
+            offer: wish.offer.clone(),
+            released_units: Vec::new(),
             released: Vec::new(),
             edition: stock.edition,
             bought: None,
@@ -145,6 +183,26 @@ impl Segment {
         for (item, seat) in self.items.iter_mut().zip(seats) {
             item.move_to(plan, *seat);
         }
+    }
+
+    /// Gives each item the unit at the same place in `units`, or without them, none.
+    pub fn count_against_quota(&mut self, units: &[SeatId]) {
+        for (index, item) in self.items.iter_mut().enumerate() {
+            item.unit = units.get(index).map(|unit| unit.slot);
+        }
+    }
+
+    /// The hidden class that its offer's quota is.
+    pub fn quota_class(&self) -> Option<String> {
+        Some(hidden_class(&self.class, self.offer.as_ref()?))
+    }
+
+    pub fn unit_of(&self, item: &Item) -> Option<SeatId> {
+        Some(SeatId {
+            sale: self.sale.clone(),
+            slot: item.unit?,
+            class: self.quota_class()?,
+        })
     }
 
     pub fn unrefunded(&self) -> impl Iterator<Item = &Item> {

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, ops::Not};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Challenge, RateLimit, validate};
+use super::{Challenge, Offer, PassengerType, Protect, RateLimit, validate};
 use crate::{Invalid, LocalTime, contact::ContactField, json};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -56,6 +56,10 @@ pub struct Definition {
     /// Up to 10,000 seats or 1,000,000 units in all.
     #[schema(min_items = 1, max_items = 100)]
     pub classes: Vec<Class>,
+    /// A passenger who names none pays in full.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schema(max_items = 50)]
+    pub passenger_types: Vec<PassengerType>,
     /// Whether buyers may refund themselves. Default true for trains, false for goods.
     #[serde(default)]
     pub refundable: Option<bool>,
@@ -63,6 +67,12 @@ pub struct Definition {
     #[serde(default)]
     #[schema(maximum = 100)]
     pub refund_fee_percent: u8,
+    /// Default: as `refundable`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exchangeable: Option<bool>,
+    /// For each item.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub exchange_fee: u64,
     /// Trains: every passenger needs a document, and one document cannot hold overlapping journeys.
     #[serde(default)]
     pub real_name: bool,
@@ -115,12 +125,16 @@ pub struct Stop {
     pub alight: bool,
 }
 
+fn is_zero(amount: &u64) -> bool {
+    *amount == 0
+}
+
 fn yes() -> bool {
     true
 }
 
 /// A part of a sale with its own price. A train's has `carriages` and `leg_fares`; goods have `stock` and `price`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Class {
     #[schema(pattern = "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$")]
@@ -136,6 +150,9 @@ pub struct Class {
     pub withdrawn: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub carriages: Vec<Carriage>,
+    /// Added once to a sum of `leg_fares`.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub base_fare: u64,
     /// One for each leg. A journey costs the sum of its legs unless `fares` names it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub leg_fares: Vec<u64>,
@@ -145,6 +162,10 @@ pub struct Class {
     pub stock: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub price: Option<u64>,
+    /// A request that names none gets the plain price and terms.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schema(max_items = 20)]
+    pub offers: Vec<Offer>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -161,6 +182,8 @@ pub struct Carriage {
     /// Takes the carriage off sale. Its passengers keep their seats until they are moved.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub withdrawn: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub protect: Option<Protect>,
 }
 
 /// The price between two stops, by their indexes.
@@ -170,19 +193,6 @@ pub struct Fare {
     pub from: usize,
     pub to: usize,
     pub amount: u64,
-}
-
-impl Class {
-    /// The amounts that its prices are made of, and the dearest that they add up to.
-    pub fn amounts(&self) -> impl Iterator<Item = u64> {
-        let whole_route = self.leg_fares.iter().copied().fold(0, u64::saturating_add);
-        let named = self.fares.iter().map(|fare| fare.amount);
-        self.price
-            .into_iter()
-            .chain(self.leg_fares.iter().copied())
-            .chain(named)
-            .chain([whole_route])
-    }
 }
 
 impl Definition {

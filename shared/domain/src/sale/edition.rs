@@ -3,7 +3,7 @@
 //! A live sale only grows. What is added is an extent at the end of its class, and starts a new block, so no seat is
 //! renumbered and every summary in the directory stays true.
 
-use super::{Class, Definition};
+use super::{Class, Definition, quota::PastQuota};
 use crate::{Invalid, Timestamp};
 
 /// Each extent starts a block, and a proof that a class is sold out covers every block.
@@ -21,6 +21,7 @@ pub struct Edition {
     pub numbering: Vec<Numbering>,
     /// Goes up when a sale that has had blocks is numbered anew, which gives its seats new items.
     pub generation: u32,
+    pub past_quotas: Vec<PastQuota>,
 }
 
 /// How one class's seats are numbered. The default is the definition's order, in one extent.
@@ -51,6 +52,7 @@ impl From<Definition> for Edition {
             definition,
             numbering: Vec::new(),
             generation: 0,
+            past_quotas: Vec::new(),
         }
     }
 }

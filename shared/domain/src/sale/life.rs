@@ -1,6 +1,6 @@
 //! What an operator may do to a sale, and when: change it, cancel it, delete it.
 
-use super::{Cancellation, Definition, Edition, Phase, Sale, SalePatch, Settings, Stop, validate};
+use super::{Cancellation, Definition, Edition, Phase, Sale, SalePatch, Settings, Stop, quota, validate};
 use crate::{Invalid, Refusal, Timestamp, text};
 
 /// From this long before its first opening a sale is live, since an instance whose clock is ahead, or that has yet to
@@ -86,11 +86,17 @@ impl Sale {
             current.grown_into(&definition)?
         };
         validate::definition(&definition)?;
+        let past_quotas = if anew {
+            Vec::new()
+        } else {
+            quota::past_before(&definition, &current.definition, &current.past_quotas)?
+        };
         Ok(Edition {
             number: current.number + 1,
             made_at: Some(now),
             definition,
             numbering,
+            past_quotas,
             generation: current.generation + u32::from(anew && self.settings.had_blocks),
         })
     }

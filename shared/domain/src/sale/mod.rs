@@ -2,29 +2,37 @@
 
 mod definition;
 mod edition;
+mod fare;
 mod journey;
 mod life;
 mod patch;
 mod plan;
+pub mod quota;
 mod row;
 mod settings;
+mod stock;
 pub(crate) mod validate;
+mod validate_fares;
 mod words;
 
 use std::sync::Arc;
 
 pub use definition::{Carriage, Class, Definition, Fare, Kind, Stop};
 pub use edition::{Edition, Numbering};
+pub use fare::{FareTerms, Offer, PassengerType, Quote};
 pub use journey::StopRef;
 pub use life::Amendment;
 pub use patch::SalePatch;
 pub use plan::Plan;
 pub(crate) use plan::Position;
+use quota::Quota;
 use serde::Serialize;
 pub use settings::{Cancellation, Challenge, RateLimit, Settings};
+use stock::Filter;
+pub use stock::{Protect, QuotaStock, Stock};
 pub use words::Words;
 
-use crate::{Invalid, MAX_LEGS, Refusal, SaleId, SeatId, Span, Timestamp};
+use crate::{Invalid, LocalTime, MAX_LEGS, Refusal, SaleId, Span, Timestamp};
 
 /// Cheap to clone: copies share the definition.
 #[derive(Debug, Clone)]
@@ -38,6 +46,7 @@ struct Fixed {
     id: SaleId,
     edition: Edition,
     plans: Vec<Plan>,
+    quotas: Vec<Quota>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -48,48 +57,6 @@ pub enum Phase {
     Paused,
     Closed,
     Cancelled,
-}
-
-/// One class of one sale: the unit in which stock is stored and searched.
-#[derive(Debug, Clone, Copy)]
-pub struct Stock<'a> {
-    pub sale: &'a SaleId,
-    pub class: &'a Class,
-    pub plan: &'a Plan,
-    /// The number of the edition that it is from.
-    pub edition: u64,
-}
-
-impl Stock<'_> {
-    pub fn seat_id(&self, seat: u32) -> SeatId {
-        SeatId {
-            sale: self.sale.clone(),
-            class: self.class.id.clone(),
-            slot: self.plan.slot(seat),
-        }
-    }
-
-    /// The price of one item.
-    pub fn price(&self, span: Span) -> u64 {
-        let named = || {
-            self.class
-                .fares
-                .iter()
-                .find(|fare| (fare.from, fare.to) == (span.start(), span.end()))
-        };
-        let legs = || {
-            self.class
-                .leg_fares
-                .iter()
-                .take(span.end())
-                .skip(span.start())
-                .fold(0, |sum: u64, fare| sum.saturating_add(*fare))
-        };
-        self.class
-            .price
-            .or_else(|| named().map(|fare| fare.amount))
-            .unwrap_or_else(legs)
-    }
 }
 
 impl Sale {
@@ -112,9 +79,15 @@ impl Sale {
             .enumerate()
             .map(plan)
             .collect::<Result<_, _>>()?;
+        let quotas = Quota::all(definition, &edition.past_quotas, edition.generation)?;
         let settings = Settings::initial(definition);
         Ok(Self {
-            fixed: Arc::new(Fixed { id, edition, plans }),
+            fixed: Arc::new(Fixed {
+                id,
+                edition,
+                plans,
+                quotas,
+            }),
             settings,
         })
     }
@@ -148,12 +121,43 @@ impl Sale {
     /// Every class, in the definition's order.
     pub fn stocks(&self) -> impl Iterator<Item = Stock<'_>> {
         let classes = self.definition().classes.iter().zip(&self.fixed.plans);
-        classes.map(|(class, plan)| Stock {
+        classes.map(|(class, plan)| self.stock_of(class, plan))
+    }
+
+    fn stock_of<'a>(&'a self, class: &'a Class, plan: &'a Plan) -> Stock<'a> {
+        Stock {
             sale: self.id(),
             class,
             plan,
             edition: self.edition().number,
+            sets_out_at: self.departure(0).map(LocalTime::instant),
+            filter: Filter::Nothing,
+        }
+    }
+
+    /// Every class, and then the units of every quota that it has had.
+    pub fn stored_stocks(&self) -> impl Iterator<Item = Stock<'_>> {
+        let quotas = self.fixed.quotas.iter();
+        self.stocks()
+            .chain(quotas.map(|quota| self.stock_of(&quota.units, &quota.plan)))
+    }
+
+    /// Those in force. An offer that had one and was removed has one of 0.
+    pub fn quotas(&self) -> impl Iterator<Item = QuotaStock<'_>> {
+        self.fixed.quotas.iter().filter_map(|quota| {
+            let size = quota.size?;
+            Some(QuotaStock {
+                class: &quota.class,
+                offer: &quota.offer,
+                size,
+                is_lowered: size < quota.highest,
+                units: self.stock_of(&quota.units, &quota.plan),
+            })
         })
+    }
+
+    pub fn quota(&self, class: &str, offer: &str) -> Option<QuotaStock<'_>> {
+        self.quotas().find(|quota| (quota.class, quota.offer) == (class, offer))
     }
 
     /// The class with this id, which may be left out where there is only one.
@@ -246,7 +250,7 @@ mod tests {
         let mut classes = train_json()["classes"].clone();
         classes[0]["fares"] = json!([{"from": 0, "to": 3, "amount": 2500}]);
         let sale = train(json!({"classes": classes}));
-        let price = |from, to| sale.stock(None).unwrap().price(Span::new(from, to).unwrap());
+        let price = |from, to| sale.stock(None).unwrap().class.fare(Span::new(from, to).unwrap());
         assert_eq!((price(0, 2), price(1, 3), price(0, 3)), (1999, 2001, 2500));
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, de::IgnoredAny};
 use utoipa::ToSchema;
 
-use super::{Challenge, Class, Definition, RateLimit, Stop};
+use super::{Challenge, Class, Definition, PassengerType, RateLimit, Stop};
 use crate::{Invalid, LocalTime, contact::ContactField, json::present};
 
 /// Declares the patch with the fields that it shares with a definition. One that is left out stays as it is, and
@@ -65,6 +65,10 @@ patch! {
     stops: [Vec<Stop>],
     /// All of them. A live sale keeps every class and carriage that it has, and its stock only grows.
     classes: [Vec<Class>],
+    /// All of them.
+    passenger_types: [Vec<PassengerType>],
+    exchangeable: [Option<bool>],
+    exchange_fee: [u64],
     refundable: [Option<bool>],
     refund_fee_percent: [u8],
     /// Not once the sale is live.

@@ -4,11 +4,11 @@
 
 use std::ops::Range;
 
-use super::{Carriage, Class, Numbering, row::Row};
-use crate::{Block, Invalid, Slot, Span, directory::blocks_per_page};
+use super::{Carriage, Class, Numbering, Protect, row::Row};
+use crate::{Invalid, Slot, directory::blocks_per_page};
 
 /// Enough choice to pack seats well, for a read of one to three units.
-const BLOCK_SEATS: u32 = 64;
+pub(super) const BLOCK_SEATS: u32 = 64;
 /// A seat's key has seven digits.
 const MAX_NUMBERED_SEATS: u64 = 10_000_000;
 
@@ -32,6 +32,7 @@ struct Car {
     seats: Range<u32>,
     row: Option<Row>,
     withdrawn: bool,
+    protect: Option<Protect>,
 }
 
 /// Where a seat is, for telling who sits next to whom.
@@ -116,6 +117,7 @@ impl Plan {
             seats,
             row,
             withdrawn: carriage.withdrawn,
+            protect: carriage.protect,
         });
         Ok(())
     }
@@ -187,21 +189,13 @@ impl Plan {
         self.car(seat).is_some_and(|(_, car)| car.withdrawn)
     }
 
-    pub fn is_on_sale(&self, seat: u32) -> bool {
+    /// Whether it is not withdrawn. [`Stock`](super::Stock) has the last word.
+    pub(crate) fn is_on_sale(&self, seat: u32) -> bool {
         !self.withdrawn && !self.is_in_withdrawn_carriage(seat)
     }
 
-    /// Small carriages share a block, so some of its seats may be on sale and others not.
-    pub fn has_seats_on_sale(&self, block: u32) -> bool {
-        self.seats_of(block).any(|seat| self.is_on_sale(seat))
-    }
-
-    /// How many of a block's seats could be sold for a journey.
-    pub fn count_for_sale(&self, block: &Block, span: Span) -> usize {
-        block
-            .indexed()
-            .filter(|(index, seat)| seat.mask.fits(span) && self.is_on_sale(*index))
-            .count()
+    pub(super) fn protection(&self, seat: u32) -> Option<Protect> {
+        self.car(seat)?.1.protect
     }
 
     /// The carriage and seat as printed on a ticket. Goods have neither.

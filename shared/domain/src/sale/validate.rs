@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Class, Definition, Kind, Settings, Stop, row::Row};
+use super::{Class, Definition, Kind, Settings, Stop, row::Row, validate_fares};
 use crate::{Invalid, LocalTime, MAX_LEGS, ids::check_name, text};
 
 /// 128 legs and 20 items at this price stay below 2^53.
-const MAX_PRICE: u64 = 1_000_000_000_000;
+pub(super) const MAX_PRICE: u64 = 1_000_000_000_000;
 const MAX_SEATS: u64 = 10_000;
 const MAX_UNITS: u64 = 1_000_000;
 const MAX_CLASSES: usize = 100;
@@ -48,6 +48,8 @@ pub(super) fn definition(sale: &Definition) -> Result<(), Invalid> {
         Kind::Train => train(sale)?,
         Kind::Goods => goods(sale)?,
     }
+
+    validate_fares::check(sale)?;
 
     let bytes = serde_json::to_vec(sale).map_or(usize::MAX, |json| json.len());
     let detail = format_args!("the definition takes {bytes} bytes as compact JSON, and at most {MAX_STORED_BYTES} fit");

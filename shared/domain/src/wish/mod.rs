@@ -12,14 +12,15 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use crate::{
-    Refusal, Sale, Span,
+    Invalid, Refusal, Sale, Span, Timestamp,
     contact::Contact,
     passenger::{self, Passenger},
     picking::Preference,
+    sale::{QuotaStock, Quote},
 };
 
-/// A transaction takes 100 writes. The most that one step needs is 83: the reservation, a payment and a refund, and
-/// for each item its old seat, its new seat, the old one's directory page and its passenger or its sale's count.
+/// A transaction takes 100 writes. The most that one step needs is 91, to refund a group: for each item its seat, that
+/// seat's directory page, its passenger and its quota's unit, then the quota's 7 pages and the reservation's own 4.
 pub const MAX_ITEMS: usize = 20;
 
 /// A checked request, with names resolved and defaults filled in.
@@ -31,6 +32,9 @@ pub struct Wish {
     pub preference: Option<Preference>,
     /// Empty, or one for each item.
     pub passengers: Vec<Option<Passenger>>,
+    pub offer: Option<String>,
+    /// The passenger type of each item.
+    pub types: Vec<Option<String>>,
     /// Empty, or one seat index for each item.
     pub seats: Vec<u32>,
     /// The total that the buyer expects. It is no part of what is wished for.
@@ -50,6 +54,8 @@ impl Wish {
             quantity,
             preference: None,
             passengers: Vec::new(),
+            offer: None,
+            types: vec![None; quantity],
             seats: Vec::new(),
             amount: None,
             contact: Contact::default(),
@@ -70,6 +76,9 @@ impl Wish {
         if self.contact != Contact::default() || !self.metadata.is_empty() {
             parts.push(json!({"contact": self.contact, "metadata": self.metadata}));
         }
+        if self.offer.is_some() || self.types.iter().any(Option::is_some) {
+            parts.push(json!({"offer": self.offer, "types": self.types}));
+        }
         if let Some(till) = &self.till {
             parts.push(json!({"payment": till.payment, "block": till.block}));
         }
@@ -82,16 +91,36 @@ impl Wish {
         sale.definition().limit().filter(|_| has_buyer)
     }
 
+    pub fn quote(&self, sale: &Sale) -> Result<Quote, Invalid> {
+        sale.quote(
+            sale.stock(Some(&self.class))?.class,
+            self.span,
+            self.offer.as_deref(),
+            &self.types,
+        )
+    }
+
+    /// The same, unless its offer has ended.
+    pub fn quote_at(&self, sale: &Sale, now: Timestamp) -> Result<Quote, Refusal> {
+        let quote = self.quote(sale)?;
+        if let Some(offer) = &self.offer {
+            sale.check_offer_runs(sale.stock(Some(&self.class))?.class.offer(offer)?, self.span, now)?;
+        }
+        Ok(quote)
+    }
+
+    /// The quota that it counts against, if any.
+    pub fn quota<'a>(&self, sale: &'a Sale) -> Option<QuotaStock<'a>> {
+        sale.quota(&self.class, self.offer.as_deref()?)
+    }
+
     /// The refusals that need no look at the store.
-    pub fn check(&self, sale: &Sale) -> Result<(), Refusal> {
+    pub fn check(&self, sale: &Sale, now: Timestamp) -> Result<(), Refusal> {
         let definition = sale.definition();
+        let total = self.quote_at(sale, now)?.amount();
         if let Some(limit) = self.limit_in(sale).filter(|limit| self.quantity > *limit as usize) {
             return Err(Refusal::LimitReached(limit));
         }
-        let total = sale
-            .stock(Some(&self.class))?
-            .price(self.span)
-            .saturating_mul(self.quantity as u64);
         if self.amount.is_some_and(|shown| shown != total) {
             return Err(Refusal::PriceChanged(total));
         }
@@ -146,7 +175,7 @@ mod tests {
         let sale = train(json!({"real_name": true}));
         let body = json!({"passengers": [{"name": "A", "document": "x 1"}, {"name": "B", "document": "X1"}]});
         assert_eq!(
-            wish(&sale, &body).unwrap().check(&sale),
+            wish(&sale, &body).unwrap().check(&sale, crate::fixtures::NOW),
             Err(Refusal::PassengerConflict(1))
         );
     }

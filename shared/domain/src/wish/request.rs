@@ -26,6 +26,8 @@ pub struct SellRequest {
     from: Option<StopRef>,
     /// Default: the last stop.
     to: Option<StopRef>,
+    /// One of the class's. Default: the plain price and terms.
+    offer: Option<String>,
     /// Default: the length of `passengers` or `seats`, else 1. All or nothing.
     #[schema(minimum = 1, maximum = 20)]
     quantity: Option<usize>,
@@ -113,6 +115,7 @@ impl SellRequest {
 
         let wish = Wish {
             quantity: seats.len(),
+            types: self.types(seats.len()),
             seats,
             ..self.wish_for(stock, span)?
         };
@@ -130,11 +133,10 @@ impl SellRequest {
 
         let wish = Wish {
             passengers: passengers.collect::<Result<_, _>>()?,
-            contact: self.contact.clone().unwrap_or_default(),
+            contact: self.contact.clone().unwrap_or_default().checked()?,
             metadata: self.metadata.clone().unwrap_or_default(),
             ..wish
         };
-        wish.contact.check()?;
         validate::metadata("metadata", &wish.metadata).map(|()| wish)
     }
 
@@ -156,8 +158,8 @@ impl SellRequest {
         self.with_people(self.wish_for(stock, span)?, false, document_key)
     }
 
-    /// All but the passengers.
-    fn resolve_stock(&self, sale: &Sale) -> Result<Wish, Invalid> {
+    /// All but the people, which is enough for a price.
+    pub fn resolve_stock(&self, sale: &Sale) -> Result<Wish, Invalid> {
         let stock = sale.stock(self.class.as_deref())?;
         let span = sale.journey(self.from.as_ref(), self.to.as_ref())?;
         if sale.definition().kind == Kind::Goods {
@@ -171,11 +173,18 @@ impl SellRequest {
         let wish = Wish::any(&stock.class.id, span, self.quantity()?);
         let seats = seats(self.seats.as_deref().unwrap_or_default(), stock)?;
         Ok(Wish {
+            offer: self.offer.clone(),
+            types: self.types(wish.quantity),
             preference: self.preference,
             seats,
             amount: self.amount,
             ..wish
         })
+    }
+
+    fn types(&self, quantity: usize) -> Vec<Option<String>> {
+        let named = |index: usize| self.passengers.as_ref()?.get(index)?.kind.clone();
+        (0..quantity).map(named).collect()
     }
 
     fn quantity(&self) -> Result<usize, Invalid> {

@@ -68,7 +68,7 @@ pub(super) async fn seats(engine: &Engine, job: &Job, id: &SaleId) -> Result<Nex
     };
     let done = paging(job, 0)?.cursor.part;
     let mut first = done;
-    for stock in sale.stocks() {
+    for stock in sale.stored_stocks() {
         if first < stock.plan.blocks() {
             let count = BLOCKS_OF_SEATS_A_PAGE.min(stock.plan.blocks() - first);
             engine.store.remove_stock(stock, first..first + count).await?;

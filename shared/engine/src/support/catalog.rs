@@ -103,6 +103,7 @@ pub(crate) fn heap_bytes(sale: &Sale) -> usize {
         400 + fares
             + extents
             + 400 * class.carriages.len()
+            + 1200 * class.offers.len()
             + pairs(&class.metadata)
             + class.name.as_ref().map_or(0, String::len)
     };
@@ -117,5 +118,9 @@ pub(crate) fn heap_bytes(sale: &Sale) -> usize {
         .into_iter()
         .flatten()
         .chain([&definition.name]);
-    600 + texts.map(String::len).sum::<usize>() + pairs(&definition.metadata) + stops + classes
+    600 + texts.map(String::len).sum::<usize>()
+        + pairs(&definition.metadata)
+        + stops
+        + classes
+        + 400 * definition.passenger_types.len()
 }

@@ -11,11 +11,17 @@ use berth_store::{Station, Window};
 use lru::LruCache;
 use tokio::time::Instant;
 
-use super::{budget::Lane, directory::KnownPage};
+use super::{budget::Lane, directory::KnownPage, quota::Floor};
 
 /// How long anything that can change is answered from memory, counted from the start of its read.
 /// With a second in a CDN on top, it is within the promised two.
 pub(crate) const FRESH: Duration = Duration::from_millis(900);
+
+/// What was read from then on is fresh.
+pub(crate) fn fresh_from() -> Instant {
+    let now = Instant::now();
+    now.checked_sub(FRESH).unwrap_or(now)
+}
 
 const MEBIBYTE: usize = 1 << 20;
 /// What an entry takes beside its value: its key and its place in the map.
@@ -42,6 +48,7 @@ pub(crate) struct Memories {
     pub(crate) pages: Memory<(StockKey, u32), KnownPage>,
     /// The smallest quantity of a class and journey that did not fit.
     pub(crate) sold_out: Memory<(StockKey, Span), Aged<usize>>,
+    pub(crate) floors: Memory<StockKey, Aged<Floor>>,
     /// For public answers only. Selling always reads afresh.
     pub(crate) masks: Memory<(StockKey, u32), Aged<SeenMasks>>,
     pub(crate) windows: Memory<(BuyerId, SaleId), Window>,
@@ -63,6 +70,7 @@ impl Default for Memories {
             unknown_sales: Memory::new(MEBIBYTE),
             pages: Memory::new(4 * MEBIBYTE),
             sold_out: Memory::new(2 * MEBIBYTE),
+            floors: Memory::new(MEBIBYTE / 4),
             masks: Memory::new(8 * MEBIBYTE),
             windows: Memory::new(2 * MEBIBYTE),
             resting: Memory::new(MEBIBYTE / 4),

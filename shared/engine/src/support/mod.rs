@@ -9,6 +9,7 @@ pub(crate) mod metrics;
 pub mod outlets;
 pub mod provider;
 pub(crate) mod purchase;
+pub(crate) mod quota;
 pub(crate) mod rate_limit;
 pub(crate) mod sale_change;
 pub(crate) mod seat_search;

@@ -15,7 +15,7 @@ use tracing::{Span, field::display};
 
 use super::{
     memory::Aged,
-    seat_search,
+    quota, seat_search,
     seating::{Seated, Seating, Tries},
 };
 use crate::{Engine, Error, Metric, Result, catalog};
@@ -107,12 +107,13 @@ impl Purchase<'_> {
             return Err(Refusal::BadUrl("this URL has expired; ask for another").into());
         }
         sale.check_open(wish.span, now)?;
-        wish.check(sale)?;
+        wish.check(sale, now)?;
         if self.block().is_some_and(|block| !block.state.is_live()) {
             return Err(block_has_ended());
         }
         let stock = sale.stock(Some(&wish.class))?;
-        if let Some(since) = seat_search::known_sold_out(engine, stock, wish) {
+        let known_sold_out = seat_search::known_sold_out(engine, stock, wish);
+        if let Some(since) = known_sold_out.or_else(|| quota::known_used_up(engine, sale, wish)) {
             return Ok(Seated::SoldOut { since });
         }
 

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use berth_domain::{
-    Block, Seat,
+    Block, Seat, SeatId,
     picking::{self, Pick},
     sale::Stock,
     wish::Wish,
@@ -24,8 +24,8 @@ const ROUNDS: [usize; 16] = [1, 1, 2, 4, 8, 8, 16, 16, 32, 32, 32, 32, 32, 32, 3
 const LOOK_AROUND: usize = 8;
 
 pub(crate) enum Found {
-    /// Each with its index, in seat order, as they were read.
-    Seats(Vec<(u32, Seat)>),
+    /// In seat order, as they were read.
+    Seats(Vec<(SeatId, Seat)>),
     /// Too few fitted at any time since then.
     SoldOut { since: Instant },
 }
@@ -106,11 +106,7 @@ impl<'a> SeatSearch<'a> {
         if let Some(damage) = self.damage {
             return Err(Error::Damaged(damage));
         }
-        let fitting: usize = self
-            .useful
-            .iter()
-            .map(|block| self.stock.plan.count_for_sale(block, self.wish.span))
-            .sum();
+        let fitting: usize = self.useful.iter().map(|block| block.count_free(self.wish.span)).sum();
         let too_many = Aged {
             value: fitting + 1,
             since,
@@ -157,9 +153,8 @@ impl<'a> SeatSearch<'a> {
 
     /// Those that have a seat on sale and have not been read.
     fn unseen_blocks(&self, page: u32) -> impl Iterator<Item = u32> {
-        let plan = self.stock.plan;
-        plan.blocks_of(page)
-            .filter(|block| !self.seen.contains(block) && plan.has_seats_on_sale(*block))
+        let blocks = self.stock.plan.blocks_of(page);
+        blocks.filter(|block| !self.seen.contains(block) && self.stock.has_seats_on_sale(*block))
     }
 
     async fn read(&mut self, numbers: &[u32], round: usize) -> Result<()> {
@@ -176,8 +171,8 @@ impl<'a> SeatSearch<'a> {
             .filter(|block| block.count_free(self.wish.span) == 0)
             .collect();
         directory::summarise(self.engine, self.stock, full).await;
-        let is_useful = |block: &Block| self.stock.plan.count_for_sale(block, self.wish.span) > 0;
-        let useful: Vec<Block> = blocks.into_iter().filter(is_useful).collect();
+        let on_sale = blocks.into_iter().map(|block| self.stock.on_sale_of(block));
+        let useful: Vec<Block> = on_sale.filter(|block| block.count_free(self.wish.span) > 0).collect();
 
         // Two blank rounds in a row: what memory says of the other pages is out of date too.
         if round == 1 && useful.is_empty() && self.useful.is_empty() {
@@ -230,6 +225,11 @@ impl<'a> SeatSearch<'a> {
                 .cloned()
                 .unwrap_or_default()
         };
-        Found::Seats(pick.seats.iter().map(|index| (*index, read(index))).collect())
+        Found::Seats(
+            pick.seats
+                .iter()
+                .map(|index| (self.stock.seat_id(*index), read(index)))
+                .collect(),
+        )
     }
 }

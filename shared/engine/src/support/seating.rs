@@ -3,18 +3,19 @@
 use std::time::Duration;
 
 use berth_domain::{
-    Owner, Refusal, Reservation, ReservationId, Sale,
+    Owner, Refusal, Reservation, ReservationId, Sale, SeatId,
     reservation::{Basis, Change},
     sale::Stock,
     wish::Wish,
 };
 use berth_store::{Commit, Guard};
-use futures_util::future::try_join;
+use futures_util::future::try_join3;
 use tokio::time::Instant;
 
 use super::{
     catalog,
-    memory::{Aged, FRESH},
+    memory::{Aged, fresh_from},
+    quota,
     seat_search::{Found, SeatSearch},
     step,
 };
@@ -96,7 +97,11 @@ impl<'a> Seating<'a> {
 
     pub(crate) async fn run(&self, tries: &mut Tries) -> Result<Seated> {
         let Self { engine, wish, .. } = self;
-        let stock = self.sale.value.stock(Some(&wish.class))?;
+        let stock = self
+            .sale
+            .value
+            .stock(Some(&wish.class))?
+            .for_journey(wish.span, engine.now());
         let started = Instant::now();
         if engine
             .memory
@@ -145,27 +150,47 @@ impl<'a> Seating<'a> {
     }
 
     async fn try_once(&self, stock: Stock<'_>, started: Instant, tries: &mut Tries) -> Result<Try> {
-        let unseated = self.change(&[]);
+        let unseated = self.change(&[], &[]);
         let trips = unseated.trips_taken();
         let documents = trips.iter().map(|trip| trip.document.clone()).collect();
-        let finding = self.find_seats(stock, unseated.after.id, started, tries.last_block);
-        let (found, mut basis) = try_join(finding, self.engine.store.basis(Vec::new(), documents)).await?;
+        // For a stored reservation nothing is taken from memory: the refund that may follow cannot be taken back.
+        let trust_from = if self.before.is_some() { started } else { fresh_from() };
+
+        let (seats, units, mut basis) = try_join3(
+            self.find_seats(stock, unseated.after.id, trust_from, tries.last_block),
+            self.find_units(trust_from),
+            self.engine.store.basis(Vec::new(), documents),
+        )
+        .await?;
         basis.check_trips(&trips, self.engine.now())?;
-        let seats = match found {
-            Found::Seats(seats) => seats,
-            Found::SoldOut { since } => return Ok(Try::Ended(Seated::SoldOut { since })),
+        let (seats, units) = match (seats, units) {
+            (Found::Seats(seats), Found::Seats(units)) => (seats, units),
+            (Found::SoldOut { since }, _) | (_, Found::SoldOut { since }) => {
+                return Ok(Try::Ended(Seated::SoldOut { since }));
+            }
         };
 
-        let indexes: Vec<u32> = seats.iter().map(|(index, _)| *index).collect();
-        basis
-            .seats
-            .extend(seats.into_iter().map(|(index, seat)| (stock.seat_id(index), seat)));
-        tries.last_block = indexes.first().map(|index| stock.plan.slot(*index).block);
-        self.commit(self.change(&indexes), basis, tries).await
+        let indexes: Vec<u32> = seats.iter().map(|(id, _)| id.slot.seat).collect();
+        let unit_ids: Vec<SeatId> = units.iter().map(|(id, _)| id.clone()).collect();
+        tries.last_block = seats.first().map(|(id, _)| id.slot.block);
+        basis.seats.extend(seats.into_iter().chain(units));
+        self.commit(self.change(&indexes, &unit_ids), basis, tries).await
     }
 
-    fn change(&self, seats: &[u32]) -> Change {
-        Change::new(self.before.cloned(), (self.place)(seats), &self.engine.stamp())
+    fn change(&self, seats: &[u32], units: &[SeatId]) -> Change {
+        let mut placed = (self.place)(seats);
+        if self.wish.offer.is_some() {
+            placed.segments.head.count_against_quota(units);
+        }
+        Change::new(self.before.cloned(), placed, &self.engine.stamp())
+    }
+
+    async fn find_units(&self, trust_from: Instant) -> Result<Found> {
+        match self.wish.quota(&self.sale.value) {
+            // Boxed, so that a sale without a quota does not carry its state.
+            Some(quota) => Box::pin(quota::find(self.engine, &self.sale.value, quota, self.wish, trust_from)).await,
+            None => Ok(Found::Seats(Vec::new())),
+        }
     }
 
     async fn commit(&self, change: Change, basis: Basis, tries: &mut Tries) -> Result<Try> {
@@ -212,7 +237,7 @@ impl<'a> Seating<'a> {
         &self,
         stock: Stock<'_>,
         id: ReservationId,
-        started: Instant,
+        trust_from: Instant,
         avoid: Option<u32>,
     ) -> Result<Found> {
         if !self.wish.seats.is_empty() {
@@ -226,11 +251,6 @@ impl<'a> Seating<'a> {
                 )
                 .await;
         }
-        // For a stored reservation nothing is taken from memory: the refund that may follow cannot be taken back.
-        let trust_from = match self.before {
-            Some(_) => started,
-            None => Instant::now().checked_sub(FRESH).unwrap_or(started),
-        };
         SeatSearch::new(self.engine, stock, self.wish, trust_from, avoid)
             .run()
             .await
@@ -246,12 +266,12 @@ impl<'a> Seating<'a> {
             let is_its_own = self.before.is_some() && seat.owners.contains(&owner);
             let is_the_blocks = |block: &Reservation| seat.owners.iter().any(|owner| owner.reservation == block.id);
             let is_free =
-                (seat.mask.fits(owner.span) || self.out_of.is_some_and(is_the_blocks)) && stock.plan.is_on_sale(*index);
+                (seat.mask.fits(owner.span) || self.out_of.is_some_and(is_the_blocks)) && stock.is_on_sale(*index);
             if !is_free && !is_its_own {
                 let (carriage, seat) = stock.plan.label(*index).unwrap_or_default();
                 return Err(Refusal::SeatTaken { carriage, seat }.into());
             }
-            seats.push((*index, seat));
+            seats.push((stock.seat_id(*index), seat));
         }
         Ok(Found::Seats(seats))
     }

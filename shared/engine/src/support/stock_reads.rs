@@ -1,6 +1,6 @@
 //! Blocks' masks for public answers, from reads that are less than a second old. Selling never uses these.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::BTreeMap;
 
 use berth_domain::{Block, Mask, Seat, Span, Timestamp, sale::Stock};
 use tokio::time::Instant;
@@ -9,8 +9,8 @@ use super::memory::{Aged, SeenMasks};
 use crate::{Engine, Result};
 
 pub(crate) struct Masks {
-    /// By block number. A withdrawn seat is full.
-    blocks: BTreeMap<u32, Arc<[Mask]>>,
+    /// By block number. A seat that is not on sale is full.
+    blocks: BTreeMap<u32, Vec<Mask>>,
     /// When the oldest read behind them began.
     pub(crate) as_of: Timestamp,
     /// Those that had to be read.
@@ -44,7 +44,7 @@ pub(crate) async fn masks(engine: &Engine, stock: Stock<'_>, numbers: &[u32]) ->
                 value: (as_of, known), ..
             }) => {
                 masks.as_of = masks.as_of.min(as_of);
-                masks.blocks.insert(*number, known);
+                masks.blocks.insert(*number, on_sale(stock, *number, &known));
             }
             None => missing.push(*number),
         }
@@ -52,15 +52,10 @@ pub(crate) async fn masks(engine: &Engine, stock: Stock<'_>, numbers: &[u32]) ->
 
     masks.read = engine.store.blocks(stock, &missing).await?;
     for block in &masks.read {
-        let for_sale = |(index, seat): (u32, &Seat)| {
-            if stock.plan.is_on_sale(index) {
-                seat.mask
-            } else {
-                Seat::FULL.mask
-            }
-        };
-        let value: SeenMasks = (now, block.indexed().map(for_sale).collect());
-        masks.blocks.insert(block.number, value.1.clone());
+        let value: SeenMasks = (now, block.seats.iter().map(|seat| seat.mask).collect());
+        masks
+            .blocks
+            .insert(block.number, on_sale(stock, block.number, &value.1));
         let bytes = size_of_val(&*value.1);
         engine
             .memory
@@ -68,4 +63,9 @@ pub(crate) async fn masks(engine: &Engine, stock: Stock<'_>, numbers: &[u32]) ->
             .put((stock.into(), block.number), Aged { value, since }, bytes);
     }
     Ok(masks)
+}
+
+fn on_sale(stock: Stock<'_>, block: u32, masks: &[Mask]) -> Vec<Mask> {
+    let shown = |(seat, mask): (u32, &Mask)| if stock.is_on_sale(seat) { *mask } else { Seat::FULL.mask };
+    stock.plan.seats_of(block).zip(masks).map(shown).collect()
 }

@@ -69,7 +69,7 @@ record! {
             published: u32,
             events: Vec<UntoldRecord>,
             movements: Vec<MovementRecord>,
-inherited: bool,
+            inherited: bool,
         }
     }
 }
@@ -136,6 +136,8 @@ record! {
         }
         since 3 {
             by: Option<BuyerIdRecord>,
+            offer: Option<String>,
+            types: Vec<String>,
         }
     }
 }

@@ -28,7 +28,7 @@ record! {
         }
         since 3 {
             buyer_digest: Option<String>,
-by: Option<BuyerIdRecord>,
+            by: Option<BuyerIdRecord>,
         }
         elsewhere { revision }
     }

@@ -91,6 +91,10 @@ record! {
             disruption: Option<DisruptionRecord>,
             sale_cancelled: bool,
         }
+        since 3 {
+            offer: Option<String>,
+            released_units: Vec<u32>,
+        }
     }
 }
 
@@ -138,6 +142,8 @@ record! {
         since 3 {
             revoked: Vec<String>,
             used_at: Option<Timestamp>,
+            kind: Option<String>,
+            unit: Option<SlotRecord>,
         }
     }
 }
@@ -163,6 +169,10 @@ record! {
             fee_percent: Option<u8>,
             departs_at: Option<Timestamp>,
             travel: Option<TravelRecord>,
+        }
+        since 3 {
+            exchangeable: Option<bool>,
+            exchange_fee: u64,
         }
     }
 }

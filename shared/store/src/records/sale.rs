@@ -8,7 +8,11 @@ use berth_domain::{
     sale::{Cancellation, Carriage, Challenge, Class, Edition, Fare, Kind, Numbering, RateLimit, Settings, Stop},
 };
 
-use super::{plain::UsuallyTrue, record};
+use super::{
+    fares::{OfferRecord, PassengerTypeRecord, PastQuotaRecord, ProtectRecord},
+    plain::UsuallyTrue,
+    record,
+};
 
 record! {
     pub(crate) struct EditionRecord for Edition {
@@ -18,6 +22,9 @@ record! {
             definition: DefinitionRecord,
             numbering: Vec<NumberingRecord>,
             generation: u32,
+        }
+        since 3 {
+            past_quotas: Vec<PastQuotaRecord>,
         }
     }
 }
@@ -63,6 +70,9 @@ record! {
         since 3 {
             collect: Vec<ContactField>,
             signed_tickets: bool,
+            passenger_types: Vec<PassengerTypeRecord>,
+            exchangeable: Option<bool>,
+            exchange_fee: u64,
         }
     }
 }
@@ -99,6 +109,10 @@ record! {
             metadata: BTreeMap<String, String>,
             withdrawn: bool,
         }
+        since 3 {
+            base_fare: u64,
+            offers: Vec<OfferRecord>,
+        }
     }
 }
 
@@ -113,6 +127,9 @@ record! {
         }
         since 2 {
             withdrawn: bool,
+        }
+        since 3 {
+            protect: Option<ProtectRecord>,
         }
     }
 }

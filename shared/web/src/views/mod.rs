@@ -2,6 +2,7 @@
 
 mod door;
 mod events;
+mod fares;
 mod gate;
 mod office;
 mod operations;
@@ -11,9 +12,10 @@ mod sale;
 
 pub use door::{ChallengeView, Exposed, Exposure, ExposureRequest, Withheld};
 pub use events::{DeletedWebhookView, FeedView, NewWebhookView, ReplayRequest, TestView, WebhookView};
+pub use fares::{ClassView, QuoteView};
 pub use gate::{CheckInView, TicketKeysView};
 pub use office::{ErasureRequest, OperatorReservationView, OrderView};
 pub use operations::{BlockView, CancelSaleRequest, JobView, SaleRow};
 pub use refund::OwedRefundView;
 pub use reservation::{CheckoutRequest, CheckoutView, ReservationView, StopView};
-pub use sale::{AvailabilityView, ClassView, HealthView, JourneyView, SaleView, SeatOwnersView, SeatView, StationView};
+pub use sale::{AvailabilityView, HealthView, JourneyView, SaleView, SeatOwnersView, SeatView, StationView};

@@ -7,6 +7,7 @@ use berth_domain::{
     contact::Contact,
     passenger::Document,
     reservation::{Item, State, TicketStop},
+    sale::FareTerms,
 };
 use berth_engine::{
     Engine, Result,
@@ -52,9 +53,11 @@ pub(super) struct Details {
     class: String,
     amount: u64,
     currency: String,
-    /// Whether the buyer may refund it, until the train leaves.
-    refundable: bool,
-    refund_fee_percent: u8,
+    #[schema(required)]
+    offer: Option<String>,
+    /// As they were when it was won.
+    #[serde(flatten)]
+    terms: FareTerms,
     /// Its stop is not served, or a time is an hour or more from what was bought. Its buyer may then refund it with no
     /// fee, whatever its terms.
     disrupted: bool,
@@ -114,6 +117,10 @@ struct ItemView {
     seat: Option<String>,
     #[schema(required)]
     passenger: Option<PassengerView>,
+    /// Its passenger type.
+    #[serde(rename = "type")]
+    #[schema(required)]
+    kind: Option<String>,
     amount: u64,
     /// Set while the item is confirmed, once the order is written.
     #[schema(required)]
@@ -149,6 +156,7 @@ impl Details {
                 carriage,
                 seat,
                 passenger,
+                kind: item.kind.clone(),
                 amount: item.amount,
                 signed_ticket: ticket.as_ref().and_then(|code| signed.get(code)).cloned(),
                 ticket,
@@ -173,8 +181,8 @@ impl Details {
             class: segment.class.clone(),
             amount: reservation.amount(),
             currency: reservation.currency.clone(),
-            refundable: segment.terms.fee_percent.is_some(),
-            refund_fee_percent: segment.terms.fee_percent.unwrap_or(0),
+            offer: segment.offer.clone(),
+            terms: segment.terms.for_buyer(),
             disrupted: reservation.is_disrupted(),
             free_refund_until: segment
                 .disruption

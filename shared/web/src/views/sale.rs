@@ -1,16 +1,12 @@
 //! Sales, their availability and their seats.
 
-use berth_domain::{
-    Definition, Owner, ReservationId, Sale, SaleId, Span, Timestamp,
-    reservation::State,
-    sale::{Phase, Stock},
-};
-use berth_engine::{availability::Availability, browse::Journey, seat_map::MappedSeat};
+use berth_domain::{Definition, Owner, ReservationId, Sale, SaleId, Timestamp, reservation::State, sale::Phase};
+use berth_engine::{browse::Journey, seat_map::MappedSeat};
 use berth_store::Station;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::StopView;
+use super::{ClassView, StopView};
 
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = Health)]
@@ -64,28 +60,6 @@ pub struct AvailabilityView {
     pub classes: Vec<ClassView>,
 }
 
-#[derive(Debug, Clone, Serialize, ToSchema)]
-#[schema(as = ClassAvailability)]
-pub struct ClassView {
-    id: String,
-    available: u32,
-    /// False for an estimate, which a class of more than 2,000 may give. 0 is always exact.
-    exact: bool,
-    /// Of one item.
-    price: u64,
-}
-
-impl ClassView {
-    pub fn new(stock: Stock<'_>, span: Span, Availability { available, exact, .. }: Availability) -> Self {
-        Self {
-            id: stock.class.id.clone(),
-            available,
-            exact,
-            price: stock.price(span),
-        }
-    }
-}
-
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = Journey)]
 pub struct JourneyView {
@@ -114,7 +88,7 @@ impl JourneyView {
         let classes = sale
             .stocks()
             .zip(counts)
-            .map(|(stock, count)| ClassView::new(stock, *span, *count))
+            .map(|(stock, count)| ClassView::new(sale, stock.class, *span, count, now))
             .collect();
         Self {
             sale: sale.id().clone(),

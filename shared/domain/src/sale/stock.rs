@@ -1,0 +1,110 @@
+//! One class of one sale: the unit in which stock is stored and searched, and which of its seats are on sale.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Class, Plan};
+use crate::{Block, SaleId, Seat, SeatId, Span, Timestamp};
+
+/// Keeps a carriage's seats for long journeys.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Protect {
+    /// Its seats fit only journeys of this many legs or more,
+    #[schema(minimum = 1, maximum = 128)]
+    pub min_legs: u32,
+    /// until this long before the train leaves its first stop.
+    pub until_seconds_before_departure: u32,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Stock<'a> {
+    pub sale: &'a SaleId,
+    pub class: &'a Class,
+    pub plan: &'a Plan,
+    /// The number of the edition that it is from.
+    pub edition: u64,
+    pub(super) sets_out_at: Option<Timestamp>,
+    pub(super) filter: Filter,
+}
+
+/// What keeps seats off sale, beside being withdrawn.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Filter {
+    Nothing,
+    Protection {
+        legs: usize,
+        now: Timestamp,
+    },
+    /// Of a quota, only these.
+    Units {
+        first: u32,
+        end: u32,
+    },
+}
+
+/// The units of one offer's quota.
+#[derive(Debug, Clone, Copy)]
+pub struct QuotaStock<'a> {
+    pub class: &'a str,
+    pub offer: &'a str,
+    pub size: u32,
+    /// If so, units above it may be taken, and those that are on sale start at a [floor](super::quota::floor).
+    pub is_lowered: bool,
+    pub units: Stock<'a>,
+}
+
+impl<'a> QuotaStock<'a> {
+    pub fn units_from(&self, first: u32) -> Stock<'a> {
+        Stock {
+            filter: Filter::Units { first, end: self.size },
+            ..self.units
+        }
+    }
+}
+
+impl Stock<'_> {
+    pub fn seat_id(&self, seat: u32) -> SeatId {
+        SeatId {
+            sale: self.sale.clone(),
+            class: self.class.id.clone(),
+            slot: self.plan.slot(seat),
+        }
+    }
+
+    /// Without the seats that are kept for longer journeys at that time.
+    pub fn for_journey(self, span: Span, now: Timestamp) -> Self {
+        let legs = span.end() - span.start();
+        Self {
+            filter: Filter::Protection { legs, now },
+            ..self
+        }
+    }
+
+    pub fn is_on_sale(&self, seat: u32) -> bool {
+        let passes = match self.filter {
+            Filter::Nothing => true,
+            Filter::Units { first, end } => (first..end).contains(&seat),
+            Filter::Protection { legs, now } => self.plan.protection(seat).is_none_or(|protect| {
+                let soon = now.plus_seconds(protect.until_seconds_before_departure);
+                legs >= protect.min_legs as usize || self.sets_out_at.is_some_and(|at| at <= soon)
+            }),
+        };
+        passes && self.plan.is_on_sale(seat)
+    }
+
+    /// Small carriages share a block, so some of its seats may be on sale and others not.
+    pub fn has_seats_on_sale(&self, block: u32) -> bool {
+        self.plan.seats_of(block).any(|seat| self.is_on_sale(seat))
+    }
+
+    /// The block as a buyer may have it: a seat that is not on sale is full.
+    pub fn on_sale_of(&self, mut block: Block) -> Block {
+        for (index, seat) in (block.first..).zip(&mut block.seats) {
+            if !self.is_on_sale(index) {
+                *seat = Seat::FULL;
+            }
+        }
+        block
+    }
+}
