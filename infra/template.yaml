@@ -57,6 +57,16 @@ Parameters:
   OperatorGroup: {Description: Members of this group are operators., Type: String, Default: operators}
   GroupsClaim: {Description: The claim that lists groups., Type: String, Default: "cognito:groups", MinLength: 1}
   OperatorScope: {Description: Tokens with this scope are operators'., Type: String, Default: ""}
+  ClerkGroup:
+    Description: Members of this group are clerks. Empty means clerks in the Cognito pool, and nobody at OidcIssuer.
+    Type: String
+    Default: ""
+  ClerkScope: {Description: Tokens with this scope are clerks'., Type: String, Default: ""}
+  InspectorGroup:
+    Description: Members of this group check tickets. Empty means inspectors in the pool, and nobody at OidcIssuer.
+    Type: String
+    Default: ""
+  InspectorScope: {Description: Tokens with this scope are inspectors'., Type: String, Default: ""}
   StripeSecretArn:
     Description: The whole ARN of a secret with Stripe's api_key and webhook_secret.
     Type: String
@@ -123,6 +133,9 @@ Conditions:
   HasStripe: !Not [!Equals [!Ref StripeSecretArn, ""]]
   HasBus: !Not [!Equals [!Ref EventBus, ""]]
   MakesPool: !Equals [!Ref OidcIssuer, ""]
+  # Only in our own pool: at another issuer, a group that happens to have such a name must gain nothing.
+  DefaultClerks: !And [!Condition MakesPool, !Equals [!Ref ClerkGroup, ""]]
+  DefaultInspectors: !And [!Condition MakesPool, !Equals [!Ref InspectorGroup, ""]]
   ReturnsToSite: !And [!Condition HasEdge, !Equals [!Ref CheckoutReturnUrl, ""]]
 
 Globals:
@@ -168,6 +181,7 @@ Resources:
           BERTH_ORDERS_QUEUE_URL: !GetAtt Storage.Outputs.OrdersQueueUrl
           BERTH_URL_SECRET_ID: !GetAtt Storage.Outputs.UrlSecretArn
           BERTH_HASH_SECRET_ID: !GetAtt Storage.Outputs.HashSecretArn
+          BERTH_TICKET_SECRET_ID: !GetAtt Storage.Outputs.TicketSecretArn
           BERTH_ORIGIN_SECRET_ID: !If [HasEdge, !GetAtt Edge.Outputs.OriginSecretArn, ""]
 
   OrderWriter:
@@ -204,6 +218,7 @@ Resources:
       Role: !GetAtt Roles.Outputs.Query
       Environment:
         Variables:
+          BERTH_TICKET_SECRET_ID: !GetAtt Storage.Outputs.TicketSecretArn
           BERTH_ORIGIN_SECRET_ID: !If [HasEdge, !GetAtt Edge.Outputs.OriginSecretArn, ""]
 
   Payment:
@@ -228,6 +243,11 @@ Resources:
           BERTH_OPERATOR_GROUP: !Ref OperatorGroup
           BERTH_GROUPS_CLAIM: !Ref GroupsClaim
           BERTH_OPERATOR_SCOPE: !Ref OperatorScope
+          BERTH_CLERK_GROUP: !If [DefaultClerks, clerks, !Ref ClerkGroup]
+          BERTH_CLERK_SCOPE: !Ref ClerkScope
+          BERTH_INSPECTOR_GROUP: !If [DefaultInspectors, inspectors, !Ref InspectorGroup]
+          BERTH_INSPECTOR_SCOPE: !Ref InspectorScope
+          BERTH_TICKET_SECRET_ID: !GetAtt Storage.Outputs.TicketSecretArn
           BERTH_ORIGIN_SECRET_ID: !If [HasEdge, !GetAtt Edge.Outputs.OriginSecretArn, ""]
 
   Sweeper:
@@ -287,6 +307,11 @@ Resources:
           BERTH_OPERATOR_GROUP: !Ref OperatorGroup
           BERTH_GROUPS_CLAIM: !Ref GroupsClaim
           BERTH_OPERATOR_SCOPE: !Ref OperatorScope
+          BERTH_CLERK_GROUP: !If [DefaultClerks, clerks, !Ref ClerkGroup]
+          BERTH_CLERK_SCOPE: !Ref ClerkScope
+          BERTH_INSPECTOR_GROUP: !If [DefaultInspectors, inspectors, !Ref InspectorGroup]
+          BERTH_INSPECTOR_SCOPE: !Ref InspectorScope
+          BERTH_TICKET_SECRET_ID: !GetAtt Storage.Outputs.TicketSecretArn
           BERTH_ORIGIN_SECRET_ID: !If [HasEdge, !GetAtt Edge.Outputs.OriginSecretArn, ""]
 
   Publisher:
@@ -395,6 +420,7 @@ Resources:
         EventBus: !If [HasBus, !GetAtt Storage.Outputs.EventBusArn, ""]
         UrlSecret: !GetAtt Storage.Outputs.UrlSecretArn
         HashSecret: !GetAtt Storage.Outputs.HashSecretArn
+        TicketSecret: !GetAtt Storage.Outputs.TicketSecretArn
         OriginSecret: !If [HasEdge, !GetAtt Edge.Outputs.OriginSecretArn, ""]
         StripeSecret: !Ref StripeSecretArn
         LogRetentionDays: !Ref LogRetentionDays
@@ -411,6 +437,8 @@ Resources:
         SenderEmail: !Ref SenderEmail
         RedirectUrls: !Join [",", !Ref RedirectUrls]
         OperatorGroup: !Ref OperatorGroup
+        ClerkGroup: !If [DefaultClerks, clerks, !Ref ClerkGroup]
+        InspectorGroup: !If [DefaultInspectors, inspectors, !Ref InspectorGroup]
         OidcIssuer: !Ref OidcIssuer
         OidcClientId: !Ref OidcClientId
         OidcAudiences: !Join [",", !Ref OidcAudiences]
@@ -462,6 +490,7 @@ Outputs:
   TableName: {Value: !GetAtt Storage.Outputs.TableName}
   UrlSecretArn: {Value: !GetAtt Storage.Outputs.UrlSecretArn}
   HashSecretArn: {Value: !GetAtt Storage.Outputs.HashSecretArn}
+  TicketSecretArn: {Value: !GetAtt Storage.Outputs.TicketSecretArn}
   AlarmTopicArn: {Value: !GetAtt Monitoring.Outputs.TopicArn}
   SiteBucket: {Condition: HasEdge, Value: !GetAtt Edge.Outputs.Bucket}
   SiteConfig: {Condition: HasEdge, Value: !GetAtt Identity.Outputs.SiteConfig}

@@ -161,7 +161,7 @@ Resources:
           Compress: true
           CachePolicyId: !FindInMap [Managed, CachePolicy, Optimized]
           ResponseHeadersPolicyId: !Ref Headers
-        # The first match wins: the private routes under /v1/sales, then the public GETs, then all the rest.
+        # The first match wins: what is not cached under /v1/sales, then the public GETs, then all the rest.
         CacheBehaviors:
           - PathPattern: /v1/sales/*/challenge
             TargetOriginId: api
@@ -172,6 +172,14 @@ Resources:
             OriginRequestPolicyId: !FindInMap [Managed, OriginRequestPolicy, AllViewerExceptHost]
             ResponseHeadersPolicyId: !Ref Headers
           - PathPattern: /v1/sales/*/expose-url
+            TargetOriginId: api
+            ViewerProtocolPolicy: https-only
+            Compress: true
+            AllowedMethods: [GET, HEAD, OPTIONS, PUT, PATCH, POST, DELETE]
+            CachePolicyId: !FindInMap [Managed, CachePolicy, Disabled]
+            OriginRequestPolicyId: !FindInMap [Managed, OriginRequestPolicy, AllViewerExceptHost]
+            ResponseHeadersPolicyId: !Ref Headers
+          - PathPattern: /v1/sales/*/quote
             TargetOriginId: api
             ViewerProtocolPolicy: https-only
             Compress: true
@@ -223,6 +231,13 @@ Resources:
             CachePolicyId: !Ref PublicAnswers
             ResponseHeadersPolicyId: !Ref Headers
           - PathPattern: /v1/stations
+            TargetOriginId: api
+            ViewerProtocolPolicy: https-only
+            Compress: true
+            AllowedMethods: [GET, HEAD, OPTIONS]
+            CachePolicyId: !Ref PublicAnswers
+            ResponseHeadersPolicyId: !Ref Headers
+          - PathPattern: /v1/ticket-keys
             TargetOriginId: api
             ViewerProtocolPolicy: https-only
             Compress: true

@@ -9,6 +9,8 @@ Parameters:
   SenderEmail: {Type: String}
   RedirectUrls: {Type: String}
   OperatorGroup: {Type: String}
+  ClerkGroup: {Type: String}
+  InspectorGroup: {Type: String}
   OidcIssuer: {Type: String}
   OidcClientId: {Type: String}
   OidcAudiences: {Type: String}
@@ -19,6 +21,12 @@ Parameters:
 Conditions:
   MakesPool: !Equals [!Ref OidcIssuer, ""]
   MakesGroup: !And [!Condition MakesPool, !Not [!Equals [!Ref OperatorGroup, ""]]]
+  # A group that has several roles is made once.
+  MakesClerks: !And [!Condition MakesPool, !Not [!Equals [!Ref ClerkGroup, !Ref OperatorGroup]]]
+  MakesInspectors: !And
+    - !Condition MakesPool
+    - !Not [!Equals [!Ref InspectorGroup, !Ref OperatorGroup]]
+    - !Not [!Equals [!Ref InspectorGroup, !Ref ClerkGroup]]
   AllowsSignUp: !Equals [!Ref AllowSignUp, "true"]
   HasSender: !Not [!Equals [!Ref SenderEmail, ""]]
   HasSite: !Not [!Equals [!Ref SiteUrl, ""]]
@@ -67,6 +75,20 @@ Resources:
     Properties:
       UserPoolId: !Ref Pool
       GroupName: !Ref OperatorGroup
+
+  Clerks:
+    Type: AWS::Cognito::UserPoolGroup
+    Condition: MakesClerks
+    Properties:
+      UserPoolId: !Ref Pool
+      GroupName: !Ref ClerkGroup
+
+  Inspectors:
+    Type: AWS::Cognito::UserPoolGroup
+    Condition: MakesInspectors
+    Properties:
+      UserPoolId: !Ref Pool
+      GroupName: !Ref InspectorGroup
 
   # The name must be unique across accounts. edge.yaml derives the same one for its content security policy.
   SignInPages:

@@ -13,6 +13,7 @@ Parameters:
   EventBus: {Type: String}
   UrlSecret: {Type: String}
   HashSecret: {Type: String}
+  TicketSecret: {Type: String}
   OriginSecret: {Type: String}
   StripeSecret: {Type: String}
   LogRetentionDays: {Type: Number}
@@ -85,6 +86,7 @@ Resources:
               - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref OrdersQueue}
               - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref UrlSecret}
               - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref HashSecret}
+              - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref TicketSecret}
               - !If
                 - HasOrigin
                 - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref OriginSecret}
@@ -141,6 +143,7 @@ Resources:
                 Action: dynamodb:UpdateItem
                 Condition:
                   ForAllValues:StringLike: {dynamodb:LeadingKeys: ["directory#*"]}
+              - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref TicketSecret}
               - !If
                 - HasOrigin
                 - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref OriginSecret}
@@ -168,6 +171,7 @@ Resources:
                   - dynamodb:Query
                   - dynamodb:UpdateItem
               - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref EventsQueue}
+              - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref TicketSecret}
               - !If
                 - HasStripe
                 - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref StripeSecret}
@@ -237,6 +241,7 @@ Resources:
               - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref EventsQueue}
               - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref WebhooksQueue}
               - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref HashSecret}
+              - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref TicketSecret}
               - !If
                 - HasOrigin
                 - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref OriginSecret}

@@ -127,6 +127,15 @@ Resources:
       Description: Hashes Berth's documents and draws its lottery. Never change it; keep it with the table.
       GenerateSecretString: {PasswordLength: 64, ExcludePunctuation: true}
 
+  # As above: a new value would void every signed ticket that is out.
+  TicketSecret:
+    Type: AWS::SecretsManager::Secret
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      Description: Holds the keys that sign Berth's tickets, one a line. To rotate, add a new first line.
+      GenerateSecretString: {PasswordLength: 64, ExcludePunctuation: true}
+
 Outputs:
   TableName: {Value: !If [MakesTable, !Ref Table, !Ref ExistingTableName]}
   TableArn:
@@ -151,3 +160,4 @@ Outputs:
   # Id is the ARN. So is Ref on AWS, but not on every emulator.
   UrlSecretArn: {Value: !GetAtt UrlSecret.Id}
   HashSecretArn: {Value: !GetAtt HashSecret.Id}
+  TicketSecretArn: {Value: !GetAtt TicketSecret.Id}

@@ -44,6 +44,17 @@ def test_only_public_gets_are_cached_and_the_rest_keep_their_token(
             assert policies == (CACHING_DISABLED, ALL_VIEWER_EXCEPT_HOST), route
 
 
+def test_the_firewall_limits_buyers_but_not_the_gates_or_the_counters(templates: Templates, tool: str) -> None:
+    """All of a venue's scanners may share one address."""
+    [rule] = templates(tool, "cognito").resources()["WAFv2::WebACL"]["Rules"]
+    unless = rule["Statement"]["RateBasedStatement"]["ScopeDownStatement"]["NotStatement"]["Statement"]
+    exempt = re.compile(unless["RegexMatchStatement"]["RegexString"])
+    for route in MANIFEST["routes"]:
+        path = route["key"].split()[1]
+        trusted = route["access"] not in ("public", "buyer") or path == "/v1/webhooks/stripe"
+        assert bool(exempt.search(path)) == trusted, route
+
+
 def test_nothing_is_cached_for_longer_than_its_answer_allows(templates: Templates, tool: str) -> None:
     policy = templates(tool, "cognito").resources()["CloudFront::CachePolicy"]["CachePolicyConfig"]
     assert (policy["MinTTL"], policy["DefaultTTL"]) == (0, 0)

@@ -18,7 +18,7 @@ TABLE = "<DynamoDB::Table>.Arn"
 DIRECTORY_ONLY = json.dumps({"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["directory#*"]}})
 FROM_BERTH_ONLY = json.dumps({"ForAllValues:StringEquals": {"events:source": ["berth"]}})
 LOOP_CAPS = {"sweeper": 16, "webhooks": 200}
-SECRET_DESCRIPTIONS = {"url": "Signs", "hash": "Hashes", "origin": "Shows"}
+SECRET_DESCRIPTIONS = {"url": "Signs", "hash": "Hashes", "ticket": "Holds", "origin": "Shows"}
 
 
 @pytest.fixture(scope="module", params=TOOLS)
@@ -71,7 +71,8 @@ def test_the_table_has_the_keys_and_the_index(made: Resources) -> None:
 
 
 def test_what_cannot_be_made_again_outlives_the_stack(made: Resources) -> None:
-    for label in ("DynamoDB::Table", "Cognito::UserPool", secret_arn(made, "hash").strip("<>")):
+    keys = [secret_arn(made, secret).strip("<>") for secret in ("hash", "ticket")]
+    for label in ("DynamoDB::Table", "Cognito::UserPool", *keys):
         assert (made[label]["DeletionPolicy"], made[label]["UpdateReplacePolicy"]) == ("RetainExceptOnCreate", "Retain")
     assert made["DynamoDB::Table"]["PointInTimeRecoverySpecification"] == {"PointInTimeRecoveryEnabled": True}
 

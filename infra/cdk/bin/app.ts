@@ -31,6 +31,8 @@ const props: BerthProps = {
     groupsClaim: settings.optional("GroupsClaim"),
     scope: settings.text("OperatorScope"),
   },
+  clerks: { group: settings.optional("ClerkGroup"), scope: settings.optional("ClerkScope") },
+  inspectors: { group: settings.optional("InspectorGroup"), scope: settings.optional("InspectorScope") },
   stripe: stripe(),
   eventBus: eventBus(),
   throttles: {

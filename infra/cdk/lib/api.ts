@@ -1,4 +1,4 @@
-/** The HTTP API. The gateway checks that a token is good; a function, that it is an operator's. */
+/** The HTTP API. The gateway checks that a token is good; a function, that it has the role. */
 
 import { Aws, Duration, RemovalPolicy } from "aws-cdk-lib";
 import { AccessLogFormat } from "aws-cdk-lib/aws-apigateway";

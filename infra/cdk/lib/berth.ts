@@ -17,7 +17,7 @@ import { Functions } from "./functions";
 import { Identity, providerOrigins } from "./identity";
 import type { FunctionName } from "./manifest";
 import { Metrics } from "./metrics";
-import { type BerthProps, contradictions, operatorsOf } from "./props";
+import { type BerthProps, contradictions, staffOf } from "./props";
 import { Storage } from "./storage";
 
 /** All of Berth. Its resources and outputs are named as the SAM template names them, so a stack holds one. */
@@ -40,7 +40,7 @@ export class Berth extends Construct {
     const logRetention = props.logRetention ?? RetentionDays.ONE_MONTH;
     const corsOrigins = props.corsOrigins ?? ["*"];
 
-    const { table, queues, urlSecret, hashSecret } = new Storage(this, "Storage", props);
+    const { table, queues, urlSecret, hashSecret, ticketSecret } = new Storage(this, "Storage", props);
     const api = new Api(this, "Api", corsOrigins);
     const edge =
       props.cloudFront &&
@@ -50,8 +50,14 @@ export class Berth extends Construct {
       ...props,
       table,
       queues,
-      secrets: { url: urlSecret, hash: hashSecret, origin: edge?.originSecret, stripe: props.stripe?.secret },
-      operators: operatorsOf(props),
+      secrets: {
+        url: urlSecret,
+        hash: hashSecret,
+        ticket: ticketSecret,
+        origin: edge?.originSecret,
+        stripe: props.stripe?.secret,
+      },
+      staff: staffOf(props),
       returnUrl: props.stripe?.returnUrl ?? (edge && `${edge.url}/#/reservations/{reservation}`),
       allowedOrigins: edge ? [...corsOrigins, edge.url] : corsOrigins,
       logRetention,
@@ -80,6 +86,7 @@ export class Berth extends Construct {
       TableName: table.tableName,
       UrlSecretArn: urlSecret.secretArn,
       HashSecretArn: hashSecret.secretArn,
+      TicketSecretArn: ticketSecret.secretArn,
       AlarmTopicArn: alarms.topic.topicArn,
       SiteBucket: edge?.bucket.bucketName,
       SiteConfig: edge && identity.siteConfig,

@@ -19,16 +19,18 @@ import { Construct } from "constructs";
 import { each, type FunctionName, functionNames, manifest } from "./manifest";
 import { named } from "./names";
 import { type Resources, statementsOf } from "./permissions";
-import type { LogLevel, OperatorProps, StripeProps } from "./props";
+import type { LogLevel, Staff, StripeProps } from "./props";
 import { POLLING } from "./storage";
 
 /** The functions that put events on the bus, or wake the one that does. */
 const KNOW_THE_BUS: readonly FunctionName[] = ["order-writer", "publisher", "sweeper", "webhooks"];
 
+const ROLES = ["operator", "clerk", "inspector"] as const;
+
 export interface FunctionsProps extends Resources {
   readonly binaries: string;
   readonly architecture?: Architecture;
-  readonly operators: Required<OperatorProps>;
+  readonly staff: Staff;
   readonly stripe?: StripeProps;
   readonly returnUrl?: string;
   /** The origins that a checkout's own `return_url` may have. */
@@ -146,10 +148,12 @@ function environmentOf(name: FunctionName, props: FunctionsProps): Record<string
   if (name === "admin") {
     environment.BERTH_PAYMENT_PROVIDER = props.stripe ? "stripe" : "";
   }
-  if (manifest.routes.some((route) => route.function === name && route.access === "operator")) {
-    environment.BERTH_OPERATOR_GROUP = props.operators.group;
-    environment.BERTH_GROUPS_CLAIM = props.operators.groupsClaim;
-    environment.BERTH_OPERATOR_SCOPE = props.operators.scope;
+  if (manifest.routes.some((route) => route.function === name && ROLES.some((role) => role === route.access))) {
+    environment.BERTH_GROUPS_CLAIM = props.staff.groupsClaim;
+    for (const role of ROLES) {
+      environment[`BERTH_${role.toUpperCase()}_GROUP`] = props.staff[role].group;
+      environment[`BERTH_${role.toUpperCase()}_SCOPE`] = props.staff[role].scope;
+    }
   }
   return environment;
 }

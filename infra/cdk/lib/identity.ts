@@ -4,7 +4,7 @@ import { Aws, Fn, Stack } from "aws-cdk-lib";
 import { AccountRecovery, type CfnUserPool, FeaturePlan, Mfa, OAuthScope, UserPool } from "aws-cdk-lib/aws-cognito";
 import { Construct } from "constructs";
 import { uniqueName } from "./names";
-import { type BerthProps, type CognitoProps, type OidcProps, operatorsOf } from "./props";
+import { type BerthProps, type CognitoProps, type OidcProps, type Staff, staffOf } from "./props";
 import { KEEP } from "./storage";
 
 /** Where `berth login` listens. */
@@ -22,7 +22,7 @@ export class Identity extends Construct {
     super(scope, id);
     let provider = props.oidc;
     if (!provider) {
-      this.userPool = this.makePool(props.cognito ?? {}, operatorsOf(props).group);
+      this.userPool = this.makePool(props.cognito ?? {}, staffOf(props));
       provider = signInWith(this.userPool, siteUrl, props.cognito?.redirectUrls ?? []);
     }
     this.issuer = provider.issuer;
@@ -39,7 +39,7 @@ export class Identity extends Construct {
     });
   }
 
-  private makePool({ allowSignUp = true, senderEmail }: CognitoProps, operatorGroup: string): UserPool {
+  private makePool({ allowSignUp = true, senderEmail }: CognitoProps, staff: Staff): UserPool {
     const pool = new UserPool(this, "Pool", {
       userPoolName: Aws.STACK_NAME,
       featurePlan: FeaturePlan.LITE,
@@ -71,10 +71,19 @@ export class Identity extends Construct {
         sourceArn: Stack.of(this).formatArn({ service: "ses", resource: "identity", resourceName: senderEmail }),
       };
     }
-    if (operatorGroup) {
-      pool.addGroup("Operators", { groupName: operatorGroup });
-    }
+    addGroups(pool, staff);
     return pool;
+  }
+}
+
+/** A group that has several roles is made once. */
+function addGroups(pool: UserPool, { operator, clerk, inspector }: Staff): void {
+  const made = new Set<string>();
+  for (const [id, { group }] of Object.entries({ Operators: operator, Clerks: clerk, Inspectors: inspector })) {
+    if (group && !made.has(group)) {
+      pool.addGroup(id, { groupName: group });
+      made.add(group);
+    }
   }
 }
 

@@ -4,7 +4,7 @@ import json from "../../manifest.json";
 
 export type FunctionName = keyof typeof json.functions;
 export type QueueName = "orders" | "chores" | "events" | "webhooks";
-export type SecretName = "url" | "hash" | "origin" | "stripe";
+export type SecretName = "url" | "hash" | "ticket" | "origin" | "stripe";
 
 export interface Key {
   readonly name: string;
@@ -31,7 +31,7 @@ export interface Route {
   /** A method and a path, as in `GET /v1/sales/{sale}`. */
   readonly key: string;
   readonly function: FunctionName;
-  readonly access: "public" | "buyer" | "operator";
+  readonly access: "public" | "buyer" | "inspector" | "clerk" | "operator";
 }
 
 export interface Manifest {

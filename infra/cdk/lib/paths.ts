@@ -7,7 +7,7 @@ export interface ApiPath {
   readonly cached: boolean;
 }
 
-/** In the order to try them: private routes that a public pattern would catch, the public GETs, then all the rest. */
+/** In the order to try them: other routes that a public pattern would catch, the public GETs, then all the rest. */
 export function apiPaths(): ApiPath[] {
   const isCached = (route: Route) => route.access === "public" && methodAndPath(route)[0] === "GET";
   // A star also matches slashes, so a public pattern ends at its first.

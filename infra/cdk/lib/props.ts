@@ -23,6 +23,10 @@ export interface BerthProps {
   /** Your own identity provider. */
   readonly oidc?: OidcProps;
   readonly operators?: OperatorProps;
+  /** Who works in the back office. @default the group `clerks` of the Cognito pool; with `oidc`, nobody */
+  readonly clerks?: RoleProps;
+  /** Who checks tickets. @default the group `inspectors` of the Cognito pool; with `oidc`, nobody */
+  readonly inspectors?: RoleProps;
   readonly stripe?: StripeProps;
   /** A bus in the stack's region that gets every event, with the source `berth`. */
   readonly eventBus?: IEventBus;
@@ -82,6 +86,12 @@ export interface OperatorProps {
   readonly scope?: string;
 }
 
+/** A token has the role if it has the scope, or the group in the operators' `groupsClaim`. */
+export interface RoleProps {
+  readonly group?: string;
+  readonly scope?: string;
+}
+
 export interface StripeProps {
   /** JSON with `api_key` and `webhook_secret`. Import it by its whole ARN. */
   readonly secret: ISecret;
@@ -108,14 +118,31 @@ export interface WarmThroughputProps {
   readonly indexWriteUnits?: number;
 }
 
-export function operatorsOf(props: BerthProps): Required<OperatorProps> {
-  const { group = "operators", groupsClaim = "cognito:groups", scope = "" } = props.operators ?? {};
-  return { group, groupsClaim, scope };
+/** Who has each role. An empty group or scope matches nobody. */
+export interface Staff {
+  readonly groupsClaim: string;
+  readonly operator: Required<RoleProps>;
+  readonly clerk: Required<RoleProps>;
+  readonly inspector: Required<RoleProps>;
+}
+
+export function staffOf({ operators, clerks, inspectors, oidc }: BerthProps): Staff {
+  // At another issuer, a group that happens to have the default name must gain nothing.
+  const role = (given: RoleProps | undefined, poolGroup: string) => ({
+    group: given?.group || (oidc ? "" : poolGroup),
+    scope: given?.scope ?? "",
+  });
+  return {
+    groupsClaim: operators?.groupsClaim ?? "cognito:groups",
+    operator: { group: operators?.group ?? "operators", scope: operators?.scope ?? "" },
+    clerk: role(clerks, "clerks"),
+    inspector: role(inspectors, "inspectors"),
+  };
 }
 
 /** Each way in which the settings contradict one another. */
 export function contradictions(props: BerthProps): string[] {
-  const { group, scope } = operatorsOf(props);
+  const { group, scope } = staffOf(props).operator;
   const rules: [broken: unknown, problem: string][] = [
     [!group && !scope, "set an operators' group or scope, or nobody can define a sale"],
     [props.oidc && props.cognito, "Cognito's settings have no effect with an OIDC issuer"],

@@ -4,7 +4,7 @@ import type { RemovalPolicy } from "aws-cdk-lib";
 import { type CfnSecret, type ISecret, Secret } from "aws-cdk-lib/aws-secretsmanager";
 import type { Construct } from "constructs";
 
-/** Any edit to how a key is drawn draws it anew, which the hash key of a live stack must never be. */
+/** Any edit to how a key is drawn draws it anew, which a live stack's hash and ticket keys must never be. */
 export function randomKey(scope: Construct, id: string, description: string, removalPolicy?: RemovalPolicy): ISecret {
   const secret = new Secret(scope, id, {
     description,

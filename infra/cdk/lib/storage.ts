@@ -27,6 +27,7 @@ export class Storage extends Construct {
   readonly queues: Record<QueueName, Queue>;
   readonly urlSecret: ISecret;
   readonly hashSecret: ISecret;
+  readonly ticketSecret: ISecret;
 
   constructor(scope: Construct, id: string, props: BerthProps) {
     super(scope, id);
@@ -37,6 +38,12 @@ export class Storage extends Construct {
       this,
       "HashSecret",
       "Hashes Berth's documents and draws its lottery. Never change it; keep it with the table.",
+      KEEP,
+    );
+    this.ticketSecret = randomKey(
+      this,
+      "TicketSecret",
+      "Holds the keys that sign Berth's tickets, one a line. To rotate, add a new first line.",
       KEEP,
     );
   }

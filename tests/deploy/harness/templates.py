@@ -34,6 +34,7 @@ TOLD_APART_BY = {
     "ApiGatewayV2::Integration": "IntegrationUri",
     "ApiGatewayV2::Route": "RouteKey",
     "CloudWatch::Alarm": "AlarmName",
+    "Cognito::UserPoolGroup": "GroupName",
     "Lambda::EventSourceMapping": "EventSourceArn",
     "Lambda::Function": "FunctionName",
     "Lambda::Permission": "FunctionName",
