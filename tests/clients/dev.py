@@ -27,6 +27,19 @@ class Dev:
         assert response.is_success, f"{method} {path} answered {response.status_code}: {response.text}"
         return dict(response.json())
 
+    def define(self, sale: str, definition: Json) -> None:
+        common = {"name": sale, "currency": "EUR", "opens_at": "2020-01-01T00:00:00Z", "limit_per_buyer": 0}
+        self.call("PUT", f"/v1/admin/sales/{sale}", common | definition)
+
+    def buy(self, sale: str, request: Json) -> Json:
+        """The reservation, once it is paid and has its tickets."""
+        held = self.call("POST", self.call("POST", f"/v1/sales/{sale}/expose-url")["url"], request)
+        payment = {"payment_id": held["id"], "amount": held["amount"], "currency": held["currency"]}
+        self.call("POST", f"/v1/admin/reservations/{held['id']}/payments", payment)
+        path = f"/v1/reservations/{held['id']}"
+        eventually("the tickets", lambda: self.call("GET", path)["items"][0]["ticket"])
+        return self.call("GET", path)
+
 
 def eventually(what: str, look: Callable[[], T | None]) -> T:
     """The first true value of `look`."""

@@ -6,17 +6,23 @@ from typing import Any
 import pytest
 
 from harness.api import Caller
+from harness.bus import Bus
 from harness.emulator import Emulator
 from harness.project import TOOLS
 from harness.stack import Stack
 
 
+@pytest.fixture(scope="session")
+def bus(emulator: Emulator) -> Bus:
+    return Bus(emulator)
+
+
 @pytest.fixture(scope="session", params=[pytest.param(tool, marks=pytest.mark.xdist_group(tool)) for tool in TOOLS])
 def stack(
-    request: pytest.FixtureRequest, emulator: Emulator, tmp_path_factory: pytest.TempPathFactory
+    request: pytest.FixtureRequest, emulator: Emulator, bus: Bus, tmp_path_factory: pytest.TempPathFactory
 ) -> Iterator[Stack]:
     with Stack(request.param, emulator, tmp_path_factory.mktemp(request.param)) as deployed:
-        deployed.create()
+        deployed.create(EventBus=bus.name)
         yield deployed
 
 
@@ -28,6 +34,11 @@ def operator(stack: Stack) -> Caller:
 @pytest.fixture(scope="session")
 def buyer(stack: Stack) -> Caller:
     return stack.sign_up("buyer")
+
+
+@pytest.fixture(scope="session")
+def inspector(stack: Stack) -> Caller:
+    return stack.sign_up("inspector", group="inspectors")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -15,11 +15,6 @@ def classes(*carriages: dict[str, Any]) -> dict[str, Any]:
     return {"classes": [only | {"carriages": carriages}]}
 
 
-def pay(operator: Caller, won: dict[str, Any]) -> None:
-    payment = {"payment_id": f"till-{won['id']}", "amount": won["amount"], "currency": "EUR"}
-    operator.call("POST", f"/v1/admin/reservations/{won['id']}/payments", payment)
-
-
 def run_job(operator: Caller, method: str, path: str, body: Any = None) -> tuple[int, list[Any]]:
     """How many reservations it dealt with, and those that it could not."""
     job = f"/v1/admin/jobs/{operator.call(method, path, body, status=202)['id']}"
@@ -50,7 +45,7 @@ def test_a_train_is_delayed_reseated_cancelled_and_deleted(stack: Stack, operato
     definition = train(1, STATIONS)
     operator.define("troubled", definition)
     won = buyer.buy("troubled")
-    pay(operator, won)
+    operator.report_payment(won)
     for lister, path in ((stack.anyone, "/v1/sales"), (operator, "/v1/admin/sales")):
         assert [found["id"] for found in lister.get(f"{path}?q=troubled&date={DAY}")["items"]] == ["troubled"]
 

@@ -77,12 +77,12 @@ def test_anyone_can_find_a_train_and_see_its_seats(stack: Stack, operator: Calle
     assert {seat["seat"]: seat["available"] for seat in seats} == {"1": taken != "1", "2": taken != "2"}
 
 
-def test_private_routes_need_a_token_and_operators_routes_an_operators(stack: Stack, buyer: Caller) -> None:
+def test_private_routes_need_a_token_and_the_staffs_routes_a_role(stack: Stack, buyer: Caller) -> None:
     for route in MANIFEST["routes"]:
         method, path = re.sub(r"\{\w+\}", "any", route["key"]).split()
         if route["access"] != "public":
             assert stack.anyone.send(method, path).status_code == 401, route
-        if route["access"] == "operator":
+        if route["access"] not in ("public", "buyer"):
             assert buyer.call(method, path, status=403)["code"] == "forbidden", route
 
 
@@ -111,6 +111,7 @@ def test_the_functions_report_the_metrics_that_the_dashboard_draws(stack: Stack)
     wanted = {
         ("Berth", "Wins", stack.name),
         ("Berth", "OrderDelay", stack.name),
+        ("Berth", "EventDelay", stack.name),
         ("Berth", "Refusals", "sold_out", stack.name),
     }
     eventually(f"the metrics {wanted}", lambda: wanted <= reported())

@@ -28,11 +28,8 @@ def test_a_url_outlives_one_rotation_and_is_revoked_by_two(stack: Stack, operato
     old_url = buyer.sell_url("rotated")
 
     rotate(stack)
-    # Changing a function's settings replaces its instances, and new ones know of the rotation at once.
-    functions = stack.emulator.client("lambda")
-    changed = {"Variables": stack.environment("sell") | {"RESTARTED": "yes"}}
-    functions.update_function_configuration(FunctionName=f"{stack.name}-sell", Environment=changed)
-    functions.get_waiter("function_updated_v2").wait(FunctionName=f"{stack.name}-sell")
+    # New instances know of the rotation at once.
+    stack.restart("sell")
     assert outcome(buyer.attempt(old_url)) == "held"
 
     # This time the running instances must find out for themselves.

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import pytest
+
 from harness.api import Caller, outcome
 from harness.processes import eventually
 from harness.stack import Stack
@@ -23,5 +25,6 @@ def test_an_unpaid_hold_expires_and_sells_again(
     eventually("the unit to sell again", lambda: outcome(patient.attempt(url)) == "held")
 
 
-def test_each_tick_reports_the_refunds_due(stack: Stack) -> None:
-    eventually("RefundsDue", lambda: any('"RefundsDue"' in line for line in stack.log_lines()), THREE_TICKS, pause=2)
+@pytest.mark.parametrize("metric", ["RefundsDue", "WebhooksFailing"])
+def test_each_tick_reports_what_an_alarm_watches(stack: Stack, metric: str) -> None:
+    eventually(metric, lambda: any(f'"{metric}"' in line for line in stack.log_lines()), THREE_TICKS, pause=2)

@@ -29,7 +29,7 @@ class Caller:
         return answer
 
     def call(self, method: str, path: str, body: Any = None, status: int = 200) -> Any:
-        answer = self.send(method, path, body)
+        answer = self.send(method, path, body, {"idempotency-key": str(uuid.uuid4())})
         assert answer.status_code == status, f"{method} {path}: {answer.status_code} {answer.text}"
         return answer.json()
 
@@ -59,6 +59,13 @@ class Caller:
 
     def reservation(self, won: dict[str, Any]) -> Any:
         return self.get(f"/v1/reservations/{won['id']}")
+
+    def report_payment(self, won: dict[str, Any]) -> None:
+        payment = {"payment_id": f"till-{won['id']}", "amount": won["amount"], "currency": "EUR"}
+        self.call("POST", f"/v1/admin/reservations/{won['id']}/payments", payment)
+
+    def check_in(self, sale: str, ticket: str) -> str:
+        return str(self.call("POST", f"/v1/admin/sales/{sale}/check-ins", {"ticket": ticket})["result"])
 
 
 def connect(url: str, headers: dict[str, str] | None = None) -> httpx.Client:

@@ -112,6 +112,13 @@ class Stack:
         deployed = self.emulator.client("lambda").get_function_configuration(FunctionName=f"{self.name}-{function}")
         return dict(deployed["Environment"]["Variables"])
 
+    def restart(self, function: str, **variables: str) -> None:
+        """Replaces a function's instances, as any change of its settings does."""
+        functions, name = self.emulator.client("lambda"), f"{self.name}-{function}"
+        changed = self.environment(function) | variables | {"RESTARTED": secrets.token_hex(4)}
+        functions.update_function_configuration(FunctionName=name, Environment={"Variables": changed})
+        functions.get_waiter("function_updated_v2").wait(FunctionName=name, WaiterConfig={"Delay": 1})
+
     def log_lines(self) -> list[str]:
         pages = self.emulator.client("logs").get_paginator("filter_log_events")
         events: Any = pages.paginate(logGroupName=f"/berth/{self.name}/functions").search("events[].message")
