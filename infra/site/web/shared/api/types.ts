@@ -107,6 +107,8 @@ export interface Item extends Partial<Seat> {
   passenger?: Passenger | null;
   amount: number;
   ticket: string | null;
+  /** In a sale with `signed_tickets`. */
+  signed_ticket?: string | null;
   refunded: boolean;
 }
 

@@ -24,9 +24,9 @@ export function Tickets({ reservation, saleName }: { reservation: Reservation; s
   return (
     <>
       {items.map(
-        ({ ticket, passenger, carriage, seat, amount }) =>
+        ({ ticket, signed_ticket, passenger, carriage, seat, amount }) =>
           ticket && (
-            <article key={ticket} class="ticket">
+            <article key={ticket} class={signed_ticket ? "ticket signed" : "ticket"}>
               <div class="stack">
                 <div class="spread">
                   <strong>
@@ -48,7 +48,7 @@ export function Tickets({ reservation, saleName }: { reservation: Reservation; s
                 />
               </div>
               <div class="stub">
-                <QrCode text={ticket} />
+                <QrCode text={signed_ticket ?? ticket} />
                 <code>{ticket}</code>
               </div>
             </article>
