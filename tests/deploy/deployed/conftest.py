@@ -1,5 +1,6 @@
 """One stack for each tool, which its tests share. Each test sells a sale of its own."""
 
+import secrets
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,16 +13,19 @@ from harness.project import TOOLS
 from harness.stack import Stack
 
 
-@pytest.fixture(scope="session")
-def bus(emulator: Emulator) -> Bus:
-    return Bus(emulator)
-
-
 @pytest.fixture(scope="session", params=[pytest.param(tool, marks=pytest.mark.xdist_group(tool)) for tool in TOOLS])
-def stack(
-    request: pytest.FixtureRequest, emulator: Emulator, bus: Bus, tmp_path_factory: pytest.TempPathFactory
-) -> Iterator[Stack]:
-    with Stack(request.param, emulator, tmp_path_factory.mktemp(request.param)) as deployed:
+def tool(request: pytest.FixtureRequest) -> str:
+    return str(request.param)
+
+
+@pytest.fixture(scope="session")
+def bus(tool: str, emulator: Emulator) -> Bus:
+    return Bus(emulator, f"{tool}-{secrets.token_hex(3)}")
+
+
+@pytest.fixture(scope="session")
+def stack(tool: str, emulator: Emulator, bus: Bus, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Stack]:
+    with Stack(tool, emulator, tmp_path_factory.mktemp(tool)) as deployed:
         deployed.create(EventBus=bus.name)
         yield deployed
 

@@ -1,7 +1,6 @@
 """An EventBridge bus, with a rule that copies Berth's events to a queue where a test can read them."""
 
 import json
-import secrets
 from typing import Any
 
 from harness.emulator import Emulator
@@ -10,8 +9,8 @@ MAX_BATCHES = 200
 
 
 class Bus:
-    def __init__(self, emulator: Emulator) -> None:
-        self.name = f"shop-{secrets.token_hex(3)}"
+    def __init__(self, emulator: Emulator, name: str) -> None:
+        self.name = name
         self.sqs = emulator.client("sqs")
         self.entries: list[dict[str, Any]] = []
 
