@@ -299,6 +299,7 @@ Resources:
       Role: !GetAtt Roles.Outputs.Admin
       Environment:
         Variables:
+          BERTH_ORDERS_QUEUE_URL: !GetAtt Storage.Outputs.OrdersQueueUrl
           BERTH_CHORES_QUEUE_URL: !GetAtt Storage.Outputs.ChoresQueueUrl
           BERTH_EVENTS_QUEUE_URL: !GetAtt Storage.Outputs.EventsQueueUrl
           BERTH_WEBHOOKS_QUEUE_URL: !GetAtt Storage.Outputs.WebhooksQueueUrl

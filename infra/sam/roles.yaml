@@ -238,6 +238,7 @@ Resources:
                   - dynamodb:UpdateItem
               - {Effect: Allow, Action: dynamodb:Query, Resource: !Sub "${Table}/index/due"}
               - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref ChoresQueue}
+              - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref OrdersQueue}
               - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref EventsQueue}
               - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref WebhooksQueue}
               - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref HashSecret}

@@ -64,7 +64,7 @@ def start(stack: Stack, function: str, settings: dict[str, str], log: Path) -> s
 def test_a_function_starts_as_deployed_but_not_without_a_setting(stack: Stack, function: str, tmp_path: Path) -> None:
     deployed = stack.environment(function)
     assert start(stack, function, deployed, tmp_path / "log") is None
-    needed = ("BERTH_TABLE", "BERTH_STACK", "BERTH_URL_SECRET_ID", "BERTH_HASH_SECRET_ID")
+    needed = ("BERTH_TABLE", "BERTH_STACK", "BERTH_URL_SECRET_ID", "BERTH_HASH_SECRET_ID", "BERTH_TICKET_SECRET_ID")
     for missing in [name for name in deployed if name in needed or name.endswith("_QUEUE_URL")]:
         rest = {name: value for name, value in deployed.items() if name != missing}
         assert missing in (start(stack, function, rest, tmp_path / "log") or "it started")
