@@ -1,5 +1,6 @@
 """Sales, reservations, refunds, blocks, jobs and webhooks for the generated requests to find, made through the API."""
 
+import time
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from typing import Any
@@ -9,7 +10,13 @@ import requests
 Json = dict[str, Any]
 
 DAY = (datetime.now(UTC) + timedelta(days=2)).date().isoformat()
-COMMON: Json = {"currency": "EUR", "opens_at": "2020-01-01T00:00:00Z", "limit_per_buyer": 0, "refundable": True}
+COMMON: Json = {
+    "currency": "EUR",
+    "opens_at": "2020-01-01T00:00:00Z",
+    "limit_per_buyer": 0,
+    "refundable": True,
+    "signed_tickets": True,
+}
 GOODS: Json = COMMON | {"kind": "goods", "name": "Drop", "classes": [{"id": "standard", "stock": 500, "price": 900}]}
 TRAIN: Json = COMMON | {
     "kind": "train",
@@ -42,8 +49,13 @@ SALES: dict[str, Json] = {
 ON_SALE = ["train", "goods"]
 # Any other is removed at once: it would take one of the 20 places, and be sent every event.
 WEBHOOK = "kept"
+TICKETS = 3
+LOOKS = 300
 BLOCK: Json = {"note": "Crew", "until": f"{DAY}T08:00:00+01:00"}
-PARTY: Json = {"passengers": [{"name": "Ann", "document": "E1234567"}, {"name": "小蒋"}]}
+ADDRESS: Json = {"lines": ["1 Quay Street"], "city": "Northgate", "postal_code": "01234", "country": "FR"}
+CONTACT: Json = {"name": "Ann", "email": "ann@example.com", "phone": "+33 1 23 45 67 89", "address": ADDRESS}
+PASSENGERS: list[Json] = [{"name": "Ann", "document": "E1234567"}, {"name": "小蒋"}]
+PARTY: Json = {"passengers": PASSENGERS, "contact": CONTACT, "metadata": {"cart": "7"}}
 
 
 class Shop:
@@ -72,6 +84,7 @@ class Shop:
         self.block("quiet")
         self.jobs = [self.post(f"/v1/admin/sales/{self.fresh(GOODS)}/cancel")["id"], self.failing_job()]
         self.reservations.append(self.disrupted())
+        self.tickets = [self.ticket(self.paid("train")) for _ in range(TICKETS)]
 
     def call(self, method: str, path: str, body: Json | None = None) -> Json:
         response = self.session.request(method, self.url + path, json=body, timeout=30)
@@ -97,6 +110,14 @@ class Shop:
 
     def partly_refunded(self, sale: str) -> str:
         return str(self.post(f"/v1/reservations/{self.paid(sale)}/refund", {"items": [1]})["id"])
+
+    def ticket(self, reservation: str) -> str:
+        """Its first, which comes with its order."""
+        for _ in range(LOOKS):
+            if ticket := self.call("GET", f"/v1/reservations/{reservation}")["items"][0].get("signed_ticket"):
+                return str(ticket)
+            time.sleep(0.1)
+        raise TimeoutError(f"{reservation} got no ticket")
 
     def fresh(self, definition: Json) -> str:
         """A sale that nothing else needs."""

@@ -9,7 +9,7 @@ from typing import Any
 from schemathesis import Case
 
 from servers import WEBHOOK_SECRET
-from shop import BLOCK, DAY, GOODS, ON_SALE, PARTY, SALES, TRAIN, WEBHOOK, Shop, payment
+from shop import BLOCK, CONTACT, DAY, GOODS, ON_SALE, PARTY, PASSENGERS, SALES, TRAIN, WEBHOOK, Shop, payment
 
 
 def operation_id(case: Case[Any]) -> str:
@@ -50,7 +50,9 @@ def use_real_ids(shop: Shop, case: Case[Any], dice: Random) -> None:
         case "Sell":
             sale = dice.choice(ON_SALE)
             case.path_parameters = {"sale": sale, "pass": shop.sell_url(sale).rpartition("/")[2]}
-        case "AuditSale" | "ListEvidence" | "ListOrders" | "ListSeatOwners":
+        case "SellAtCounter" | "CheckIn":
+            case.path_parameters = {"sale": dice.choice(ON_SALE)}
+        case "AuditSale" | "ListEvidence" | "ListOrders" | "ListSeatOwners" | "ListTickets":
             case.path_parameters = {"sale": dice.choice(["quiet", "upcoming"])}
         case "SettleRefund":
             case.path_parameters = {"id": dice.choice(shop.refunds)}
@@ -105,11 +107,23 @@ def make_valid(shop: Shop, case: Case[Any], dice: Random) -> None:
             body = {"cursor": shop.call("GET", "/v1/admin/events?limit=10")["cursor"]}
         case "ListLedger":
             case.query = {"sale": "quiet"}
+        case "SetContact":
+            case.path_parameters, body = {"id": shop.held("goods")}, {"contact": CONTACT}
+        case "EditReservation":
+            case.path_parameters, body = {"id": shop.paid("train")}, {"passengers": PASSENGERS[::-1]}
+        case "FindReservations":
+            case.query = {"q": dice.choice([CONTACT["email"], *shop.reservations])}
+        case "SellAtCounter":
+            body = PARTY | {"buyer": "walk-in", "payment": {"payment_id": f"cash-{dice.getrandbits(32)}"}}
+        case "CheckIn":
+            body = {"ticket": dice.choice(shop.tickets)}
+        case "EraseBuyer":
+            body = {"buyer": "walk-in"}
         case "GetChallenge":
             case.path_parameters = {"sale": "guarded"}
         case "ListJourneys":
             case.query = {"from": "ngt", "to": dice.choice(["cote bleue", "Southport"]), "date": DAY}
-        case "ListSeats" | "ListOrders":
+        case "ListSeats" | "ListOrders" | "ListTickets":
             case.path_parameters = {"sale": "quiet"}
     if body is not None:
         case.body, case.media_type = body, "application/json"
