@@ -38,6 +38,14 @@ test("the export keeps every script, lets no cell be a formula, and matches the 
   };
   await berth.define("night", train({ limit_per_buyer: 0 }));
   await berth.buy("night", "buyer", { passengers: Object.keys(cells).map((name) => ({ name })) });
+  const address = { lines: ["=A1", "2"], city: "Gießen", postal_code: "01234", region: "12", country: "DE" };
+  const contact = { name: "-Ann", email: "ann@example.com", phone: "+49 30 1234", address };
+  const { items } = await berth.buy("night", "ann", {
+    passengers: [{ name: "Ann" }],
+    contact,
+    metadata: { a: "1;=2" },
+  });
+  await berth.operate("POST", "/sales/night/check-ins", { ticket: items[0]?.ticket });
   const gone = await berth.buy("night", "other", { passengers: [{ name: "refunded" }] });
   await berth.operate("POST", `/reservations/${gone.id}/refund`, {});
 
@@ -47,7 +55,10 @@ test("the export keeps every script, lets no cell be a formula, and matches the 
   const file = await readFile(await download.path());
   expect([...file.subarray(0, 3)]).toEqual([0xef, 0xbb, 0xbf]);
   const rows = (csv: Buffer | string) => parse<Record<string, string>>(csv, { bom: true, columns: true });
-  expect(rows(file).map(({ name }) => name)).toEqual(Object.values(cells));
+  const of = (buyer: string) => rows(file).filter((row) => row.buyer === buyer);
+  expect(of("buyer").map(({ name }) => name)).toEqual(Object.values(cells));
+  expect(of("ann")).toMatchObject([{ phone: "'+49 30 1234", postal_code: "'01234", address: "'=A1\n2", region: "12" }]);
+  expect(of("other")).toEqual([]);
   expect(rows(file)).toEqual(rows(await berth.command("export", "night")));
 });
 

@@ -16,6 +16,23 @@ export interface SaleRow {
 export interface Order extends Purchase {
   reservation: string;
   buyer: string;
+  reference: string;
+  offer?: string | null;
+  contact?: Contact | null;
+  metadata?: Record<string, string> | null;
+}
+
+export interface Contact {
+  name?: string | null;
+  email?: string | null;
+  phone?: string | null;
+  address?: {
+    lines: string[];
+    city: string;
+    postal_code?: string | null;
+    region?: string | null;
+    country: string;
+  } | null;
 }
 
 export interface FullReservation extends Reservation {

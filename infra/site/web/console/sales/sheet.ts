@@ -21,6 +21,19 @@ const COLUMNS: Record<string, (order: Order, item: Item) => string | number | nu
   reservation: (order) => order.reservation,
   order: (order) => order.id,
   buyer: (order) => order.buyer,
+  type: (_, item) => item.type,
+  offer: (order) => order.offer,
+  used_at: (_, item) => item.used_at,
+  reference: (order) => code(order.reference),
+  contact_name: ({ contact }) => code(contact?.name),
+  email: ({ contact }) => contact?.email,
+  phone: ({ contact }) => code(contact?.phone),
+  address: ({ contact }) => code(contact?.address?.lines.join("\n")),
+  city: ({ contact }) => code(contact?.address?.city),
+  postal_code: ({ contact }) => code(contact?.address?.postal_code),
+  region: ({ contact }) => code(contact?.address?.region),
+  country: ({ contact }) => contact?.address?.country,
+  metadata: ({ metadata }) => (Object.keys(metadata ?? {}).length > 0 ? JSON.stringify(metadata) : ""),
 };
 
 /**
@@ -28,6 +41,17 @@ const COLUMNS: Record<string, (order: Order, item: Item) => string | number | nu
  * starts a cell at a semicolon, tab or line break despite the quotes, which Papa's own escaping does not cover.
  */
 const BEFORE_FORMULA = /(?:^|[;\t\r\n])[\s\p{Cc}"]*(?=[-=+@－＝＋＠])/gu;
+
+/** What a spreadsheet may take for a number, a date or a time. */
+const NUMERIC = /^(?=.*\p{N})[\p{N} .,\-+/:()%eE]+$/u;
+
+/** A number that it shows as it is. Excel turns a longer one into 4.91511E+12. */
+const SURVIVES = /^[1-9]\d{0,10}$/;
+
+/** Keeps a phone number or a postal code as text. */
+function code(text?: string | null): string | null | undefined {
+  return text && NUMERIC.test(text) && !SURVIVES.test(text) ? `'${text}` : text;
+}
 
 /** Without it Excel reads the file in a legacy code page. */
 const BYTE_ORDER_MARK = "\uFEFF";

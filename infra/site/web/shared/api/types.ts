@@ -109,6 +109,9 @@ export interface Item extends Partial<Seat> {
   ticket: string | null;
   /** In a sale with `signed_tickets`. */
   signed_ticket?: string | null;
+  used_at?: string | null;
+  /** The passenger's type. */
+  type?: string | null;
   refunded: boolean;
 }
 
