@@ -1,4 +1,4 @@
-# The routes of manifest.json. The gateway checks that a token is good; a function, that it has the role.
+# The routes of manifest.json. The gateway checks that a token is good; a function, that it is an operator's.
 AWSTemplateFormatVersion: "2010-09-09"
 Description: The routes, authorizer and stage of Berth's HTTP API.
 
