@@ -97,6 +97,12 @@ fn print(report: &Report) -> anyhow::Result<()> {
             "  taken {taken}; kept {kept}, refunded {refunded}, due {due}"
         ))?;
     }
+    for count in &report.quotas {
+        output::line(format_args!(
+            "  offer {} of {}: {} taken of a quota of {}",
+            count.offer, count.class, count.taken, count.quota
+        ))?;
+    }
     list("damage", &report.damage)?;
     list("in flight", &report.in_flight)
 }

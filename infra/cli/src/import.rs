@@ -33,7 +33,16 @@ const ADJUSTABLE: [&str; 6] = [
 ];
 
 /// What a definition leaves out while it is empty.
-const OPTIONAL: [&str; 3] = ["description", "image_url", "metadata"];
+const OPTIONAL: &[&str] = &[
+    "description",
+    "image_url",
+    "metadata",
+    "collect",
+    "signed_tickets",
+    "passenger_types",
+    "exchangeable",
+    "exchange_fee",
+];
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -194,7 +203,7 @@ async fn compare(api: &Api, sale: Sale) -> anyhow::Result<Outcome> {
         .into_iter()
         .flatten()
         .map(|(field, _)| field.as_str());
-    let mut fields = fields.chain(OPTIONAL);
+    let mut fields = fields.chain(OPTIONAL.iter().copied());
     if fields.all(|field| ADJUSTABLE.contains(&field) || existing[field] == planned[field]) {
         return Ok(Outcome::Unchanged(Warnings::default()));
     }

@@ -21,9 +21,9 @@ pub(crate) struct Class {
 
 /// A class of a sale.
 #[derive(Serialize)]
-pub(crate) struct FilledClass<'a> {
+pub(crate) struct FilledClass {
     #[serde(flatten)]
-    terms: &'a Map<String, Value>,
+    terms: Map<String, Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     base_fare: Option<u64>,
     leg_fares: Vec<u64>,
@@ -52,7 +52,7 @@ impl Class {
     }
 
     /// `metres` has each stop's distance from the first.
-    pub(crate) fn fill(&self, metres: &[f64]) -> FilledClass<'_> {
+    pub(crate) fn fill(&self, metres: &[f64]) -> FilledClass {
         // Rounding the fare from the first stop, rather than each leg's, keeps errors from adding up along a journey.
         let leg_fares: Vec<u64> = metres
             .windows(2)
@@ -73,11 +73,25 @@ impl Class {
         }
 
         FilledClass {
-            terms: &self.terms,
+            terms: self.terms_for(leg_fares.len()),
             base_fare: self.base_fare,
             leg_fares,
             fares,
         }
+    }
+
+    /// On a trip with fewer legs than `protect` asks for, nobody could buy those seats, so they are kept for the whole route.
+    fn terms_for(&self, legs: usize) -> Map<String, Value> {
+        let mut terms = self.terms.clone();
+        let carriages = terms.get_mut("carriages").and_then(Value::as_array_mut);
+        for carriage in carriages.into_iter().flatten() {
+            if let Some(min_legs) = carriage.pointer_mut("/protect/min_legs")
+                && min_legs.as_u64().is_some_and(|wanted| wanted > legs as u64)
+            {
+                *min_legs = legs.into();
+            }
+        }
+        terms
     }
 
     /// What a journey should cost. Without a step, the sum of its legs is within one minor unit, and near enough.

@@ -63,7 +63,7 @@ struct Filled<'a> {
     #[serde(flatten)]
     terms: &'a Map<String, Value>,
     stops: &'a [Stop<'a>],
-    classes: Vec<FilledClass<'a>>,
+    classes: Vec<FilledClass>,
 }
 
 impl Template {

@@ -44,7 +44,11 @@ fn compare(field: &str, from: &Value, to: &Value, found: &mut Vec<Difference>) {
                 compare(&format!("{field}{dot}{name}"), &from[name], &to[name], found);
             }
         }
-        (Value::Array(_), Value::Array(_)) if field == "classes" => compare_by("id", field, from, to, found),
+        (Value::Array(_), Value::Array(_))
+            if ["classes", "passenger_types"].contains(&field) || field.ends_with(".offers") =>
+        {
+            compare_by("id", field, from, to, found)
+        }
         (Value::Array(_), Value::Array(_)) if field.ends_with(".carriages") => {
             compare_by("name", field, from, to, found)
         }

@@ -76,7 +76,10 @@ fn fill_in_defaults(patch: &mut Fields, sale: &Value) -> anyhow::Result<()> {
     let mut set_now = change::fields_of(sale);
     set_now.remove("paused");
     for (field, value) in set_now {
+        // What a definition leaves out while it has its default.
         let empty = match value {
+            _ if field == "signed_tickets" => json!(false),
+            _ if field == "exchange_fee" => json!(0),
             Value::Array(_) => json!([]),
             Value::Object(_) => json!({}),
             _ => Value::Null,

@@ -1,5 +1,7 @@
 //! `berth sale show`.
 
+mod fares;
+
 use berth_domain::SaleId;
 use serde_json::Value;
 
@@ -15,7 +17,7 @@ pub(super) async fn run(api: &Api, id: &SaleId, json: bool) -> anyhow::Result<()
         .as_object()
         .into_iter()
         .flatten()
-        .filter(|(_, value)| !value.is_array() && !value.is_null());
+        .filter(|(field, value)| *field == "collect" || !(value.is_array() || value.is_null()));
     output::table(
         &settings
             .map(|(field, value)| [field.clone(), text(value)])
@@ -39,6 +41,7 @@ pub(super) async fn run(api: &Api, id: &SaleId, json: bool) -> anyhow::Result<()
     }
 
     print_carriages(&sale)?;
+    fares::print_types(&sale)?;
 
     let left: Value = api
         .get(&format!("/v1/sales/{id}/availability{}", longest_journey(&sale)))
@@ -53,24 +56,41 @@ pub(super) async fn run(api: &Api, id: &SaleId, json: bool) -> anyhow::Result<()
         ]
     }));
     output::line("")?;
+    output::table(&rows)?;
+    fares::print_offers(&sale, &left)
+}
+
+/// A table after a blank line, unless it has no rows.
+fn section<const N: usize>(header: [&str; N], mut rows: Vec<[String; N]>) -> anyhow::Result<()> {
+    if rows.is_empty() {
+        return Ok(());
+    }
+    rows.insert(0, header.map(String::from));
+    output::line("")?;
     output::table(&rows)
 }
 
 fn print_carriages(sale: &Value) -> anyhow::Result<()> {
-    let mut rows = vec![["CLASS", "SEATS", "LAYOUT", "CARRIAGE"].map(String::from)];
+    let mut rows = Vec::new();
     for class in entries(&sale["classes"]) {
         for carriage in entries(&class["carriages"]) {
             let is_withdrawn = class["withdrawn"] == true || carriage["withdrawn"] == true;
             let mark = if is_withdrawn { " (withdrawn)" } else { "" };
             let [seats, layout, name] = ["seats", "layout", "name"].map(|field| text(&carriage[field]));
-            rows.push([text(&class["id"]), seats, layout, name + mark]);
+            rows.push([text(&class["id"]), seats, layout, name + mark + &protection(carriage)]);
         }
     }
-    if rows.len() == 1 {
-        return Ok(());
+    section(["CLASS", "SEATS", "LAYOUT", "CARRIAGE"], rows)
+}
+
+fn protection(carriage: &Value) -> String {
+    match &carriage["protect"] {
+        Value::Null => String::new(),
+        protect => format!(
+            " (for {} legs or more, until {} s before departure)",
+            protect["min_legs"], protect["until_seconds_before_departure"]
+        ),
     }
-    output::line("")?;
-    output::table(&rows)
 }
 
 /// The query for the longest journey on offer, which is the whole route unless an end of it is barred.

@@ -138,3 +138,43 @@ fn a_closed_pipe_ends_the_export_quietly() {
         (Some(0), "", 1)
     );
 }
+
+#[tokio::test]
+async fn the_contact_comes_last_and_stays_text() {
+    let dev = Dev::start();
+    dev.create("teapot", &goods(1));
+    let address = json!({"lines": ["朝阳区 1 号", "=A1"], "city": "Dresden", "postal_code": "01067", "country": "DE"});
+    let contact = json!({"name": "@Ann", "email": "ann@example.com", "phone": "+49 351 1234", "address": address});
+    let wish = json!({"contact": contact, "metadata": {"gift": "=1+1"}});
+    let won = dev.win("teapot", "ann", &wish).await;
+    dev.await_orders("teapot", 1).await;
+
+    for (list, released) in [
+        (
+            "passengers",
+            "name,document,class,carriage,seat,from,departs_at,to,arrives_at,state,ticket,amount,currency,reservation,order,buyer,",
+        ),
+        (
+            "orders",
+            "order,reservation,buyer,state,created_at,class,from,departs_at,to,arrives_at,quantity,amount,refunds,currency,",
+        ),
+    ] {
+        let sheet = dev.run(&["export", "teapot", "--list", list]).ok();
+        assert!(sheet.starts_with(&format!("\u{feff}{released}")), "{sheet}");
+        let [row] = rows(&sheet).try_into().unwrap();
+        assert_eq!(
+            ["contact_name", "phone", "address", "postal_code", "metadata"].map(|name| &row[name]),
+            [
+                "'@Ann",
+                "'+49 351 1234",
+                "朝阳区 1 号\n'=A1",
+                "'01067",
+                r#"{"gift":"=1+1"}"#
+            ]
+        );
+        assert_eq!(row["reference"].trim_start_matches('\''), won["reference"]);
+    }
+    let listed = dev.run(&["export", "teapot", "--json"]).json();
+    assert_eq!(listed[0]["postal_code"], "01067");
+    assert_eq!(listed[0]["metadata"], wish["metadata"]);
+}

@@ -73,6 +73,32 @@ fn rounding_gives_no_ride_away_unless_the_template_says_so() {
 }
 
 #[test]
+fn the_base_fare_is_paid_once_and_counts_toward_the_minimum() {
+    let fields = json!({"fare_per_km": 10, "base_fare": 100, "min_fare": 200, "fare_step": 10});
+    assert_eq!(
+        prices(&line(&[0, 4_000, 413_700], &fields)),
+        [(0, 1, 200), (0, 2, 4240), (1, 2, 4200)]
+    );
+}
+
+#[test]
+fn types_and_offers_go_into_every_sale_and_protection_fits_its_route() {
+    let offers = json!([{"id": "advance", "percent": 60, "quota": 2, "until_seconds_before_departure": 86_400}]);
+    let types = json!([{"id": "child", "percent": 50}]);
+    let protect = json!({"min_legs": 3, "until_seconds_before_departure": 3600});
+    let fields =
+        json!({"fare_per_km": 10, "offers": offers, "carriages": [{"name": "1", "seats": 8, "protect": protect}]});
+    let sale = |metres: &[u32]| line(metres, &fields).with("passenger_types", types.clone()).sale(DAY);
+
+    let long = sale(&[0, 1000, 2000, 3000, 4000]);
+    assert_eq!(long["passenger_types"], types);
+    assert_eq!(long["classes"][0]["offers"], offers);
+    assert_eq!(long["classes"][0]["carriages"][0]["protect"], protect);
+    let short = sale(&[0, 1000, 2000]);
+    assert_eq!(short["classes"][0]["carriages"][0]["protect"]["min_legs"], 2);
+}
+
+#[test]
 fn fares_that_contradict_each_other_are_refused() {
     for (fields, cause) in [
         (json!({"fare_step": 0}), "classes[0].fare_step"),
@@ -89,6 +115,10 @@ fn fares_that_contradict_each_other_are_refused() {
         (
             json!({"fare_step": 50, "base_fare": 120}),
             "base_fare: must be a multiple",
+        ),
+        (
+            json!({"offers": [{"id": "a", "percent": 1001}]}),
+            "classes[0].offers[0].percent",
         ),
         (json!({"minimum_fare": 100}), "minimum_fare"),
     ] {
