@@ -111,6 +111,14 @@ Resources:
       Target: !Sub integrations/${Sell}
       AuthorizationType: JWT
       AuthorizerId: !Ref Authorizer
+  JoinWaitlistRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: POST /v1/sales/{sale}/sell/{pass}/wait
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Sell}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
 
   Query:
     Type: AWS::ApiGatewayV2::Integration
@@ -209,6 +217,22 @@ Resources:
       Target: !Sub integrations/${Query}
       AuthorizationType: JWT
       AuthorizerId: !Ref Authorizer
+  ListWaitlistEntriesRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: GET /v1/waitlist
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Query}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
+  GetWaitlistEntryRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: GET /v1/waitlist/{id}
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Query}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
 
   Payment:
     Type: AWS::ApiGatewayV2::Integration
@@ -249,6 +273,14 @@ Resources:
     Type: AWS::ApiGatewayV2::Route
     Properties:
       RouteKey: POST /v1/reservations/{id}/refund
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Payment}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
+  LeaveWaitlistRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: POST /v1/waitlist/{id}/leave
       ApiId: !Ref Api
       Target: !Sub integrations/${Payment}
       AuthorizationType: JWT
@@ -412,6 +444,14 @@ Resources:
     Type: AWS::ApiGatewayV2::Route
     Properties:
       RouteKey: GET /v1/admin/sales/{sale}/seats
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Admin}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
+  ListWaitersRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: GET /v1/admin/sales/{sale}/waitlist
       ApiId: !Ref Api
       Target: !Sub integrations/${Admin}
       AuthorizationType: JWT

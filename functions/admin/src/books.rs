@@ -1,11 +1,11 @@
-//! What a sale holds: its orders, its seats' owners, and its audit.
+//! What a sale holds: its orders, its waiters, its seats' owners, and its audit.
 
 use berth_domain::audit::{Evidence, Report};
-use berth_engine::{audit, catalog, seat_map, signed_tickets};
+use berth_engine::{audit, catalog, seat_map, signed_tickets, waitlist};
 use berth_web::{
     Answer, CLERK, Json, List, OPERATOR, Problem,
     extract::{InSale, Page, Query},
-    views::{OrderView, SeatOwnersView},
+    views::{OperatorWaiterView, OrderView, SeatOwnersView},
 };
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -23,6 +23,21 @@ pub(crate) async fn list_orders(function: Shared, InSale(id): InSale, page: Page
     let orders = function.engine.store.orders(sale.id(), &page.paging()?).await?;
     let signed = signed_tickets::sign(&function.engine, &orders.items).await?;
     Ok(Json(List::of(&orders, |order| OrderView::new(order, &signed))))
+}
+
+/// List every entry of a sale's waiting lists, in the order of joining
+#[utoipa::path(
+    get, path = "/v1/admin/sales/{sale}/waitlist", tag = OPERATOR,
+    params(InSale, Page),
+    responses((status = 200, body = [OperatorWaiterView])),
+)]
+pub(crate) async fn list_waiters(
+    function: Shared,
+    InSale(id): InSale,
+    page: Page,
+) -> Answer<Json<List<OperatorWaiterView>>> {
+    let entries = waitlist::entries(&function.engine, &id, &page.paging()?).await?;
+    Ok(Json(List::of(&entries, |standing| standing.into())))
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -43,6 +43,7 @@ pub fn routes() -> Routes<Arc<Admin>> {
         .with(routes!(reservations::reseat_reservation))
         .with(routes!(books::list_orders))
         .with(routes!(books::list_seat_owners))
+        .with(routes!(books::list_waiters))
         .with(routes!(books::list_evidence))
         .with(routes!(books::audit_sale))
         .with(routes!(reservations::inspect_reservation))

@@ -4,8 +4,8 @@ use berth_domain::reservation::{ContactPatch, RefundRequest, Requester};
 use berth_engine::look_up::own_reservation;
 use berth_web::{
     Answer, BUYER, Json,
-    extract::{Body, Caller, InReservation},
-    views::{CheckoutRequest, CheckoutView, ReservationView},
+    extract::{Body, Caller, InReservation, InWaitlist},
+    views::{CheckoutRequest, CheckoutView, ReservationView, WaiterView},
 };
 
 use crate::Shared;
@@ -87,4 +87,22 @@ pub(crate) async fn refund(
     let reservation = own_reservation(&function.engine, &buyer, id).await?;
     let refunded = berth_engine::refund::refund(&function.engine, reservation, &body.json()?, Requester::Buyer).await?;
     Ok(Json(ReservationView::of(&function.engine, &refunded).await?))
+}
+
+/// Leave a waiting list
+#[utoipa::path(
+    post, path = "/v1/waitlist/{id}/leave", tag = BUYER,
+    params(InWaitlist),
+    responses((status = 200, body = WaiterView)),
+)]
+pub(crate) async fn leave_waitlist(
+    function: Shared,
+    Caller(buyer): Caller,
+    InWaitlist(id): InWaitlist,
+    body: Body,
+) -> Answer<Json<WaiterView>> {
+    body.no_fields()?;
+    Ok(Json(
+        (&berth_engine::waitlist::leave(&function.engine, &buyer, id).await?).into(),
+    ))
 }

@@ -28,6 +28,7 @@ pub fn routes() -> Routes<Arc<Payment>> {
         .with(routes!(buyer::set_contact))
         .with(routes!(buyer::cancel))
         .with(routes!(buyer::refund))
+        .with(routes!(buyer::leave_waitlist))
         .with(routes!(stripe::stripe_webhook))
         .with(routes!(operator::report_payment))
         .with(routes!(operator::refund_as_operator))

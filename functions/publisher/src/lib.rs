@@ -15,16 +15,16 @@ pub async fn handle(engine: &Engine, event: SqsEvent) -> SqsBatchResponse {
 
 async fn publish_all(engine: &Engine, messages: Vec<Message>) -> Result<Vec<Result<()>>> {
     let mut reservations = Vec::new();
-    let mut sale_events = Vec::new();
+    let mut loose_events = Vec::new();
     let mut outcomes = Vec::new();
     for message in messages {
         let mut outcome = Ok(());
         match message {
             Message::Publish { reservations: more } => reservations.extend(more),
-            Message::PublishEvent { event } => sale_events.push(event),
+            Message::PublishEvent { event } => loose_events.push(event),
             _ => outcome = Err(Error::Damaged("the message is nothing to publish".to_owned())),
         }
         outcomes.push(outcome);
     }
-    publish(engine, &reservations, &sale_events).await.map(|()| outcomes)
+    publish(engine, &reservations, &loose_events).await.map(|()| outcomes)
 }

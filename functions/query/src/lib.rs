@@ -5,6 +5,7 @@ mod reservations;
 mod sales;
 mod stock;
 mod timetable;
+mod waitlist;
 
 use berth_engine::Engine;
 use berth_runtime::Function;
@@ -25,4 +26,6 @@ pub fn routes() -> Routes<Engine> {
         .with(routes!(timetable::list_stations))
         .with(routes!(reservations::list_reservations))
         .with(routes!(reservations::get_reservation))
+        .with(routes!(waitlist::list_waitlist_entries))
+        .with(routes!(waitlist::get_waitlist_entry))
 }

@@ -78,7 +78,7 @@ pub(crate) async fn list_seats(
         "sells goods, which have no seats",
     )?;
     let stocks = sale.stocks_of(filter.class.as_deref())?;
-    let (seats, as_of) = seat_map::free_seats(&engine, &stocks, filter.span(&sale)?, &page.paging()?).await?;
+    let (seats, as_of) = seat_map::free_seats(&engine, &sale, &stocks, filter.span(&sale)?, &page.paging()?).await?;
     cache.answer(
         &List::of(&seats, |seat| SeatView::from(seat)),
         engine.now().millis_since(as_of),

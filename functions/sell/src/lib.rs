@@ -1,15 +1,15 @@
-//! The sell route: check the URL, and let the engine sell.
+//! The routes behind the sell URL: check it, and let the engine sell or enter the buyer in the waiting list.
 
 use std::sync::Arc;
 
 use axum::{extract::State, http::StatusCode};
-use berth_domain::{Secret, door, wish::SellRequest};
+use berth_domain::{BuyerId, SaleId, Secret, door, wish::SellRequest};
 use berth_engine::{Engine, sell::Entrant};
 use berth_runtime::{Function, UrlKeys};
 use berth_web::{
     Answer, BUYER, Json, Problem, Routes,
     extract::{Body, Caller, IdempotencyKey, InSale, Pass},
-    views::ReservationView,
+    views::{ReservationView, WaiterView},
 };
 use utoipa_axum::routes;
 
@@ -21,7 +21,9 @@ pub struct Sell {
 }
 
 pub fn routes() -> Routes<Arc<Sell>> {
-    Routes::of(Function::Sell).with(routes!(sell))
+    Routes::of(Function::Sell)
+        .with(routes!(sell))
+        .with(routes!(join_waitlist))
 }
 
 /// Try to win seats or goods
@@ -39,23 +41,56 @@ async fn sell(
     key: IdempotencyKey,
     Body(body): Body,
 ) -> Answer<(StatusCode, Json<ReservationView>)> {
-    // No win can have come from a URL that was not issued, so this refusal needs no call to the store.
-    let keys = function.url_keys.get().await;
-    let url_expires_at = match door::verify_pass(keys.verifying(), &pass, &buyer, &sale) {
-        Err(_) if keys.outdated => return Err(Problem::busy("the URL may be signed by a key that could not be read")),
-        verified => verified?,
-    };
-
-    let entrant = Entrant {
-        buyer: &buyer,
-        sale: &sale,
-        key: key.checked()?,
-        url_expires_at,
-        document_key: &function.hash_key,
-    };
+    let entrant = function.admit(&buyer, &sale, &pass, &key).await?;
     let reservation = berth_engine::sell::sell(&function.engine, &entrant, &body).await?;
     Ok((
         StatusCode::ACCEPTED,
         Json(ReservationView::of(&function.engine, &reservation).await?),
     ))
+}
+
+/// Wait for seats or goods; the request names no `seats` and no `offer`
+#[utoipa::path(
+    post, path = "/v1/sales/{sale}/sell/{pass}/wait", tag = BUYER,
+    params(InSale, Pass, IdempotencyKey),
+    request_body = Option<SellRequest>,
+    responses((status = 201, body = WaiterView)),
+)]
+async fn join_waitlist(
+    State(function): State<Arc<Sell>>,
+    Caller(buyer): Caller,
+    InSale(sale): InSale,
+    Pass(pass): Pass,
+    key: IdempotencyKey,
+    Body(body): Body,
+) -> Answer<(StatusCode, Json<WaiterView>)> {
+    let entrant = function.admit(&buyer, &sale, &pass, &key).await?;
+    let standing = berth_engine::waitlist::join(&function.engine, &entrant, &body).await?;
+    Ok((StatusCode::CREATED, Json((&standing).into())))
+}
+
+impl Sell {
+    /// No win can have come from a URL that was not issued, so this refusal needs no call to the store.
+    async fn admit<'a>(
+        &'a self,
+        buyer: &'a BuyerId,
+        sale: &'a SaleId,
+        pass: &str,
+        key: &'a IdempotencyKey,
+    ) -> Answer<Entrant<'a>> {
+        let keys = self.url_keys.get().await;
+        let url_expires_at = match door::verify_pass(keys.verifying(), pass, buyer, sale) {
+            Err(_) if keys.outdated => {
+                return Err(Problem::busy("the URL may be signed by a key that could not be read"));
+            }
+            verified => verified?,
+        };
+        Ok(Entrant {
+            buyer,
+            sale,
+            key: key.checked()?,
+            url_expires_at,
+            document_key: &self.hash_key,
+        })
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use berth_engine::{Engine, Error, chores, jobs, sweep};
+use berth_engine::{Engine, Error, chores, jobs, matcher, sweep};
 use berth_runtime::batch::{self, SqsBatchResponse, SqsEvent};
 use berth_store::Message;
 use serde::Deserialize;
@@ -28,6 +28,7 @@ pub async fn handle(engine: &Engine, event: Event) -> Result<SqsBatchResponse, E
 async fn work(engine: &Engine, message: Message) -> Result<(), Error> {
     match message {
         Message::Chores { reservations } => chores::do_chores(engine, &reservations).await,
+        Message::Match { list } => matcher::work_on(engine, &list).await,
         Message::Job { job } => jobs::work_on(engine, &job).await,
         _ => Err(Error::Damaged("the message is not a chore".to_owned())),
     }

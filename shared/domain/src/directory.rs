@@ -38,9 +38,26 @@ pub struct Page {
     pub releases: BTreeMap<u32, u64>,
     /// By block number. A block that is not here may fit anything.
     pub blocks: BTreeMap<u32, Reach>,
+    /// Goes up with each write that counts releases.
+    pub returns: u64,
+    /// By block number: how many of its releases a waiting list has had its turn at.
+    pub cleared: BTreeMap<u32, u64>,
+    /// Whether a release puts it in the `due` index, for the matcher.
+    pub is_watched: bool,
+    /// Whether there has been a release since a matcher last looked.
+    pub is_due: bool,
 }
 
 impl Page {
+    pub fn has_pooled_seats(&self, block: u32) -> bool {
+        self.releases.get(&block) > self.cleared.get(&block)
+    }
+
+    pub fn may_have_room(&self, block: u32) -> bool {
+        let has_room = |reach: &Reach| (0..).zip(&reach.0).any(|(from, to)| from < *to);
+        self.blocks.get(&block).is_none_or(has_room)
+    }
+
     pub fn may_fit(&self, block: u32, span: Span) -> bool {
         self.blocks.get(&block).is_none_or(|reach| reach.may_fit(span))
     }

@@ -82,6 +82,12 @@ pub struct EventData {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<String>)]
     pub refund: Option<RefundId>,
+    /// In `waitlist.` events: the entry and its class.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>)]
+    pub entry: Option<ReservationId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub class: Option<String>,
 }
 
 impl EventData {
@@ -93,6 +99,8 @@ impl EventData {
             state: None,
             sequence: None,
             refund: None,
+            entry: None,
+            class: None,
         }
     }
 }
@@ -106,7 +114,8 @@ impl Event {
             data.sale,
             data.revision,
             data.reservation,
-            data.sequence
+            data.sequence,
+            data.entry
         ]);
         let hash = Sha256::digest(subject.to_string());
         Self {

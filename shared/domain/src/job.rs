@@ -73,9 +73,11 @@ pub enum Stage {
     RemoveReservations,
     RemoveBlocks,
     RemoveSeats,
+    RemoveWaiters,
     RemoveSale,
     Index,
     CatchUp,
+    EraseWaiters,
     Erase,
 }
 

@@ -23,6 +23,12 @@ impl Span {
         (from < to && to <= MAX_LEGS).then_some(Self { from, to })
     }
 
+    /// Every journey on a route, in order.
+    pub fn all(legs: u8) -> impl Iterator<Item = Self> {
+        let legs = legs.min(MAX_LEGS);
+        (0..legs).flat_map(move |from| (from + 1..=legs).map(move |to| Self { from, to }))
+    }
+
     /// The index of the boarding stop.
     pub fn start(self) -> usize {
         self.from.into()

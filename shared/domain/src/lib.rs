@@ -23,6 +23,7 @@ mod seat;
 mod secret;
 pub mod text;
 mod time;
+pub mod waitlist;
 pub mod webhook;
 pub mod wish;
 

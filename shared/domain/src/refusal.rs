@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::{Timestamp, passenger::MAX_JOURNEYS_AHEAD};
+use crate::{Timestamp, passenger::MAX_JOURNEYS_AHEAD, waitlist::MAX_WAITING};
 
 /// Input that breaks a rule, with the field that holds it.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -59,7 +59,7 @@ pub enum Refusal {
     Paused,
     #[error("nothing that fits this request is left")]
     SoldOut,
-    #[error("seat {seat} in carriage {carriage} is taken on part of this journey")]
+    #[error("seat {seat} in carriage {carriage} is taken or kept back on part of this journey")]
     SeatTaken { carriage: String, seat: String },
     #[error("a buyer may hold at most {0} of this sale")]
     LimitReached(u32),
@@ -67,6 +67,8 @@ pub enum Refusal {
     PassengerConflict(usize),
     #[error("passengers[{0}] has {MAX_JOURNEYS_AHEAD} journeys ahead, which is the most for one document")]
     TooManyJourneys(usize),
+    #[error("a buyer may have at most {MAX_WAITING} waiting entries in one sale")]
+    TooManyEntries,
     #[error("too many requests; try again in {wait_seconds} s")]
     RateLimited { wait_seconds: u32 },
     #[error("you are in line to pay, and your hold lasts until {expires_at}; ask again in {wait_seconds} s")]
@@ -99,7 +101,7 @@ impl Refusal {
             Self::Paused => "paused",
             Self::SoldOut => "sold_out",
             Self::SeatTaken { .. } => "seat_taken",
-            Self::LimitReached(_) | Self::TooManyJourneys(_) => "limit_reached",
+            Self::LimitReached(_) | Self::TooManyJourneys(_) | Self::TooManyEntries => "limit_reached",
             Self::RateLimited { .. } => "rate_limited",
             Self::PassengerConflict(_) => "passenger_conflict",
             Self::WrongState(_) => "wrong_state",

@@ -38,6 +38,8 @@ pub struct Seat {
     pub version: u64,
     pub mask: Mask,
     pub owners: Vec<Owner>,
+    /// How many of its releases a waiting list has had its turn at.
+    pub cleared: u64,
 }
 
 impl Seat {
@@ -46,7 +48,23 @@ impl Seat {
         version: 0,
         mask: Mask(u128::MAX),
         owners: Vec::new(),
+        cleared: 0,
     };
+
+    /// Every change that no present owner accounts for is half of a sale and its release.
+    pub fn releases(&self) -> u64 {
+        self.version.saturating_sub(self.owners.len() as u64) / 2
+    }
+
+    /// Whether it has come back and has a free leg, and no waiting list has had its turn at it. The release itself is the
+    /// mark, so there is no moment between the two. It means nothing in a sale without a list.
+    pub fn is_pooled(&self, legs: u8) -> bool {
+        self.cleared < self.releases() && !self.is_full(legs)
+    }
+
+    pub fn is_full(&self, legs: u8) -> bool {
+        self.mask.0.trailing_ones() >= legs.into()
+    }
 
     /// What is wrong with a stored seat, if no run of sales and releases could have left it so.
     pub fn flaw(&self) -> Option<&'static str> {
@@ -109,13 +127,9 @@ impl Block {
         self.seats.get(index.checked_sub(self.first)? as usize)
     }
 
-    /// How many releases its seats have had: every change that no present owner accounts for is half of a
-    /// sale and its release.
+    /// How many releases its seats have had.
     pub fn releases(&self) -> u64 {
-        self.seats
-            .iter()
-            .map(|seat| seat.version.saturating_sub(seat.owners.len() as u64) / 2)
-            .sum()
+        self.seats.iter().map(Seat::releases).sum()
     }
 
     pub fn count_free(&self, span: Span) -> usize {

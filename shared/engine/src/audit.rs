@@ -3,10 +3,14 @@
 use std::time::Duration;
 
 use berth_domain::{
-    Sale,
-    audit::{Books, ClockFact, Evidence, PAUSE_MILLIS, Report, SaleFact},
+    Sale, Span,
+    audit::{Books, ClockFact, Evidence, PAUSE_MILLIS, Report, SaleFact, WaiterFact},
     job::{JobId, JobKind},
+    waitlist::{Needs, Queued},
+    wish::MAX_ITEMS,
 };
+use berth_store::{LIST_SHARDS, ListId};
+use futures_util::future::try_join_all;
 use tokio::time::{Instant, sleep};
 
 use crate::{Cursor, Engine, Paged, Paging, Result, catalog, jobs::catch_up};
@@ -24,6 +28,7 @@ pub async fn evidence(engine: &Engine, sale: &Sale, paging: &Paging) -> Result<P
     // It is read before all else, so that what it calls done was done before the reservations were read.
     if paging.cursor == Cursor::default() {
         facts.push(Evidence::Sale(sale_fact(engine, sale).await?));
+        facts.extend(first_waiters(engine, sale).await?.into_iter().map(Evidence::Waiter));
     }
     let page = engine.store.evidence(sale, paging).await?;
     facts.extend(page.items);
@@ -44,8 +49,34 @@ async fn sale_fact(engine: &Engine, sale: &Sale) -> Result<SaleFact> {
         cancelled: sale.is_cancelled(),
         cancellation_done: cancelling.is_some_and(|job| job.is_done()),
         caught_up: catch_up::is_done(engine).await?,
+        offering_since: sale
+            .settings
+            .opened_at
+            .max(Some(sale.settings.opens_at.instant()))
+            .filter(|_| sale.makes_offers(engine.now())),
         quotas: sale.quotas().map(Into::into).collect(),
     })
+}
+
+/// For each journey and quantity, whoever has waited longest.
+async fn first_waiters(engine: &Engine, sale: &Sale) -> Result<Vec<WaiterFact>> {
+    let now = engine.now();
+    let mut facts = Vec::new();
+    for stock in sale.stocks().filter(|_| sale.makes_offers(now)) {
+        let open = Span::all(stock.plan.legs()).filter(|span| sale.check_waiting(*span, now).is_ok());
+        let needs = Needs(open.map(|span| (span, MAX_ITEMS)).collect());
+        let list = ListId::new(stock.sale, &stock.class.id);
+        let reads: Vec<_> = (0..LIST_SHARDS)
+            .map(|shard| engine.store.queue_heads(&list, shard, &needs))
+            .collect();
+
+        let heads = try_join_all(reads).await?.into_iter().flatten();
+        let mut firsts: Vec<Queued> = heads.filter_map(|head| head.rows.first().copied()).collect();
+        firsts.sort_by_key(|first| (first.need, *first));
+        firsts.dedup_by_key(|first| first.need);
+        facts.extend(firsts.into_iter().map(|first| WaiterFact::new(stock, first, now)));
+    }
+    Ok(facts)
 }
 
 /// `None` if the sale is too large for one request.

@@ -6,7 +6,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use crate::{
     Engine, Result,
     support::{
-        directory,
+        directory, list_first,
         memory::{FRESH, fresh_from},
         quota, stock_reads,
     },
@@ -54,6 +54,7 @@ pub async fn count(engine: &Engine, sale: &Sale, stocks: &[Stock<'_>], span: Spa
 }
 
 async fn count_class(engine: &Engine, sale: &Sale, stock: Stock<'_>, span: Span) -> Result<ClassCount> {
+    let stock = list_first::for_showing(engine, sale, stock).await?;
     let seats = count_free(engine, stock.for_journey(span, engine.now()), span).await?;
     let mut quotas = Vec::new();
     for offer in &stock.class.offers {

@@ -33,7 +33,7 @@ pub async fn define(engine: &Engine, id: &SaleId, definition: Definition) -> Res
     engine.store.relist(&sale, &[]).await?;
     let created = engine.store.mark_in_every_list(id).await?;
     engine.memory.unknown_sales.forget(id);
-    publish::sale_event_soon(engine, &event).await;
+    publish::events_soon(engine, &[event]).await;
     Ok(Defined { sale, created })
 }
 

@@ -16,8 +16,9 @@ use crate::{
 /// Enough to check about 100,000 reservations. Past it, those that are still owed something outlive their sale.
 const CHECKING_TIME: Duration = Duration::from_secs(15);
 const ORDERS_A_READ: usize = 1000;
-const STAGES: [Stage; 5] = [
+const STAGES: [Stage; 6] = [
     Stage::Wait,
+    Stage::RemoveWaiters,
     Stage::RemoveReservations,
     Stage::RemoveBlocks,
     Stage::RemoveSeats,

@@ -24,6 +24,7 @@ pub mod expire;
 pub mod feed;
 pub mod jobs;
 pub mod look_up;
+pub mod matcher;
 pub mod notice;
 pub mod pay;
 pub mod publish;
@@ -35,6 +36,7 @@ mod send_refunds;
 pub mod signed_tickets;
 mod support;
 pub mod sweep;
+pub mod waitlist;
 pub mod webhooks;
 pub mod write_order;
 

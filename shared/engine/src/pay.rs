@@ -115,7 +115,7 @@ async fn retake(engine: &Engine, expired: &Reservation, payment: &Payment, sessi
                 return Ok(Retaken::Confirmed(confirmed));
             }
             Ok(Seated::ReservationChanged(_) | Seated::SaleChanged) => return Ok(Retaken::Changed),
-            Ok(Seated::SoldOut { .. }) => break,
+            Ok(Seated::SoldOut { .. }) | Err(Error::Refused(Refusal::SoldOut)) => break,
             Err(Error::Refused(Refusal::SeatTaken { .. }) | Error::Damaged(_)) => {}
             Err(Error::Refused(
                 Refusal::LimitReached(_) | Refusal::PassengerConflict(_) | Refusal::TooManyJourneys(_),

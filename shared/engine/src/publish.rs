@@ -7,16 +7,16 @@ use berth_domain::{Reservation, ReservationId, event::Event, reservation::News};
 use berth_store::{FAN_OUT, Message};
 use futures_util::{StreamExt, stream};
 
-use crate::{Engine, Metric, Result, feed, support::step};
+use crate::{Engine, Metric, Result, feed, matcher, support::step};
 
 /// Publishes for a whole batch of messages at once, so that a rush fills the feed's pages. One reservation that cannot
 /// be read or marked holds up no other.
-pub async fn publish(engine: &Engine, reservations: &[ReservationId], sale_events: &[String]) -> Result<()> {
-    let (read, mut sale_events) = tokio::try_join!(
+pub async fn publish(engine: &Engine, reservations: &[ReservationId], loose_events: &[String]) -> Result<()> {
+    let (read, mut loose_events) = tokio::try_join!(
         engine.store.each_reservation(reservations),
-        engine.store.untold_events(sale_events)
+        engine.store.untold_events(loose_events)
     )?;
-    sale_events.sort_by_key(|event| (event.timestamp, event.data.revision));
+    loose_events.sort_by_key(|event| (event.timestamp, event.data.revision));
     let mut pending = Vec::new();
     for (id, reservation) in read {
         match reservation {
@@ -26,23 +26,24 @@ pub async fn publish(engine: &Engine, reservations: &[ReservationId], sale_event
         }
     }
 
-    tell(engine, &sale_events, pending.iter().map(|(news, _)| news)).await?;
+    matcher::call_for(engine, &loose_events).await?;
+    tell(engine, &loose_events, pending.iter().map(|(news, _)| news)).await?;
 
     let marks: Vec<_> = pending
         .into_iter()
         .map(|(news, reservation)| mark(engine, reservation, news))
         .collect();
     stream::iter(marks).buffer_unordered(2 * FAN_OUT).collect::<()>().await;
-    engine.store.forget_untold(&sale_events).await
+    engine.store.forget_untold(&loose_events).await
 }
 
 /// The ledger comes first, so that whoever hears of money finds it there.
 pub(crate) async fn tell<'a>(
     engine: &Engine,
-    sale_events: &[Event],
+    loose_events: &[Event],
     news: impl IntoIterator<Item = &'a News>,
 ) -> Result<()> {
-    let mut events = sale_events.to_vec();
+    let mut events = loose_events.to_vec();
     let mut entries = Vec::new();
     for news in news {
         events.extend_from_slice(&news.events);
@@ -69,28 +70,29 @@ async fn mark(engine: &Engine, reservation: Reservation, news: News) {
 
 /// Asks the publisher to, which saves waiting for the timer.
 pub(crate) async fn soon(engine: &Engine, reservations: Vec<ReservationId>) {
-    if !reservations.is_empty() {
-        ask(engine, &Message::Publish { reservations }).await;
+    if reservations.is_empty() {
+        return;
     }
-}
-
-pub(crate) async fn sale_event_soon(engine: &Engine, event: &Event) {
-    ask(
-        engine,
-        &Message::PublishEvent {
-            event: event.id.clone(),
-        },
-    )
-    .await;
-}
-
-async fn ask(engine: &Engine, message: &Message) {
-    if let Err(error) = async { engine.events()?.send(message).await }.await {
+    if let Err(error) = async { engine.events()?.send(&Message::Publish { reservations }).await }.await {
         tracing::warn!(%error, "events wait for the next tick");
     }
 }
 
-/// For the timer: the events of sales whose message was lost.
+/// The same for events that are items of their own.
+pub(crate) async fn events_soon(engine: &Engine, events: &[Event]) {
+    let messages: Vec<Message> = events
+        .iter()
+        .map(|event| Message::PublishEvent {
+            event: event.id.clone(),
+        })
+        .collect();
+    match engine.events() {
+        Ok(queue) => drop(queue.send_all(&messages).await),
+        Err(error) => tracing::warn!(%error, "events wait for the next tick"),
+    }
+}
+
+/// For the timer: the events of sales and waiting lists whose message was lost.
 pub(crate) async fn wake_due(engine: &Engine) -> Result<()> {
     let due = engine.store.due_events(engine.now()).await?;
     let messages: Vec<Message> = due.into_iter().map(|event| Message::PublishEvent { event }).collect();

@@ -2,9 +2,12 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use berth_domain::{Owner, Span, Timestamp, reservation::State, sale::Stock};
+use berth_domain::{Owner, Sale, Span, Timestamp, reservation::State, sale::Stock};
 
-use crate::{Cursor, Engine, Paged, Paging, Result, support::stock_reads};
+use crate::{
+    Cursor, Engine, Paged, Paging, Result,
+    support::{list_first, stock_reads},
+};
 
 /// Seats are cheap, but their owners are loaded too, and a seat can have one for each leg.
 const MAX_SEAT_LEGS: usize = 16_000;
@@ -51,6 +54,7 @@ fn runs<'a>(stocks: &[Stock<'a>], cursor: &Cursor, limit: usize) -> Result<Paged
 /// Whether each seat is free for a journey, and when the oldest read behind that began.
 pub async fn free_seats<'a>(
     engine: &Engine,
+    sale: &Sale,
     stocks: &[Stock<'a>],
     span: Span,
     paging: &Paging,
@@ -60,7 +64,8 @@ pub async fn free_seats<'a>(
     let mut as_of = engine.now();
     for run in runs.items {
         let blocks = run.blocks();
-        let masks = stock_reads::masks(engine, run.stock.for_journey(span, engine.now()), &blocks).await?;
+        let stock = list_first::for_showing(engine, sale, run.stock).await?;
+        let masks = stock_reads::masks(engine, stock.for_journey(span, engine.now()), &blocks).await?;
         let first = run.stock.plan.seats_of(blocks[0]).start;
         for (index, mask) in (first..)
             .zip(masks.all())

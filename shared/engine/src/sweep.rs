@@ -10,7 +10,7 @@ use berth_domain::Timestamp;
 use berth_store::{DUE_SHARDS, Depth, Due, FAN_OUT, LastSweep, Message};
 use futures_util::{StreamExt, stream};
 
-use crate::{Cursor, Engine, Metric, Paging, Result, chores::CHORES_A_MESSAGE, deliver, jobs, publish};
+use crate::{Cursor, Engine, Metric, Paging, Result, chores::CHORES_A_MESSAGE, deliver, jobs, matcher, publish};
 
 /// With 64 shards, one sweep takes up to 192,000 reservations. The oldest come first.
 const MAX_PER_SHARD: usize = 3000;
@@ -24,12 +24,13 @@ const MAX_REFUNDS_COUNTED: usize = 1000;
 
 pub async fn sweep(engine: &Engine) -> Result<()> {
     let (fanned_out, counted) = tokio::join!(fan_out(engine), count_refunds(engine));
-    let (jobs, events, lanes) = tokio::join!(
+    let (jobs, lists, events, lanes) = tokio::join!(
         jobs::wake_due(engine),
+        matcher::wake_due(engine),
         publish::wake_due(engine),
         deliver::wake_due(engine)
     );
-    fanned_out.and(counted).and(jobs).and(events).and(lanes)
+    fanned_out.and(counted).and(jobs).and(lists).and(events).and(lanes)
 }
 
 /// A shard that cannot be read does not hide the others, and what is not sent stays in the index.

@@ -75,7 +75,7 @@ impl Function {
                 name: "sell",
                 timeout_seconds: 10,
                 table: &["BatchGetItem", "GetItem", "PutItem", "Query", "UpdateItem"],
-                sends: &["orders"],
+                sends: &["events", "orders"],
                 secrets: &["url", "hash", "ticket", "origin"],
                 ..NOTHING
             },
@@ -83,7 +83,7 @@ impl Function {
                 name: "order-writer",
                 timeout_seconds: 30,
                 table: STEPS,
-                sends: &["events", "webhooks"],
+                sends: &["chores", "events", "webhooks"],
                 consumes: Some("orders"),
                 ..NOTHING
             },
@@ -98,7 +98,7 @@ impl Function {
                 name: "payment",
                 timeout_seconds: 25,
                 table: STEPS,
-                sends: &["events"],
+                sends: &["chores", "events"],
                 secrets: &["stripe", "ticket", "origin"],
                 ..NOTHING
             },
@@ -123,8 +123,8 @@ impl Function {
             Self::Publisher => Spec {
                 name: "publisher",
                 timeout_seconds: 30,
-                table: &["BatchGetItem", "DeleteItem", "GetItem", "PutItem", "Query"],
-                sends: &["webhooks"],
+                table: STEPS,
+                sends: &["chores", "webhooks"],
                 consumes: Some("events"),
                 ..NOTHING
             },

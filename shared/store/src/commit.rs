@@ -11,6 +11,7 @@ use berth_domain::{
     passenger::Itinerary,
     reservation::{Basis, Change},
     sale::Settings,
+    waitlist::WaiterChange,
 };
 use tokio::time::Instant;
 
@@ -21,6 +22,7 @@ use crate::{
     records::{ItineraryRecord, RefundRecord},
     reservations, sales, seats,
     table::{Cause, Item, MAX_ACTIONS, Write, number, text},
+    waiters,
 };
 
 /// A transaction may take 4 MB, and a reservation or an itinerary up to a tenth of that.
@@ -33,7 +35,7 @@ const KEEP_COUNTER_KEY_SECONDS: u32 = 30 * 86_400;
 #[derive(Debug)]
 pub enum Commit {
     Done,
-    /// A reservation is no longer what it was read as, or already exists. This is what it is now.
+    /// A reservation or a list's entry is no longer what it was read as, or already exists. This is the reservation now.
     ReservationChanged(Option<Box<Reservation>>),
     /// The settings in its [`Guard`] are not the next ones.
     SaleChanged,
@@ -55,18 +57,22 @@ pub struct Guard<'a> {
     /// A key that must not have made another reservation than the last change's. At the counter the id alone cannot
     /// tell, since it depends on the buyer who is named.
     pub counter_key: Option<&'a str>,
+    /// Steps of waiting lists' entries, to be stored with it.
+    pub waiters: &'a [WaiterChange],
 }
 
 /// What a failed condition on a write means. A cancellation is read in this order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Role {
+pub(crate) enum Role {
     Reservation,
+    Waiter,
     Settings,
     CounterKey,
     Payment,
     Count {
         limit: u32,
     },
+    WaitingCount,
     Seat,
     Itinerary,
     /// Has no condition but its format.
@@ -74,8 +80,9 @@ enum Role {
 }
 
 /// The items that some changes write, to tell how many fit one transaction. They share the writes of equal keys.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub struct Footprint {
+    ended_entries: usize,
     keys: BTreeSet<Key>,
     bytes: usize,
 }
@@ -104,8 +111,13 @@ impl Footprint {
         self.bytes += reservations::stored_bytes(after) + trips.len() * ITINERARY_BYTES;
     }
 
+    pub fn add_ended_entry(&mut self) {
+        self.ended_entries += 1;
+    }
+
     pub fn fits(&self) -> bool {
-        self.keys.len() <= MAX_ACTIONS && self.bytes <= MAX_TRANSACTION_BYTES
+        self.keys.len() + self.ended_entries * waiters::WRITES_TO_END <= MAX_ACTIONS
+            && self.bytes <= MAX_TRANSACTION_BYTES
     }
 }
 
@@ -146,6 +158,7 @@ impl Store {
         writes.extend(basis_writes(read, next)?);
         writes.extend(count_writes(changes));
         writes.extend(page_writes(changes));
+        writes.extend(waiters::writes(guard.waiters)?);
         if let Some((sale, settings)) = &guard.settings {
             writes.push((Role::Settings, sales::settings_write(sale, settings)?));
         }
@@ -285,8 +298,8 @@ fn page_writes(changes: &[Change]) -> impl Iterator<Item = (Role, Write)> {
 /// that refuses may be counting this very request.
 fn interpret(causes: impl Iterator<Item = (Role, Cause)>, payment_field: &str) -> Result<Commit> {
     let rank = |(role, cause): &(Role, Cause)| match cause {
-        Cause::Condition(_) if *role == Role::Reservation => (0, *role),
-        _ if *role == Role::Reservation => (1, *role),
+        Cause::Condition(_) if *role <= Role::Waiter => (0, *role),
+        _ if *role <= Role::Waiter => (1, *role),
         Cause::Condition(_) => (2, *role),
         Cause::Throttled => (3, *role),
         Cause::Conflict => (4, *role),
@@ -300,6 +313,8 @@ fn interpret(causes: impl Iterator<Item = (Role, Cause)>, payment_field: &str) -
             let now = now.as_ref().map(reservations::decode).transpose()?;
             Ok(Commit::ReservationChanged(now.map(Box::new)))
         }
+        Some((Role::Waiter, _)) => Ok(Commit::ReservationChanged(None)),
+        Some((Role::WaitingCount, _)) => Err(Refusal::TooManyEntries.into()),
         Some((Role::Settings, _)) => Ok(Commit::SaleChanged),
         Some((Role::CounterKey, _)) => Err(Refusal::KeyReused.into()),
         Some((Role::Payment, _)) => Err(Invalid::new(payment_field, "was already used on another reservation").into()),

@@ -14,7 +14,8 @@ use berth_domain::{
 use crate::{
     Result, Store,
     keys::{self, Key},
-    table::{Item, Write, Written, binary, number},
+    matchers,
+    table::{Item, Write, Written, binary, number, text},
 };
 
 fn name(block: u32) -> String {
@@ -22,6 +23,9 @@ fn name(block: u32) -> String {
 }
 
 /// The part of a release that puts its blocks back in play. `releases` counts them by block.
+///
+/// An index takes only an item that has both of its keys. So the page becomes due if a matcher has given it a shard, and
+/// a release need not know whether its sale has a waiting list.
 pub(crate) fn reopen(page: Key, releases: &BTreeMap<u32, u64>) -> Write {
     let names: Vec<String> = releases.keys().map(|block| name(*block)).collect();
     let counts: Vec<String> = names.iter().map(|name| format!("#r{name} :r{name}")).collect();
@@ -29,8 +33,14 @@ pub(crate) fn reopen(page: Key, releases: &BTreeMap<u32, u64>) -> Write {
 
     let mut write = Write::update(
         page,
-        &format!(" ADD {} REMOVE {}", counts.join(", "), summaries.join(", ")),
-    );
+        &format!(
+            ", #due_at = :zero ADD #returns :one, {} REMOVE {}",
+            counts.join(", "),
+            summaries.join(", ")
+        ),
+    )
+    .value(":zero", number(0))
+    .value(":one", number(1));
     for (name, count) in names.iter().zip(releases.values()) {
         write = write.value(&format!(":r{name}"), number(*count));
     }
@@ -38,7 +48,17 @@ pub(crate) fn reopen(page: Key, releases: &BTreeMap<u32, u64>) -> Write {
 }
 
 fn decode(stock: Stock<'_>, number: u32, item: &Item) -> Result<Page> {
-    let mut page = Page::default();
+    let mut page = Page {
+        is_watched: item.has("due_shard"),
+        is_due: item.has("due_at"),
+        ..Page::default()
+    };
+    if item.has("returns") {
+        page.returns = item.counter("returns")?;
+    }
+    if item.has("cleared") {
+        page.cleared = serde_json::from_str(item.text("cleared")?).map_err(|error| item.damaged("cleared", error))?;
+    }
     for block in stock.plan.blocks_of(number) {
         let summary = name(block);
         if item.has(&summary) {
@@ -63,6 +83,30 @@ impl Store {
             None => Ok(Page::default()),
         };
         numbers.iter().map(page).collect()
+    }
+
+    /// A matcher has looked at a page as it was `read`, and has `cleared` so much of it. The page stops being due unless
+    /// it has had a release since, and stays watched if the list `goes_on`.
+    pub async fn settle_page(
+        &self,
+        stock: Stock<'_>,
+        page: u32,
+        read: &Page,
+        cleared: &BTreeMap<u32, u64>,
+        goes_on: bool,
+    ) -> Result<bool> {
+        let key = keys::page(stock, page);
+        let write = match goes_on {
+            true => Write::update(key, ", #cleared = :cleared, #due_shard = :shard REMOVE #due_at")
+                .value(":cleared", text(serde_json::json!(cleared)))
+                .value(":shard", text(matchers::SHARD)),
+            false => Write::update(key, " REMOVE #due_shard"),
+        };
+        let unchanged = write.only_if("attribute_not_exists(#returns) OR #returns = :returns");
+        Ok(self
+            .write(unchanged.value(":returns", number(read.returns)))
+            .await?
+            .is_done())
     }
 
     /// Writes the summaries of some blocks of one page, unless one has had a release since it was read. Returns the

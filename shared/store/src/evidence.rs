@@ -206,12 +206,11 @@ impl Gathering<'_> {
                 .indexed()
                 .filter(|(_, seat)| ![Seat::default(), Seat::FULL].contains(seat))
             {
-                self.facts.push(Evidence::Seat(SeatFact::new(
-                    class,
-                    index,
-                    stock.plan.label(index),
-                    seat,
-                )));
+                let has_list = self.sale.keeps_a_list() && self.sale.stock(Some(class)).is_ok();
+                self.facts.push(Evidence::Seat(SeatFact {
+                    pooled: has_list && seat.is_pooled(stock.plan.legs()),
+                    ..SeatFact::new(class, index, stock.plan.label(index), seat)
+                }));
                 self.reservations
                     .extend(seat.owners.iter().map(|owner| owner.reservation));
             }

@@ -47,6 +47,14 @@ pub enum ItemKind {
     LookUp,
     /// Ties a counter's idempotency key to its reservation.
     CounterKey,
+    /// An entry of a waiting list.
+    Waiter,
+    /// A waiter's row in one of the orders of its list.
+    WaiterRow,
+    /// A buyer's waiting entries in one sale.
+    WaitingCount,
+    /// A class's matcher: its lease, its last turn, and when it is next needed.
+    Matcher,
     /// One that a later release has added.
     Unknown,
 }
@@ -83,6 +91,10 @@ impl ItemKind {
             ("lane", _) => Self::Lane,
             ("lookup", _) => Self::LookUp,
             ("counter", _) => Self::CounterKey,
+            ("buyer", "waiter") => Self::Waiter,
+            ("buyer", "waiting") => Self::WaitingCount,
+            ("waiters", _) => Self::WaiterRow,
+            ("matcher", _) => Self::Matcher,
             _ => Self::Unknown,
         }
     }
@@ -99,14 +111,15 @@ impl ItemKind {
     fn formats(self) -> RangeInclusive<u64> {
         match self {
             Self::Unknown => 0..=0,
-            // A format-1 release writes these without looking at `v`, so a change to one needs a new key.
+            // A format-1 release writes these without looking at `v`, so one can gain attributes and no more.
             Self::Count | Self::DirectoryPage | Self::RateWindow | Self::Station | Self::ListEntry => 1..=1,
-            Self::Listed | Self::Seat | Self::Order | Self::Payment | Self::Itinerary => 1..=1,
-            Self::Settings | Self::Departure | Self::OwedRefund => 1..=2,
-            Self::Definition | Self::Reservation => 1..=3,
+            Self::Listed | Self::Order | Self::Payment | Self::Itinerary => 1..=1,
+            Self::Departure | Self::OwedRefund => 1..=2,
+            Self::Definition | Self::Settings | Self::Reservation | Self::Seat => 1..=3,
             Self::FinderEntry | Self::BlockEntry | Self::Budget | Self::Sweep => 2..=2,
             Self::Edition | Self::Job => 2..=3,
             Self::LookUp | Self::CounterKey => 3..=3,
+            Self::Waiter | Self::WaiterRow | Self::WaitingCount | Self::Matcher => 3..=3,
             Self::Untold | Self::FeedPage | Self::LedgerEntry | Self::Webhook | Self::Lane => 3..=3,
         }
     }

@@ -9,19 +9,23 @@ use berth_domain::{
     look_up::Handle,
     sale::{Kind, Stock},
     text::fold,
+    waitlist::{Need, Queued, Waiter},
     webhook::Retry,
 };
 use chrono::NaiveDate;
 use data_encoding::HEXLOWER;
 use sha2::{Digest, Sha256};
 
-use crate::{Book, LaneId};
+use crate::{Book, LaneId, ListId};
 
 /// A partition takes 1,000 writes a second, so these carry 16,000 orders a second of one sale.
 pub(crate) const ORDER_SHARDS: u8 = 16;
 pub(crate) const REFUND_SHARDS: u8 = 16;
 
 pub(crate) const LEDGER_SHARDS: u8 = 16;
+/// A join writes one row to each order, so these carry 4,000 joins a second.
+pub const LIST_SHARDS: u8 = 8;
+pub(crate) const WAITER_PREFIX: &str = "waiter#";
 pub(crate) const SHORT_HASH_BYTES: usize = 4;
 /// Folding can make a name many times longer than a sort key may be.
 const MAX_NAME_BYTES: usize = 300;
@@ -202,6 +206,60 @@ pub(crate) fn look_up(handle: &Handle, id: ReservationId) -> Key {
 
 pub(crate) fn counter_key(scoped_key: &str) -> Key {
     key(format!("counter#{}", hashed(scoped_key)), "key")
+}
+
+pub(crate) fn waiter(id: ReservationId) -> Key {
+    key(buyer_partition(&id.buyer_digest()), format!("{WAITER_PREFIX}{id}"))
+}
+
+/// The count of this entry's buyer.
+pub(crate) fn waiting_count(id: ReservationId, sale: &SaleId) -> Key {
+    key(buyer_partition(&id.buyer_digest()), format!("waiting#{sale}"))
+}
+
+/// Those who wait in a class, by need and then by time. For the matcher.
+pub(crate) fn queue_partition(list: &ListId, shard: u8) -> String {
+    format!("waiters#queue#{}#{}#{shard}", list.sale, list.class)
+}
+
+/// Those who wait in a class, by time. For their positions.
+pub(crate) fn line_partition(list: &ListId, shard: u8) -> String {
+    format!("waiters#line#{}#{}#{shard}", list.sale, list.class)
+}
+
+/// Every entry of a sale, by time. For the operator.
+pub(crate) fn roster_partition(sale: &SaleId, shard: u8) -> String {
+    format!("waiters#all#{sale}#{shard}")
+}
+
+pub(crate) fn need_prefix(need: Need) -> String {
+    format!("{:03}#{:03}#{:02}#", need.span.start(), need.span.end(), need.quantity)
+}
+
+pub(crate) fn by_time(queued: &Queued) -> String {
+    format!("{:015}#{}", queued.joined_at.millis(), queued.id)
+}
+
+/// Its rows in the queue, the line and the roster.
+pub(crate) fn waiter_rows(waiter: &Waiter) -> [Key; 3] {
+    let list = ListId::new(&waiter.sale, &waiter.class);
+    let shard = waiter.id.shard(LIST_SHARDS);
+    let place = by_time(&waiter.queued());
+    [
+        key(queue_partition(&list, shard), need_prefix(waiter.need) + &place),
+        key(line_partition(&list, shard), &place),
+        key(roster_partition(&waiter.sale, shard), &place),
+    ]
+}
+
+pub(crate) fn matcher(list: &ListId) -> Key {
+    key(format!("matcher#{}#{}", list.sale, list.class), "matcher")
+}
+
+/// The list that a matcher's item or a directory page belongs to.
+pub(crate) fn list_of(pk: &str) -> Option<ListId> {
+    let mut parts = pk.split(['#', '~']).skip(1);
+    Some(ListId::new(&parts.next()?.parse().ok()?, parts.next()?))
 }
 
 pub(crate) fn budget(lane: &str) -> Key {

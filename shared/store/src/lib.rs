@@ -19,6 +19,7 @@ mod keys;
 mod ledger;
 mod lists;
 mod look_ups;
+mod matchers;
 mod orders;
 mod queue;
 mod rate;
@@ -34,6 +35,8 @@ mod stations;
 mod table;
 mod tickets;
 mod untold;
+mod waiter_rows;
+mod waiters;
 mod webhooks;
 
 use std::sync::Arc;
@@ -45,13 +48,16 @@ pub use departures::Departure;
 pub use due::{DUE_SHARDS, Due, LastSweep};
 pub use error::{Error, Result};
 pub use formats::{FORMAT, ItemKind};
+pub use keys::LIST_SHARDS;
 pub use ledger::Book;
 pub use lists::{SaleFilter, entry_keys};
+pub use matchers::{Calls, ListId};
 pub use queue::{Depth, Message, Queue};
 pub use rate::{Counted, Window};
 pub use sales::{SaleChange, SaleItems, StoredSale};
 pub use schema::{TTL_ATTRIBUTE, table_schema};
 pub use stations::Station;
+pub use waiter_rows::Head;
 pub use webhooks::LaneId;
 
 /// How many reads or writes one request may have in the air at once.

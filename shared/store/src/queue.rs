@@ -6,7 +6,7 @@ use berth_domain::{ReservationId, job::JobId};
 use futures_util::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, FAN_OUT, FORMAT, LaneId, Result};
+use crate::{Error, FAN_OUT, FORMAT, LaneId, ListId, Result};
 
 /// SQS's limit for one batch.
 const BATCH_MESSAGES: usize = 10;
@@ -20,9 +20,11 @@ pub enum Message {
     Chores { reservations: Vec<ReservationId> },
     /// For the sweeper: go on with this job.
     Job { job: JobId },
+    /// For the sweeper: run this list's matcher.
+    Match { list: ListId },
     /// For the publisher: these have steps to tell of.
     Publish { reservations: Vec<ReservationId> },
-    /// For the publisher: this event of a sale.
+    /// For the publisher: this event of a sale or a waiting list.
     PublishEvent { event: String },
     /// For the webhooks function: go on with this lane.
     Deliver { lane: LaneId },
@@ -41,7 +43,7 @@ impl Message {
         match self {
             Self::Order { .. } | Self::Chores { .. } => 1,
             Self::Job { .. } => 2,
-            Self::Publish { .. } | Self::PublishEvent { .. } | Self::Deliver { .. } => 3,
+            Self::Match { .. } | Self::Publish { .. } | Self::PublishEvent { .. } | Self::Deliver { .. } => 3,
         }
     }
 

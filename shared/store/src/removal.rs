@@ -31,7 +31,7 @@ impl Store {
         let counted = reservation
             .segments
             .iter()
-            .filter(|segment| segment.terms.limit.is_some());
+            .filter(|segment| segment.terms.limit.is_some() || reservation.erased_at.is_some());
         let counts = counted.map(|segment| keys::count(reservation.id, &segment.sale));
         let handles = reservation
             .lasting_handles()

@@ -5,7 +5,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 
 use crate::{
     Error, FAN_OUT, Result, Store, keys,
-    table::{Item, Write, binary, number},
+    table::{Item, Write, Written, binary, number},
 };
 
 /// A reservation's id, then its first and last stop.
@@ -28,11 +28,19 @@ fn unpack(packed: &[u8]) -> Option<Owner> {
 
 /// The write that decides a race: it holds only on the version and the mask that were read.
 pub(crate) fn replace(id: &SeatId, read: &Seat, next: &Seat) -> Write {
-    let item = Item::new(&keys::seat(id))
+    let mut item = Item::new(&keys::seat(id))
         .with("version", number(next.version))
         .with("mask", binary(next.mask.0.to_be_bytes()))
         .with("owners", binary(next.owners.iter().flat_map(pack).collect::<Vec<u8>>()));
-    let write = Write::replace(item, "version", read.version);
+    if next.cleared > 0 {
+        item = item.with("cleared", number(next.cleared)).needing(3);
+    }
+    let mut write = Write::replace(item, "version", read.version);
+    // Clearing leaves the version alone, and must not be undone by whoever read the seat before it.
+    if read.cleared < read.releases() {
+        write = write.only_if("attribute_not_exists(#cleared) OR #cleared = :cleared");
+        write = write.value(":cleared", number(read.cleared));
+    }
     match read.version {
         0 => write,
         _ => write
@@ -51,6 +59,11 @@ pub(crate) fn as_stored(item: &Item) -> Result<Seat> {
     Ok(Seat {
         version: item.counter("version")?,
         mask: Mask(u128::from_be_bytes(mask)),
+        cleared: if item.has("cleared") {
+            item.counter("cleared")?
+        } else {
+            0
+        },
         owners: owners.ok_or_else(|| item.damaged("owners", "is malformed"))?,
     })
 }
@@ -74,6 +87,20 @@ impl Store {
             .map(sound)
             .transpose()?
             .unwrap_or_default())
+    }
+
+    /// Puts pooled seats back on sale. False if one of them has changed since it was read.
+    pub async fn clear_seats(&self, seats: &[(SeatId, Seat)]) -> Result<bool> {
+        let clear = |(id, read): &(SeatId, Seat)| {
+            let cleared = Seat {
+                cleared: read.releases(),
+                ..read.clone()
+            };
+            self.write(replace(id, read, &cleared))
+        };
+        let writes: Vec<_> = seats.iter().map(clear).collect();
+        let written: Vec<Written> = stream::iter(writes).buffer_unordered(FAN_OUT).try_collect().await?;
+        Ok(written.iter().all(Written::is_done))
     }
 
     /// The key of a seat's item, for a message about it.

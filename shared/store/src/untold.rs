@@ -1,6 +1,7 @@
-//! The events of sales, between the write that they tell of and the feed. They are in the `due` index meanwhile.
+//! The events of sales and of waiting lists, between the write that they tell of and the feed. They are in the `due` index meanwhile.
 
 use berth_domain::{Timestamp, event::Event};
+use futures_util::future::try_join_all;
 
 use crate::{
     Result, Store,
@@ -9,14 +10,20 @@ use crate::{
     table::{Item, Write, number, text},
 };
 
-const SHARD: &str = "events";
+/// A crowd joins a waiting list at one moment, and each join has an event.
+const SHARDS: u8 = 8;
 /// Leaves its own message the time to arrive.
 const RESEND_SECONDS: u32 = 5;
 
+fn shard_name(shard: u8) -> String {
+    format!("events-{shard}")
+}
+
 /// For the transaction that it tells of.
 pub(crate) fn write(event: &Event) -> Result<Write> {
+    let shard = keys::short_hash(&event.id)[0] % SHARDS;
     let item = Item::new(&keys::untold(&event.id))
-        .with("due_shard", text(SHARD))
+        .with("due_shard", text(shard_name(shard)))
         .with("due_at", number(event.timestamp.plus_seconds(RESEND_SECONDS).millis()));
     Ok(Write::put(item.with_doc::<EventRecord>(event)?))
 }
@@ -34,6 +41,11 @@ impl Store {
     }
 
     pub async fn due_events(&self, now: Timestamp) -> Result<Vec<String>> {
-        self.due_by_name(SHARD, UNTOLD_PREFIX, now).await
+        let names: Vec<String> = (0..SHARDS).map(shard_name).collect();
+        let reads: Vec<_> = names
+            .iter()
+            .map(|name| self.due_by_name(name, UNTOLD_PREFIX, now))
+            .collect();
+        Ok(try_join_all(reads).await?.concat())
     }
 }

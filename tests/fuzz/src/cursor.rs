@@ -82,7 +82,12 @@ pub(crate) async fn page(engine: &Engine, list: &str, cursor: &Cursor) -> Result
         "refunds" => store.owed_refunds(paging).await?.next,
         "evidence" => store.evidence(&train, paging).await?.next,
         "owners" => seat_map::owners(engine, &stocks, paging).await?.next,
-        "seats" => seat_map::free_seats(engine, &stocks, Span::UNIT, paging).await?.0.next,
+        "seats" => {
+            seat_map::free_seats(engine, &train, &stocks, Span::UNIT, paging)
+                .await?
+                .0
+                .next
+        }
         _ => return Err(Refusal::NotFound("list").into()),
     })
 }

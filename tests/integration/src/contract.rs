@@ -55,6 +55,13 @@ async fn each_function_may_do_exactly_what_it_does() {
         wait(1).await;
     }
     win_after_deleting(&shop).await;
+    // A win in a sale with a list, whose order is written after that was cancelled.
+    shop.define("over", goods(1, &json!({"waitlist": true}))).await;
+    shop.weather.set(Fault::SendFailed, 1.0);
+    ok(shop.buy_from("over", "stale", &json!({})).await);
+    shop.weather.calm();
+    shop.run_job("POST /v1/admin/sales/over/cancel").await;
+    shop.sweep_after(5).await;
     let block = ok(shop
         .ask(OPERATOR, "POST /v1/admin/sales/s/blocks", &json!({"quantity": 1}))
         .await);

@@ -239,6 +239,14 @@ async fn protected_seats_fit_only_long_journeys_everywhere_until_their_time_come
         ],
         ["sold_out", "seat_taken"]
     );
+    let block = ok(shop.ask(OPERATOR, "POST /v1/admin/sales/s/blocks", &chosen).await);
+    ok(shop
+        .ask(
+            OPERATOR,
+            &format!("DELETE /v1/admin/sales/s/blocks/{}", text(&block["id"])),
+            NONE,
+        )
+        .await);
     shop.ticketed("long", json!({"to": 2, "quantity": 4})).await;
 
     wait(DEPARTS_AFTER_SECONDS as u64 - 7200).await;

@@ -264,7 +264,7 @@ async fn format_3_opens_audits_and_publishes_what_was_waiting() {
     shop.deliver();
     shop.sweep_after(300).await;
     wait(10).await;
-    for sale in ["s", "desk", "fares"] {
+    for sale in ["s", "desk", "fares", "list"] {
         let report = ok(shop
             .ask(OPERATOR, &format!("GET /v1/admin/sales/{sale}/audit"), NONE)
             .await);
@@ -290,6 +290,19 @@ async fn format_3_opens_audits_and_publishes_what_was_waiting() {
             .await
             .outcome(),
         "sold_out"
+    );
+    ok(shop
+        .act(
+            "single",
+            &shop.list("single", "/v1/reservations").await[0],
+            "cancel",
+            json!({}),
+        )
+        .await);
+    wait(2).await;
+    assert_eq!(
+        shop.list("pair", "/v1/reservations").await[0]["contact"]["email"],
+        "pia@example.com"
     );
     assert!(!shop.receivers.take_posts(&crate::webhooks::url("down")).is_empty());
 }

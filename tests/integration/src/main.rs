@@ -40,4 +40,5 @@ mod story;
 mod stripe;
 mod throttling;
 mod tokens;
+mod waitlist;
 mod webhooks;

@@ -13,7 +13,8 @@ const RULES: [(&str, &str); 5] = [
     ),
     (
         "buyer",
-        "ExposeUrl GetChallenge Sell ListReservations GetReservation SetContact Checkout Cancel Refund",
+        "ExposeUrl GetChallenge Sell ListReservations GetReservation SetContact Checkout Cancel Refund JoinWaitlist \
+         ListWaitlistEntries GetWaitlistEntry LeaveWaitlist",
     ),
     ("inspector", "CheckIn ListTickets"),
     (
@@ -25,7 +26,7 @@ const RULES: [(&str, &str); 5] = [
         OPERATOR,
         "DefineSale ChangeSale CancelSale DeleteSale ReseatSale GetJob CreateBlock ListBlocks LiftBlock ListSeatOwners \
          ListEvidence AuditSale ListRefunds SettleRefund EraseBuyer ListEvents ListLedger CatchUp PutWebhook \
-         ListWebhooks DeleteWebhook TestWebhook ReplayWebhook",
+         ListWebhooks DeleteWebhook TestWebhook ReplayWebhook ListWaiters",
     ),
 ];
 

@@ -3,7 +3,8 @@
 use berth_sim::{START, receivers::Manner};
 
 use crate::{
-    changes::stops_later_by, erasure::erase, fares::with_class, office::edit, seating::carriages, shop::*, webhooks,
+    changes::stops_later_by, erasure::erase, fares::with_class, office::edit, seating::carriages, shop::*,
+    waitlist::try_join, webhooks,
 };
 
 pub(crate) fn rider(name: &str, document: &str) -> Value {
@@ -70,6 +71,7 @@ pub(crate) async fn tell_the_story() -> Shop {
     shop.patch(json!({"challenge_difficulty": 5})).await;
     change_a_train(&shop).await;
     sell_fares(&shop).await;
+    keep_a_list(&shop).await;
     run_the_desk(&shop).await;
 
     shop.weather.set(Fault::MessageDelayed, 1.0);
@@ -184,4 +186,27 @@ async fn sell_fares(shop: &Shop) {
             &json!({"classes": definition(1)["classes"]}),
         )
         .await);
+}
+
+/// Leaves a train `list` with an entry that was offered, one that lapsed, one that waits, and a seat back on sale.
+async fn keep_a_list(shop: &Shop) {
+    let types = json!({"passenger_types": [{"id": "child", "percent": 50}], "waitlist": true, "offer_seconds": 9000});
+    shop.define("list", train(1, 2, 1, &types)).await;
+    let held = ok(shop.buy_from("list", "holder", &json!({"quantity": 2})).await);
+    let pair = json!({
+        "preference": "window",
+        "passengers": [rider("Pia", "P1"), {"type": "child"}],
+        "contact": {"email": "pia@example.com"},
+        "metadata": {"cart": "9"},
+    });
+    for (who, body) in [("single", json!({})), ("lapser", json!({})), ("pair", pair)] {
+        ok(try_join(shop, "list", who, body).await);
+    }
+    erase(shop, "lapser").await;
+    ok(shop.act("holder", &held, "cancel", json!({})).await);
+    for paused in [true, false] {
+        ok(shop
+            .ask(OPERATOR, "PATCH /v1/admin/sales/list", &json!({"paused": paused}))
+            .await);
+    }
 }

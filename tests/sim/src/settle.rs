@@ -51,7 +51,9 @@ async fn tick_until(world: &World, excused: fn(&Value) -> bool) -> bool {
 /// The documents of the reservations that are owed some work, and of the jobs that are running.
 fn due(world: &World) -> Vec<Value> {
     let items = world.cloud.scan();
-    let due = items.iter().filter(|item| item.get("due_at").is_some());
+    let due = items
+        .iter()
+        .filter(|item| item.get("due_at").is_some() && item.get("due_shard").is_some());
     due.map(|item| serde_json::from_str(item["doc"]["S"].as_str().unwrap_or_default()).unwrap_or_default())
         .collect()
 }

@@ -11,7 +11,8 @@ use crate::{
     BuyerId, RefundId, Reservation, ReservationId, Sale, Seat, Timestamp,
     ledger::LedgerEntry,
     reservation::{Item, Refund, Segment, TicketStop, Totals},
-    sale::QuotaStock,
+    sale::{QuotaStock, Stock},
+    waitlist::Queued,
 };
 
 /// One stored fact about a sale. The same fact may come more than once, and more types may be added.
@@ -25,6 +26,7 @@ pub enum Evidence {
     Count(CountFact),
     OwedRefund(RefundFact),
     Ledger(LedgerFact),
+    Waiter(WaiterFact),
     Unreadable(UnreadableFact),
     Sale(SaleFact),
     Clock(ClockFact),
@@ -46,6 +48,57 @@ pub struct SaleFact {
     pub caught_up: bool,
     #[serde(default)]
     pub quotas: Vec<QuotaFact>,
+    /// Set while its waiting lists make offers: since when they have.
+    #[serde(default)]
+    pub offering_since: Option<Timestamp>,
+}
+
+/// The first who waits for one journey and quantity.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct WaiterFact {
+    pub id: ReservationId,
+    pub class: String,
+    pub from: usize,
+    pub to: usize,
+    pub quantity: usize,
+    /// When they joined, or if that is later, when some protection ended.
+    pub since: Timestamp,
+    /// The seats that are on sale for the journey, as runs.
+    pub on_sale: Vec<SeatRun>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct SeatRun {
+    pub first: u32,
+    pub seats: u32,
+}
+
+impl WaiterFact {
+    pub fn new(stock: Stock<'_>, queued: Queued, now: Timestamp) -> Self {
+        let span = queued.need.span;
+        let stock = stock.for_journey(span, now);
+        let runs = stock
+            .plan
+            .carriage_seats()
+            .into_iter()
+            .filter(|seats| stock.is_on_sale(seats.start));
+        let run = |seats: std::ops::Range<u32>| SeatRun {
+            first: seats.start,
+            seats: seats.end - seats.start,
+        };
+        Self {
+            id: queued.id,
+            class: stock.class.id.clone(),
+            from: span.start(),
+            to: span.end(),
+            quantity: queued.need.quantity,
+            since: stock
+                .protection_ends()
+                .filter(|end| *end <= now)
+                .fold(queued.joined_at, Timestamp::max),
+            on_sale: runs.map(run).collect(),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -189,6 +242,9 @@ pub struct SeatFact {
     /// The sold legs as a hexadecimal number, leg 0 being its lowest bit.
     pub mask: String,
     pub owners: Vec<OwnerFact>,
+    /// Whether it has come back, and is shut to newcomers until a waiting list has had its turn.
+    #[serde(default)]
+    pub pooled: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -221,6 +277,7 @@ impl SeatFact {
             version: seat.version,
             mask,
             owners: owners.collect(),
+            pooled: false,
         }
     }
 }
@@ -281,6 +338,9 @@ pub struct ReservationFact {
     pub telling: Option<Telling>,
     #[serde(default)]
     pub offer: Option<OfferUse>,
+    /// When it took its last step.
+    #[serde(default)]
+    pub stepped_at: Option<Timestamp>,
 }
 
 impl ReservationFact {
@@ -317,6 +377,7 @@ impl ReservationFact {
                 owns: owned.iter().filter_map(|item| Some(item.unit?.seat)).collect(),
                 released: segment.released_units.clone(),
             }),
+            stepped_at: reservation.history.last().map(|entry| entry.at),
             telling: Some(Telling {
                 untold_since: reservation.untold_since(),
                 is_old: reservation.outbox.is_none(),

@@ -9,12 +9,13 @@ mod ledger;
 mod paperwork;
 mod quotas;
 mod stock;
+mod waiting;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use evidence::{
     ClockFact, CountFact, Evidence, LedgerFact, OfferUse, OrderContent, OrderFact, OwnerFact, QuotaFact, RefundFact,
-    ReservationFact, SaleFact, SeatFact, SummaryFact, Telling, UnreadableFact,
+    ReservationFact, SaleFact, SeatFact, SeatRun, SummaryFact, Telling, UnreadableFact, WaiterFact,
 };
 pub use quotas::QuotaCount;
 use serde::{Deserialize, Serialize};
@@ -36,6 +37,7 @@ pub struct Books {
     listed_refunds: BTreeMap<RefundId, RefundFact>,
     /// By reservation, and then by their own ids.
     ledger: BTreeMap<ReservationId, BTreeMap<String, LedgerFact>>,
+    waiters: Vec<WaiterFact>,
     unreadable: BTreeSet<UnreadableFact>,
     sale: SaleFact,
     started_at: Option<Timestamp>,
@@ -44,7 +46,7 @@ pub struct Books {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 pub struct Finding {
     /// An open set: `double_sale`, `mask`, `owners`, `version`, `label`, `directory`, `count`, `order`, `expiry`,
-    /// `money`, `refund`, `ticket`, `revision`, `cancelled`, `ledger`, `event`, `quota`, `unreadable`.
+    /// `money`, `refund`, `ticket`, `revision`, `cancelled`, `ledger`, `event`, `quota`, `waitlist`, `pool`, `unreadable`.
     pub rule: String,
     /// The seat, reservation or buyer that it is about.
     pub subject: String,
@@ -102,6 +104,7 @@ impl Extend<Evidence> for Books {
                     let entries = self.ledger.entry(fact.entry.reservation).or_default();
                     entries.insert(fact.entry.id.clone(), fact);
                 }
+                Evidence::Waiter(waiter) => self.waiters.push(waiter),
                 Evidence::Unreadable(item) => drop(self.unreadable.insert(item)),
                 Evidence::Clock(clock) => drop(self.started_at.get_or_insert(clock.now)),
                 Evidence::Sale(sale) => self.sale = sale,
@@ -160,6 +163,7 @@ impl Books {
         paperwork::check(self, &mut found);
         ledger::check(self, &mut found);
         quotas::check(self, &mut found);
+        waiting::check(self, &mut found);
         found.0
     }
 

@@ -16,7 +16,7 @@ pub(super) fn check(books: &Books, found: &mut Findings) {
     }
 }
 
-fn mask_of(seat: Option<&SeatFact>) -> Mask {
+pub(super) fn mask_of(seat: Option<&SeatFact>) -> Mask {
     Mask(seat.map_or(0, |seat| u128::from_str_radix(&seat.mask, 16).unwrap_or(u128::MAX)))
 }
 

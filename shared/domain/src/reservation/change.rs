@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Entry, Payment, Refund, Reservation, Stamp, Step};
+use super::{Entry, Payment, Refund, Reservation, Segment, Stamp, Step};
 use crate::{RefundId, Refusal, SaleId, SeatId, Span, look_up::Handle, passenger::Travel};
 
 /// A stored item may take 400 KB. Past this size a reservation takes only the steps that wind it up, and all of
@@ -146,6 +146,13 @@ impl Change {
 
     pub fn trips_released(&self) -> Vec<Trip> {
         without(self.trips_before(), &self.after.trips())
+    }
+
+    /// The segments that give seats back to a waiting list.
+    pub fn feeds_lists(&self) -> Vec<&Segment> {
+        let mut segments: Vec<&Segment> = self.after.segments.iter().filter(|segment| segment.has_list).collect();
+        segments.retain(|segment| self.released().iter().any(|holding| holding.seat.sale == segment.sale));
+        segments
     }
 
     /// One for each sale in which the buyer's count moves.

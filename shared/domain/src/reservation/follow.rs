@@ -101,6 +101,7 @@ impl Segment {
         self.terms.follow_times(sale, self.span);
         // A limit that comes later counts what the buyer has already.
         self.terms.limit = sale.definition().limit().or(self.terms.limit);
+        self.has_list = sale.definition().waitlist;
         self.edition = sale.edition().number;
         self.disruption = self.disruption_in(sale);
     }

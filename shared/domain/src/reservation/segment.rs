@@ -2,7 +2,7 @@
 
 use super::Disruption;
 use crate::{
-    Invalid, LocalTime, Sale, SaleId, SeatId, Slot, Span, Timestamp,
+    Invalid, LocalTime, Refusal, Sale, SaleId, SeatId, Slot, Span, Timestamp,
     passenger::{Passenger, Travel},
     sale::{FareTerms, Plan, Stop, quota::hidden_class},
     wish::Wish,
@@ -28,6 +28,8 @@ pub struct Segment {
     pub bought: Option<[TicketStop; 2]>,
     pub disruption: Option<Disruption>,
     pub sale_cancelled: bool,
+    /// Whether its sale had a waiting list when it last looked. A hint, for waking the matcher at once.
+    pub has_list: bool,
 }
 
 /// A stop as the ticket shows it.
@@ -175,6 +177,7 @@ impl Segment {
             bought: None,
             disruption: None,
             sale_cancelled: false,
+            has_list: sale.definition().waitlist,
         })
     }
 
@@ -203,6 +206,14 @@ impl Segment {
             slot: item.unit?,
             class: self.quota_class()?,
         })
+    }
+
+    /// Passes if its buyer, who `has` so many items in the sale, may have these too.
+    pub fn check_limit(&self, has: i64) -> Result<(), Refusal> {
+        match self.terms.limit {
+            Some(limit) if has + self.items.len() as i64 > limit.into() => Err(Refusal::LimitReached(limit)),
+            _ => Ok(()),
+        }
     }
 
     pub fn unrefunded(&self) -> impl Iterator<Item = &Item> {

@@ -76,6 +76,13 @@ pub struct Definition {
     /// Trains: every passenger needs a document, and one document cannot hold overlapping journeys.
     #[serde(default)]
     pub real_name: bool,
+    /// Whether each class has a waiting list, which gets stock that comes back or is added before anyone else.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub waitlist: bool,
+    /// The time to pay for what the list offers. Default: `hold_seconds`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(minimum = 1, maximum = 86400)]
+    pub offer_seconds: Option<u32>,
     /// The parts of a buyer's contact that a checkout needs.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schema(max_items = 3)]

@@ -1,6 +1,6 @@
 //! What an operator may do to a sale, and when: change it, cancel it, delete it.
 
-use super::{Cancellation, Definition, Edition, Phase, Sale, SalePatch, Settings, Stop, quota, validate};
+use super::{Cancellation, Definition, Edition, Phase, Protect, Sale, SalePatch, Settings, Stop, quota, validate};
 use crate::{Invalid, Refusal, Timestamp, text};
 
 /// From this long before its first opening a sale is live, since an instance whose clock is ahead, or that has yet to
@@ -55,7 +55,9 @@ impl Sale {
             ..self.settings.next().with_door_of(&next)
         };
         settings.check()?;
-        let reaches_reservations = next.stops != current.stops || (current.limit().is_none() && next.limit().is_some());
+        let reaches_reservations = next.stops != current.stops
+            || (next.waitlist && !current.waitlist)
+            || (current.limit().is_none() && next.limit().is_some());
         let relist = next.stops != current.stops || next.name != current.name;
         let new_edition = next != settings.put_into(current);
 
@@ -68,6 +70,7 @@ impl Sale {
             settings.emptying &= !sale.withdraws_more_than(self);
         }
         sale.settings = settings;
+        sale.note_for_the_list(self, now);
         sale.remember_first_opening(self.is_live(now).then(|| self.first_opens_at()));
         Ok(Some(Amendment {
             sale,
@@ -169,7 +172,18 @@ impl Sale {
         let opens_at = self.settings.opens_at.instant();
         let never_sells = self.last_boarding().is_some_and(|stop| self.has_left(stop, opens_at));
         let warning = "opens_at: the train has left its last boarding stop by then, so nothing will be sold";
-        never_sells.then(|| warning.to_owned()).into_iter().collect()
+        let mut warnings: Vec<String> = never_sells.then(|| warning.to_owned()).into_iter().collect();
+
+        let carriages = self.definition().classes.iter().flat_map(|class| &class.carriages);
+        let fits_nothing = |protect: Protect| protect.min_legs as usize >= self.stops().len();
+        for carriage in carriages
+            .filter(|carriage| carriage.protect.is_some_and(fits_nothing))
+            .take(10)
+        {
+            let why = "min_legs is more than the train has, so nothing in it is sold until that ends";
+            warnings.push(format!("protect of carriage {}: {why}", carriage.name));
+        }
+        warnings
     }
 }
 

@@ -13,6 +13,7 @@ mod settings;
 mod stock;
 pub(crate) mod validate;
 mod validate_fares;
+mod waiting;
 mod words;
 
 use std::sync::Arc;
@@ -132,6 +133,7 @@ impl Sale {
             edition: self.edition().number,
             sets_out_at: self.departure(0).map(LocalTime::instant),
             filter: Filter::Nothing,
+            list_first: None,
         }
     }
 

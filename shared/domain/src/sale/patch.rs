@@ -75,6 +75,9 @@ patch! {
     real_name: [bool],
     collect: [Vec<ContactField>],
     signed_tickets: [bool],
+    /// Turning it off ends every waiting entry.
+    waitlist: [bool],
+    offer_seconds: [Option<u32>],
     spread_seconds: [u32],
     challenge: [Challenge],
     challenge_difficulty: [u32],

@@ -194,6 +194,14 @@ impl Plan {
         !self.withdrawn && !self.is_in_withdrawn_carriage(seat)
     }
 
+    /// The seats of each carriage. Goods are one run.
+    pub(crate) fn carriage_seats(&self) -> Vec<Range<u32>> {
+        match self.carriages.as_slice() {
+            [] => std::iter::once(0..self.seats).collect(),
+            cars => cars.iter().map(|car| car.seats.clone()).collect(),
+        }
+    }
+
     pub(super) fn protection(&self, seat: u32) -> Option<Protect> {
         self.car(seat)?.1.protect
     }

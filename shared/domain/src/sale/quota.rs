@@ -85,7 +85,9 @@ pub(super) fn past_before(
             Err(Invalid::new("classes", detail))
         };
         let is_told_by_next = match quota {
-            Some(Some(_)) if known.was_uncounted => return refuse("has been sold without a quota, and cannot get one"),
+            Some(Some(_)) if known.was_uncounted => {
+                return refuse("has been on sale without a quota, and cannot get one");
+            }
             Some(Some(quota)) if quota < known.highest && known.highest > MAX_LOWERED && quota > 0 => {
                 return refuse(&format!(
                     "has had a quota above {MAX_LOWERED}, which cannot be lowered but to 0"

@@ -39,6 +39,12 @@ pub struct Settings {
     pub had_blocks: bool,
     /// Whether everyone in a withdrawn carriage is to be moved.
     pub emptying: bool,
+    /// Whether an earlier edition had a waiting list.
+    pub had_list: bool,
+    /// Counts the changes that may have opened seats while it had one.
+    pub openings: u64,
+    /// When the last of them was made.
+    pub opened_at: Option<Timestamp>,
     pub cancellation: Option<Cancellation>,
     pub deleted: bool,
     pub paused: bool,
@@ -65,6 +71,9 @@ impl Settings {
             first_opens_at: None,
             had_blocks: false,
             emptying: false,
+            had_list: false,
+            openings: 0,
+            opened_at: None,
             cancellation: None,
             deleted: false,
             paused: false,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Class, Plan};
-use crate::{Block, SaleId, Seat, SeatId, Span, Timestamp};
+use crate::{Block, SaleId, Seat, SeatId, Span, Timestamp, waitlist::Turn};
 
 /// Keeps a carriage's seats for long journeys.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -26,6 +26,8 @@ pub struct Stock<'a> {
     pub edition: u64,
     pub(super) sets_out_at: Option<Timestamp>,
     pub(super) filter: Filter,
+    /// Set where a waiting list comes first: the time of its last turn.
+    pub(super) list_first: Option<Timestamp>,
 }
 
 /// What keeps seats off sale, beside being withdrawn.
@@ -81,11 +83,40 @@ impl Stock<'_> {
         }
     }
 
+    /// Without the seats that its waiting list has not had its turn at.
+    pub fn behind_the_list(self, turn: Turn) -> Self {
+        Self {
+            list_first: Some(turn.as_of),
+            ..self
+        }
+    }
+
+    pub fn is_behind_a_list(&self) -> bool {
+        self.list_first.is_some()
+    }
+
+    /// When each of its protected carriages opens.
+    pub fn protection_ends(&self) -> impl Iterator<Item = Timestamp> {
+        let protections = self.class.carriages.iter().filter_map(|carriage| carriage.protect);
+        protections.filter_map(|protect| {
+            Some(
+                self.sets_out_at?
+                    .plus_seconds(-i64::from(protect.until_seconds_before_departure)),
+            )
+        })
+    }
+
+    /// Whether a seat in this state may be sold, if its legs fit.
+    pub fn offers(&self, index: u32, seat: &Seat) -> bool {
+        self.is_on_sale(index) && !(self.is_behind_a_list() && seat.is_pooled(self.plan.legs()))
+    }
+
     pub fn is_on_sale(&self, seat: u32) -> bool {
         let passes = match self.filter {
             Filter::Nothing => true,
             Filter::Units { first, end } => (first..end).contains(&seat),
             Filter::Protection { legs, now } => self.plan.protection(seat).is_none_or(|protect| {
+                let now = self.list_first.map_or(now, |as_of| as_of.min(now));
                 let soon = now.plus_seconds(protect.until_seconds_before_departure);
                 legs >= protect.min_legs as usize || self.sets_out_at.is_some_and(|at| at <= soon)
             }),
@@ -101,7 +132,7 @@ impl Stock<'_> {
     /// The block as a buyer may have it: a seat that is not on sale is full.
     pub fn on_sale_of(&self, mut block: Block) -> Block {
         for (index, seat) in (block.first..).zip(&mut block.seats) {
-            if !self.is_on_sale(index) {
+            if !self.offers(index, seat) {
                 *seat = Seat::FULL;
             }
         }

@@ -27,6 +27,7 @@ pub(super) fn definition(sale: &Definition) -> Result<(), Invalid> {
     Invalid::range("hold_seconds", sale.hold_seconds, 1, 86_400)?;
     Invalid::range("limit_per_buyer", sale.limit_per_buyer.unwrap_or(0), 0, 1_000_000)?;
     Invalid::range("refund_fee_percent", sale.refund_fee_percent, 0, 100)?;
+    Invalid::range("offer_seconds", sale.offer_seconds.unwrap_or(1), 1, 86_400)?;
     Invalid::count("collect", sale.collect.len(), 0, 3)?;
     Settings::initial(sale).check()?;
 

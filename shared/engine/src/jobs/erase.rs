@@ -7,7 +7,7 @@ use berth_domain::{
 };
 
 use super::{Next, next_at, paging, start, tally};
-use crate::{Engine, Result, support::step, write_order::write_order};
+use crate::{Engine, Result, support::step, waitlist, write_order::write_order};
 
 /// They are erased one by one.
 const RESERVATIONS_A_PAGE: usize = 25;
@@ -22,9 +22,28 @@ pub async fn erase(engine: &Engine, buyer: &BuyerId, by: &BuyerId, key: Option<&
     let job = Job {
         buyer_digest: Some(digest),
         by: Some(by.clone()),
-        ..Job::new(id, JobKind::Erase, None, &[Stage::Erase], engine.now())
+        ..Job::new(
+            id,
+            JobKind::Erase,
+            None,
+            &[Stage::EraseWaiters, Stage::Erase],
+            engine.now(),
+        )
     };
     start(engine, &job).await.map(|()| job)
+}
+
+/// These come first, so that none becomes a reservation behind the job.
+pub(super) async fn waiters(engine: &Engine, job: &Job) -> Result<Next> {
+    let digest = job.buyer_digest.as_deref().unwrap_or_default();
+    let page = engine
+        .store
+        .waiters_by_digest(digest, &paging(job, RESERVATIONS_A_PAGE)?)
+        .await?;
+    for waiter in page.items {
+        waitlist::step(engine, waiter, |waiter| Ok(waiter.erase(engine.now()))).await?;
+    }
+    Ok(next_at(page.next))
 }
 
 pub(super) async fn reservations(engine: &Engine, job: &mut Job) -> Result<Next> {

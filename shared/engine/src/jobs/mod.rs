@@ -117,6 +117,7 @@ async fn do_page(engine: &Engine, job: &mut Job) -> Result<()> {
         }
         (Stage::Index, _) => index::sales(engine, job).await?,
         (Stage::CatchUp, _) => catch_up::reservations(engine, job).await?,
+        (Stage::EraseWaiters, _) => erase::waiters(engine, job).await?,
         (Stage::Erase, _) => erase::reservations(engine, job).await?,
         (Stage::Relist, Some(sale)) => follow::lists(engine, job, &sale).await?,
         (Stage::Follow, Some(sale)) => follow::reservations(engine, job, &sale).await?,
@@ -124,6 +125,7 @@ async fn do_page(engine: &Engine, job: &mut Job) -> Result<()> {
         (Stage::Reseat, Some(sale)) => empty::carriages(engine, job, &sale).await?,
         (Stage::RemoveReservations, Some(sale)) => remove::reservations(engine, job, &sale).await?,
         (Stage::RemoveBlocks, Some(sale)) => remove::blocks(engine, job, &sale).await?,
+        (Stage::RemoveWaiters, Some(sale)) => remove::waiters(engine, job, &sale).await?,
         (Stage::RemoveSeats, Some(sale)) => remove::seats(engine, job, &sale).await?,
         (Stage::RemoveSale, Some(sale)) => remove::sale(engine, &sale).await?,
         (_, None) => return Err(Error::Damaged(format!("job {} names no sale", job.id))),

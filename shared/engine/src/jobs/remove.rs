@@ -1,13 +1,15 @@
 //! Removes the items of a sale that has been deleted.
 
-use berth_domain::{ReservationId, SaleId, job::Job};
+use berth_domain::{ReservationId, SaleId, job::Job, waitlist::Waiter};
 use berth_store::FAN_OUT;
 use futures_util::{StreamExt, stream};
 
 use super::{Next, RESERVATIONS_A_PAGE, next_at, paging, tally};
-use crate::{Cursor, Engine, Error, Result, catalog, publish};
+use crate::{Cursor, Engine, Error, Result, catalog, matcher, publish, waitlist};
 
 const MAX_TRIES: usize = 4;
+/// They are removed one by one.
+const WAITERS_A_PAGE: usize = 50;
 const BLOCKS_OF_SEATS_A_PAGE: u32 = 8;
 
 /// Removes a reservation and its order, or leaves its [remains](berth_domain::Reservation::remains).
@@ -42,6 +44,17 @@ pub(super) async fn reservations(engine: &Engine, job: &mut Job, sale: &SaleId) 
     for (id, outcome) in page.items.iter().zip(outcomes) {
         tally(job, *id, outcome)?;
     }
+    Ok(next_at(page.next))
+}
+
+pub(super) async fn waiters(engine: &Engine, job: &Job, sale: &SaleId) -> Result<Next> {
+    let page = engine.store.roster(sale, &paging(job, WAITERS_A_PAGE)?).await?;
+    let lapse = |waiter: Waiter| Ok(waiter.is_waiting().then(|| waiter.lapsed("closed", engine.now())));
+    let mut ended = Vec::new();
+    for waiter in page.items {
+        ended.push(waitlist::step(engine, waiter, lapse).await?);
+    }
+    engine.store.remove_waiters(&ended).await?;
     Ok(next_at(page.next))
 }
 
@@ -81,6 +94,9 @@ pub(super) async fn seats(engine: &Engine, job: &Job, id: &SaleId) -> Result<Nex
 
 pub(super) async fn sale(engine: &Engine, id: &SaleId) -> Result<Next> {
     if let Some(sale) = catalog::load(engine, id).await? {
+        for list in matcher::lists_of(&sale) {
+            engine.store.remove_matcher(&list).await?;
+        }
         engine.store.remove_sale(&sale).await?;
     }
     Ok(None)

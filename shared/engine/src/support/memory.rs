@@ -6,12 +6,12 @@ use std::{
     time::Duration,
 };
 
-use berth_domain::{BuyerId, Mask, Sale, SaleId, Span, Timestamp, sale::Stock, webhook::Webhook};
-use berth_store::{Station, Window};
+use berth_domain::{BuyerId, Mask, Sale, SaleId, Span, Timestamp, sale::Stock, waitlist::Turn, webhook::Webhook};
+use berth_store::{ListId, Station, Window};
 use lru::LruCache;
 use tokio::time::Instant;
 
-use super::{budget::Lane, directory::KnownPage, quota::Floor};
+use super::{budget::Lane, directory::KnownPage, positions::Line, quota::Floor};
 
 /// How long anything that can change is answered from memory, counted from the start of its read.
 /// With a second in a CDN on top, it is within the promised two.
@@ -27,7 +27,7 @@ const MEBIBYTE: usize = 1 << 20;
 /// What an entry takes beside its value: its key and its place in the map.
 const ENTRY_BYTES: usize = 400;
 
-/// A block's masks, and the time of day at which they were read.
+/// A block's masks, and the time of day at which they were read. A seat that a waiting list still has is full.
 pub(crate) type SeenMasks = (Timestamp, Arc<[Mask]>);
 
 /// One class in one edition of one sale, so that nothing known of an old edition is held against a new one.
@@ -49,6 +49,9 @@ pub(crate) struct Memories {
     /// The smallest quantity of a class and journey that did not fit.
     pub(crate) sold_out: Memory<(StockKey, Span), Aged<usize>>,
     pub(crate) floors: Memory<StockKey, Aged<Floor>>,
+    pub(crate) turns: Memory<ListId, Aged<Turn>>,
+    /// The start of a long waiting list, or with `true`, a sample of all of it.
+    pub(crate) lines: Memory<(ListId, bool), Aged<Line>>,
     /// For public answers only. Selling always reads afresh.
     pub(crate) masks: Memory<(StockKey, u32), Aged<SeenMasks>>,
     pub(crate) windows: Memory<(BuyerId, SaleId), Window>,
@@ -71,6 +74,8 @@ impl Default for Memories {
             pages: Memory::new(4 * MEBIBYTE),
             sold_out: Memory::new(2 * MEBIBYTE),
             floors: Memory::new(MEBIBYTE / 4),
+            turns: Memory::new(MEBIBYTE / 4),
+            lines: Memory::new(MEBIBYTE),
             masks: Memory::new(8 * MEBIBYTE),
             windows: Memory::new(2 * MEBIBYTE),
             resting: Memory::new(MEBIBYTE / 4),

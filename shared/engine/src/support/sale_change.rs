@@ -4,7 +4,7 @@ use berth_domain::{Sale, SaleId, event::Event, job::Job, sale::Settings};
 pub(crate) use berth_store::SaleChange;
 
 use super::catalog;
-use crate::{Engine, Error, Result, jobs, publish};
+use crate::{Engine, Error, Result, jobs, matcher, publish};
 
 const MAX_TRIES: u32 = 12;
 
@@ -32,6 +32,7 @@ where
     for tries in 0..MAX_TRIES {
         let sale = catalog::current(engine, id).await?.value;
         let before = sale.settings.clone();
+        let lists = matcher::lists_of(&sale);
         let (answer, mut change) = match decide(sale).await? {
             Decision::Leave(answer) => return Ok(answer),
             Decision::Write { answer, change } => (answer, change),
@@ -42,9 +43,9 @@ where
         let event = Event::sale_changed(id, &before, &change.settings, engine.now());
 
         if engine.store.change_sale(id, &change, event.as_ref()).await? {
-            if let Some(event) = &event {
-                publish::sale_event_soon(engine, event).await;
-            }
+            // The event calls the matchers too, but later, and their classes may be shut until they have run.
+            matcher::wake(engine, lists).await;
+            publish::events_soon(engine, event.as_slice()).await;
             engine.memory.sales.forget(id);
             if let Some(job) = &change.job {
                 jobs::wake(engine, &job.id).await;

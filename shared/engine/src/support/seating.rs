@@ -13,7 +13,7 @@ use futures_util::future::try_join3;
 use tokio::time::Instant;
 
 use super::{
-    catalog,
+    catalog, list_first,
     memory::{Aged, fresh_from},
     quota,
     seat_search::{Found, SeatSearch},
@@ -97,11 +97,13 @@ impl<'a> Seating<'a> {
 
     pub(crate) async fn run(&self, tries: &mut Tries) -> Result<Seated> {
         let Self { engine, wish, .. } = self;
-        let stock = self
-            .sale
-            .value
-            .stock(Some(&wish.class))?
-            .for_journey(wish.span, engine.now());
+        let mut stock = self.sale.value.stock(Some(&wish.class))?;
+        if !self.comes_before_the_list(stock) {
+            stock = list_first::for_taking(engine, &self.sale.value, stock).await?;
+        }
+        if !self.is_operators_choice() {
+            stock = stock.for_journey(wish.span, engine.now());
+        }
         let started = Instant::now();
         if engine
             .memory
@@ -133,6 +135,19 @@ impl<'a> Seating<'a> {
             }
         }
         Err(Error::OutOfTries)
+    }
+
+    /// Protection does not keep an operator from blocking the seats that they name, or from selling that block.
+    fn is_operators_choice(&self) -> bool {
+        !self.wish.seats.is_empty() && (self.out_of.is_some() || (self.place)(&[]).block.is_some())
+    }
+
+    /// A move out of a withdrawn carriage does, and a block's seats are not the list's to have.
+    fn comes_before_the_list(&self, stock: Stock<'_>) -> bool {
+        self.out_of.is_some()
+            || self
+                .before
+                .is_some_and(|before| !before.items_to_move_out(stock.plan).is_empty())
     }
 
     async fn after_throttle(&self, tries: &mut Tries) -> Result<()> {
@@ -204,6 +219,7 @@ impl<'a> Seating<'a> {
             send_by: Some(sale_read_at + SEND_WITHIN),
             settings: is_block.then(|| (sale.id(), sale.settings.with_a_block())),
             counter_key: self.counter_key,
+            waiters: &[],
         };
         let won = Box::new(change.after.clone());
         let changes: Vec<Change> = self.end_of_block()?.into_iter().chain([change]).collect();
@@ -266,7 +282,7 @@ impl<'a> Seating<'a> {
             let is_its_own = self.before.is_some() && seat.owners.contains(&owner);
             let is_the_blocks = |block: &Reservation| seat.owners.iter().any(|owner| owner.reservation == block.id);
             let is_free =
-                (seat.mask.fits(owner.span) || self.out_of.is_some_and(is_the_blocks)) && stock.is_on_sale(*index);
+                (seat.mask.fits(owner.span) || self.out_of.is_some_and(is_the_blocks)) && stock.offers(*index, &seat);
             if !is_free && !is_its_own {
                 let (carriage, seat) = stock.plan.label(*index).unwrap_or_default();
                 return Err(Refusal::SeatTaken { carriage, seat }.into());

@@ -1,12 +1,14 @@
 //! Takes one step on one reservation: decide on a copy, and write on the revision that was loaded.
 
+use std::collections::BTreeSet;
+
 use berth_domain::{
     Refusal, Reservation, SeatId, Timestamp,
     reservation::{Basis, Change, Obstacle},
 };
-use berth_store::{Commit, Guard, Store};
+use berth_store::{Commit, Guard, ListId, Store};
 
-use crate::{Engine, Error, Result, publish};
+use crate::{Engine, Error, Result, matcher, publish};
 
 const MAX_TRIES: u32 = 12;
 
@@ -60,7 +62,7 @@ pub(crate) async fn take(
     .await
 }
 
-/// Reads whatever else the changes depend on, commits them, and asks for their events to be published.
+/// Reads whatever else the changes depend on, commits them, and wakes whoever has to act on them.
 pub(crate) async fn commit(engine: &Engine, changes: &[Change], mut read: Basis, guard: &Guard<'_>) -> Result<Commit> {
     let store = &engine.store;
     read.extend(
@@ -75,6 +77,9 @@ pub(crate) async fn commit(engine: &Engine, changes: &[Change], mut read: Basis,
             if matches!(commit, Commit::Done) {
                 let with_news = changes.iter().filter(|change| change.has_news());
                 publish::soon(engine, with_news.map(|change| change.after.id).collect()).await;
+                let fed = changes.iter().flat_map(Change::feeds_lists);
+                let lists: BTreeSet<ListId> = fed.map(|segment| ListId::new(&segment.sale, &segment.class)).collect();
+                matcher::wake(engine, lists).await;
             }
             Ok(commit)
         }

@@ -52,7 +52,9 @@ pub(crate) async fn masks(engine: &Engine, stock: Stock<'_>, numbers: &[u32]) ->
 
     masks.read = engine.store.blocks(stock, &missing).await?;
     for block in &masks.read {
-        let value: SeenMasks = (now, block.seats.iter().map(|seat| seat.mask).collect());
+        let is_pooled = |seat: &Seat| stock.is_behind_a_list() && seat.is_pooled(stock.plan.legs());
+        let shown = |seat: &Seat| if is_pooled(seat) { Seat::FULL.mask } else { seat.mask };
+        let value: SeenMasks = (now, block.seats.iter().map(shown).collect());
         masks
             .blocks
             .insert(block.number, on_sale(stock, block.number, &value.1));

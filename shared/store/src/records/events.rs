@@ -25,6 +25,8 @@ pub(crate) struct EventRecord(EventType, i64, String, Subject);
 enum Subject {
     /// With its state, the event's sequence, and the number of a refund.
     Reservation(ReservationId, State, u32, Option<usize>),
+    /// With its class, and the reservation that it was offered.
+    Waiter(ReservationId, String, Option<ReservationId>),
     /// Its revision.
     Sale(Option<u64>),
 }
@@ -41,7 +43,10 @@ impl Record for EventRecord {
             (Some(id), Some(state), Some(sequence)) => {
                 Subject::Reservation(id, state, sequence, data.refund.map(|refund| refund.number))
             }
-            _ => Subject::Sale(data.revision),
+            _ => match data.entry.zip(data.class.clone()) {
+                Some((entry, class)) => Subject::Waiter(entry, class, data.reservation),
+                None => Subject::Sale(data.revision),
+            },
         };
         Self(*kind, timestamp.millis(), data.sale.to_string(), subject)
     }
@@ -55,6 +60,11 @@ impl Record for EventRecord {
                 data.state = Some(state);
                 data.sequence = Some(sequence);
                 data.refund = refund.map(|number| RefundId { reservation, number });
+            }
+            Subject::Waiter(entry, class, reservation) => {
+                data.entry = Some(entry);
+                data.class = Some(class);
+                data.reservation = reservation;
             }
             Subject::Sale(revision) => data.revision = revision,
         }

@@ -12,6 +12,7 @@ mod people;
 mod plain;
 mod reservation;
 mod sale;
+mod waiter;
 
 pub(crate) use entries::{ItineraryRecord, OrderRecord, StationRecord, WrittenOrder};
 pub(crate) use events::{EventRecord, LaneRecord, LedgerRecord, PageRecord, RetryRecord, WebhookRecord};
@@ -20,6 +21,7 @@ pub(crate) use reservation::RefundRecord;
 pub use reservation::ReservationRecord;
 pub(crate) use sale::{DefinitionRecord, EditionRecord, SettingsRecord};
 use serde::{Serialize, de::DeserializeOwned};
+pub(crate) use waiter::WaiterRecord;
 
 pub trait Record: Serialize + DeserializeOwned {
     type Value;

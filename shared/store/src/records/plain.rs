@@ -8,8 +8,10 @@ use berth_domain::{
     event::EventType,
     job::{JobId, JobKind, Stage},
     ledger::EntryKind,
+    picking::Preference,
     reservation::{RefundReason, RefundState, State, Step},
     sale::{Challenge, Kind},
+    waitlist::WaitState,
 };
 use serde::{Deserialize, Serialize};
 
@@ -50,7 +52,7 @@ stored_as_they_are!(
     Kind,
     Challenge
 );
-stored_as_they_are!(BTreeMap<String, String>, JobId, EventType, EntryKind, ContactField);
+stored_as_they_are!(BTreeMap<String, String>, JobId, EventType, EntryKind, ContactField, Preference, WaitState);
 stored_as_they_are!(JobKind: job_kind_format, Stage: stage_format);
 stored_as_they_are!(State: state_format, Step: step_format, RefundState: refund_state_format, RefundReason: reason_format);
 
@@ -67,7 +69,7 @@ fn stage_format(stage: Stage) -> u64 {
     match stage {
         Wait | Relist | Follow | Count | Reseat | Index => 2,
         RemoveReservations | RemoveBlocks | RemoveSeats | RemoveSale => 2,
-        CatchUp | Erase => 3,
+        RemoveWaiters | EraseWaiters | CatchUp | Erase => 3,
     }
 }
 

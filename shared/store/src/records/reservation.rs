@@ -94,6 +94,7 @@ record! {
         since 3 {
             offer: Option<String>,
             released_units: Vec<u32>,
+            has_list: bool,
         }
     }
 }

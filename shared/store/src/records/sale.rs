@@ -70,6 +70,8 @@ record! {
         since 3 {
             collect: Vec<ContactField>,
             signed_tickets: bool,
+            waitlist: bool,
+            offer_seconds: Option<u32>,
             passenger_types: Vec<PassengerTypeRecord>,
             exchangeable: Option<bool>,
             exchange_fee: u64,
@@ -172,6 +174,11 @@ record! {
             emptying: bool,
             cancellation: Option<CancellationRecord>,
             deleted: bool,
+        }
+        since 3 {
+            had_list: bool,
+            openings: u64,
+            opened_at: Option<Timestamp>,
         }
         elsewhere { version }
     }

@@ -5,7 +5,7 @@ mod read;
 mod write;
 
 pub(crate) use item::{Attributes, Item, binary, number, text};
-pub(crate) use read::{Found, Slice};
+pub(crate) use read::{Found, Merged, Slice};
 pub(crate) use write::{Cause, MAX_ACTIONS, Write, Written};
 
 /// A batch is finished in rounds. After so many in which nothing was done, the store counts as throttled.

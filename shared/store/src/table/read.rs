@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use aws_sdk_dynamodb::types::KeysAndAttributes;
-use futures_util::{StreamExt, TryStreamExt, stream};
+use futures_util::{StreamExt, TryStreamExt, future::try_join_all, stream};
 
 use super::{Attributes, Item, MAX_IDLE_ROUNDS, pause_in_batch, text};
 use crate::{
@@ -43,6 +43,9 @@ impl<'a> Slice<'a> {
 
 /// Items in key order. One that is damaged, or of a newer format, does not hide the others.
 pub(crate) type Found = BTreeMap<Key, Result<Item>>;
+
+/// Items in the order of their sort keys, and where the next page starts.
+pub(crate) type Merged = (Vec<(Key, Result<Item>)>, Option<Cursor>);
 
 fn open_all(items: impl IntoIterator<Item = Attributes>) -> Found {
     items
@@ -145,6 +148,36 @@ impl Store {
             .filter(|key| !key.is_empty())
             .map(|key| Item(key).key().sk);
         Ok((open_all(output.items.into_iter().flatten()), last))
+    }
+
+    /// One page of a list that is spread over shards. Each gives its share, and the page ends where the first of those
+    /// reads did.
+    pub(crate) async fn query_merged(&self, partitions: &[String], paging: &Paging) -> Result<Merged> {
+        paging.cursor.check(1)?;
+        let limit = Some(2 * paging.limit.div_ceil(partitions.len().max(1)) + 4);
+        let reads: Vec<_> = partitions
+            .iter()
+            .map(|pk| {
+                self.query(Slice {
+                    limit,
+                    ..Slice::page(pk, paging)
+                })
+            })
+            .collect();
+        let (shards, ends): (Vec<Found>, Vec<Option<String>>) = try_join_all(reads).await?.into_iter().unzip();
+        let mut items: Vec<_> = shards.into_iter().flatten().collect();
+        items.sort_by(|(one, _), (other, _)| one.sk.cmp(&other.sk));
+
+        let full_at = items
+            .get(paging.limit.saturating_sub(1))
+            .filter(|_| items.len() > paging.limit);
+        let end = ends
+            .into_iter()
+            .flatten()
+            .chain(full_at.map(|(key, _)| key.sk.clone()))
+            .min();
+        items.retain(|(key, _)| end.as_ref().is_none_or(|end| key.sk <= *end));
+        Ok((items, end.map(Cursor::after)))
     }
 
     /// All of a small partition. It may show half of a transaction.

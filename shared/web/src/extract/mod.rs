@@ -8,7 +8,7 @@ mod query;
 pub use body::Body;
 pub(crate) use body::BodyLimit;
 pub use headers::{Caller, IdempotencyKey};
-pub use path::{InBlock, InJob, InRefund, InReservation, InSale, InWebhook, NewSale, Pass};
+pub use path::{InBlock, InJob, InRefund, InReservation, InSale, InWaitlist, InWebhook, NewSale, Pass};
 pub(crate) use query::RawQuery;
 pub use query::{Page, Query, SaleSearch, date, limit};
 

@@ -109,3 +109,16 @@ pub struct InWebhook(
 );
 
 extractor!(InWebhook, |parts| Ok(Self(path_part(parts, "id").await)));
+
+#[derive(IntoParams)]
+#[into_params(names("id"), parameter_in = Path)]
+pub struct InWaitlist(
+    /// The entry's id.
+    #[param(value_type = String)]
+    pub ReservationId,
+);
+
+extractor!(InWaitlist, |parts| {
+    let id = path_part(parts, "id").await.parse();
+    Ok(Self(id.map_err(|_| Refusal::NotFound("entry"))?))
+});

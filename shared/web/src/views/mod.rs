@@ -9,6 +9,7 @@ mod operations;
 mod refund;
 mod reservation;
 mod sale;
+mod waitlist;
 
 pub use door::{ChallengeView, Exposed, Exposure, ExposureRequest, Withheld};
 pub use events::{DeletedWebhookView, FeedView, NewWebhookView, ReplayRequest, TestView, WebhookView};
@@ -19,3 +20,4 @@ pub use operations::{BlockView, CancelSaleRequest, JobView, SaleRow};
 pub use refund::OwedRefundView;
 pub use reservation::{CheckoutRequest, CheckoutView, ReservationView, StopView};
 pub use sale::{AvailabilityView, HealthView, JourneyView, SaleView, SeatOwnersView, SeatView, StationView};
+pub use waitlist::{OperatorWaiterView, WaiterView};
