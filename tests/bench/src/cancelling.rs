@@ -30,10 +30,7 @@ const TICK_EVERY: Duration = Duration::from_secs(60);
 const PATIENCE: Duration = Duration::from_secs(3600);
 
 pub(crate) fn train(report: &mut Report) -> anyhow::Result<()> {
-    let throughout = Wish {
-        sale: SALE.to_owned(),
-        legs: Some(0..LEGS),
-    };
+    let throughout = Wish::journey(SALE, 0..LEGS);
     in_virtual_time(async {
         let world = World::new(0).await?;
         world.deliver();

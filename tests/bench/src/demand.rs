@@ -23,6 +23,7 @@ pub(crate) struct Wish {
     pub(crate) sale: String,
     /// `None` for goods.
     pub(crate) legs: Option<Range<usize>>,
+    pub(crate) offer: Option<&'static str>,
 }
 
 pub(crate) fn train(seats: usize) -> Value {
@@ -48,22 +49,13 @@ pub(crate) fn journeys(sale: &str, seats: usize, seed: u64) -> Vec<Wish> {
         let one = rng.random_range(0..=LEGS);
         let other = rng.random_range(0..=LEGS);
         asked += one.abs_diff(other);
-        wishes.extend((one != other).then(|| Wish {
-            sale: sale.to_owned(),
-            legs: Some(one.min(other)..one.max(other)),
-        }));
+        wishes.extend((one != other).then(|| Wish::journey(sale, one.min(other)..one.max(other))));
     }
     wishes
 }
 
 pub(crate) fn units(sale: &str, requests: usize) -> Vec<Wish> {
-    vec![
-        Wish {
-            sale: sale.to_owned(),
-            legs: None
-        };
-        requests
-    ]
+    vec![Wish::unit(sale); requests]
 }
 
 /// The seat-legs filled by a seller who may reseat everyone, and so refuses only when a leg is full.
@@ -78,6 +70,21 @@ pub(crate) fn filled_by_head_count(wishes: &[Wish], seats: usize) -> usize {
 }
 
 impl Wish {
+    pub(crate) fn unit(sale: &str) -> Self {
+        Self {
+            sale: sale.to_owned(),
+            legs: None,
+            offer: None,
+        }
+    }
+
+    pub(crate) fn journey(sale: &str, legs: Range<usize>) -> Self {
+        Self {
+            legs: Some(legs),
+            ..Self::unit(sale)
+        }
+    }
+
     pub(crate) fn leg_count(&self) -> usize {
         self.legs.as_ref().map_or(1, Range::len)
     }
@@ -87,10 +94,13 @@ impl Wish {
         let buyer = format!("{number:036}");
         let expires_at = wiring.clock.now().plus_seconds(3600);
         let pass = door::sign_pass(&wiring.keys.url, &buyer.parse()?, &self.sale.parse()?, expires_at);
-        let body = self
+        let mut body = self
             .legs
             .as_ref()
             .map_or(json!({}), |legs| json!({"from": legs.start, "to": legs.end}));
+        if let Some(offer) = self.offer {
+            body["offer"] = offer.into();
+        }
         let mut call = World::request(&buyer, &format!("POST /v1/sales/{}/sell/{pass}", self.sale), &body);
         call.headers
             .extend(keyed.then(|| ("idempotency-key".to_owned(), number.to_string())));

@@ -5,6 +5,7 @@ mod baselines;
 mod cancelling;
 mod demand;
 mod events;
+mod fares;
 mod listing;
 mod metering;
 mod modelled;
@@ -38,6 +39,10 @@ enum Part {
     Events,
     /// Modelled: look-ups and check-ins
     Office,
+    /// Modelled: a quota that every buyer asks for
+    Quota,
+    /// Modelled: a train with and without protected carriages
+    Protect,
     /// Modelled: an opening's crowd under the storefront's timing rules. Needs Node.js 20
     Opening,
     /// Measured: sales and refusals a second
@@ -65,7 +70,7 @@ struct Args {
     /// How many holds expire in `wave`
     #[arg(long, default_value_t = 100_000)]
     holds: usize,
-    /// How many paid units are cancelled in `changes`
+    /// How many paid units are cancelled in `changes`, and how many units are sold in `quota`
     #[arg(long, default_value_t = 100_000)]
     units: usize,
     /// How many buy, at 10,000 a second, in `events`
@@ -109,6 +114,8 @@ fn main() -> anyhow::Result<ExitCode> {
                 events::rush(&mut report, args.buyers)?;
             }
             Part::Office => office::run(&mut report, args.tickets)?,
+            Part::Quota => fares::quota(&mut report, args.units)?,
+            Part::Protect => fares::protection(&mut report)?,
             Part::Opening => opening::run(&mut report)?,
             Part::Rates => real_time()?.block_on(timed::rates::run(&mut report))?,
             Part::Crowds => real_time()?.block_on(timed::crowds::run(&mut report))?,

@@ -29,7 +29,9 @@ const MAX_REPEATS: usize = 100;
 #[derive(Default)]
 pub(crate) struct Run {
     requests: f64,
-    won: Vec<Wish>,
+    pub(crate) won: Vec<Wish>,
+    /// What each of those cost.
+    pub(crate) amounts: Vec<u64>,
     until_last_win: Duration,
     time_in_requests: Duration,
     /// By the sell function.
@@ -45,7 +47,7 @@ impl Run {
         self.won.len() as f64 / self.until_last_win.as_secs_f64()
     }
 
-    fn legs_sold(&self) -> usize {
+    pub(crate) fn legs_sold(&self) -> usize {
         self.won.iter().map(Wish::leg_count).sum()
     }
 
@@ -57,8 +59,15 @@ impl Run {
     }
 }
 
-/// Sends the wishes, so many at once. A buyer who is told `busy` repeats a tenth of a second later.
-pub(crate) async fn rush(
+/// Sends the wishes, so many at once. A buyer who is told `busy` repeats a tenth of a second later, and one whose
+/// offer is sold out asks for the plain price at once.
+pub(crate) async fn rush(world: &World, baseline: Option<&Router>, wishes: &[Wish], sellers: usize) -> anyhow::Result<Run> {
+    rush_from(0, world, baseline, wishes, sellers).await
+}
+
+/// For a sale that has had buyers already.
+pub(crate) async fn rush_from(
+    first_buyer: usize,
     world: &World,
     baseline: Option<&Router>,
     wishes: &[Wish],
@@ -72,13 +81,18 @@ pub(crate) async fn rush(
     });
     world.cloud.take_usage();
     let buy = async |(number, wish): (usize, &Wish)| {
-        let call = wish.call(&wiring, number, true)?;
+        let mut wish = wish.clone();
+        let mut call = wish.call(&wiring, first_buyer + number, true)?;
         let arrived = Instant::now();
         for _ in 0..MAX_REPEATS {
             let answer = match baseline {
                 Some(baseline) => Answer::read(call.clone().send(baseline).await).await,
                 None => world.call(call.clone()).await,
             };
+            if answer.outcome() == "sold_out" && wish.offer.take().is_some() {
+                call = wish.call(&wiring, first_buyer + number, true)?;
+                continue;
+            }
             if !answer.is_transient() {
                 ensure!(
                     matches!(answer.outcome(), "won" | "sold_out"),
@@ -89,7 +103,8 @@ pub(crate) async fn rush(
                 run.time_in_requests += arrived.elapsed();
                 if answer.status == 202 {
                     run.until_last_win = started.elapsed();
-                    run.won.push(wish.clone());
+                    run.won.push(wish);
+                    run.amounts.extend(answer.body["amount"].as_u64());
                 }
                 break;
             }
@@ -125,7 +140,7 @@ async fn sell_out(definition: &Value, wishes: &[Wish], sellers: usize, seed: u64
     Ok((world, run))
 }
 
-fn berth(definition: &Value, wishes: &[Wish], sellers: usize, seed: u64) -> anyhow::Result<Run> {
+pub(crate) fn berth(definition: &Value, wishes: &[Wish], sellers: usize, seed: u64) -> anyhow::Result<Run> {
     in_virtual_time(async { Ok(sell_out(definition, wishes, sellers, seed).await?.1) })
 }
 

@@ -62,7 +62,7 @@ async fn sell(count: usize) -> anyhow::Result<(Arc<World>, Vec<Value>)> {
     world.deliver_as_deployed();
 
     let win = async |number: usize| {
-        let mut call = demand::units("s", 1)[0].call(&wiring, number, true)?;
+        let mut call = demand::Wish::unit("s").call(&wiring, number, true)?;
         call.body = json!({"contact": {"email": format!("{number}@example.com")}})
             .to_string()
             .into();

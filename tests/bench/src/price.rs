@@ -100,7 +100,7 @@ fn purchase(report: &mut Report) -> anyhow::Result<()> {
         world.deliver();
         demand::define(&wiring, "s", &demand::goods(64)).await?;
         let buy = async |number| {
-            let won = demand::win(&world, demand::units("s", 1)[0].call(&wiring, number, true)?).await?;
+            let won = demand::win(&world, demand::Wish::unit("s").call(&wiring, number, true)?).await?;
             sleep(SETTLING).await;
             demand::pay(&world, &won).await?;
             sleep(SETTLING).await;
@@ -119,7 +119,7 @@ fn sale_and_refusal(report: &mut Report) -> anyhow::Result<()> {
         let wiring = world.wiring(Function::Admin);
         world.deliver();
         demand::define(&wiring, "s", &demand::goods(64)).await?;
-        let request = |number, keyed| demand::units("s", 1)[0].call(&wiring, number, keyed);
+        let request = |number, keyed| demand::Wish::unit("s").call(&wiring, number, keyed);
         for number in 0..63 {
             cost(&world, request(number, true)?, "won").await?;
         }

@@ -8,6 +8,7 @@ pub(crate) enum Target {
     None,
     AtMost(f64),
     AtLeast(f64),
+    Exactly(f64),
 }
 
 #[derive(Serialize)]
@@ -49,11 +50,12 @@ impl Report {
             Target::None => (true, String::new()),
             Target::AtMost(most) => (value <= most, format!("<= {most}")),
             Target::AtLeast(least) => (value >= least, format!(">= {least}")),
+            Target::Exactly(right) => (value == right, format!("= {right}")),
         };
         if self.live {
             let decimals = if value.abs() >= 100.0 { 0 } else { 2 };
             let row = format!(
-                "{how}  {name:<72} {value:>9.decimals$}  {goal:<9} {}",
+                "{how}  {name:<80} {value:>9.decimals$}  {goal:<9} {}",
                 if met { "" } else { "MISSED" }
             );
             println!("{}", row.trim_end());

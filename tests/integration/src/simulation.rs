@@ -102,6 +102,16 @@ fn an_erasure_that_leaves_the_order_is_caught() {
 }
 
 #[test]
+fn a_quota_that_is_exceeded_is_caught() {
+    assert_caught(Bug::QuotaConditionDropped, "quota");
+}
+
+#[test]
+fn a_short_journey_in_a_protected_carriage_is_caught() {
+    assert_caught(Bug::SellIgnoresProtection, "not on sale");
+}
+
+#[test]
 fn a_retiming_that_reaches_no_reservation_is_caught() {
     assert_caught_from(21, Bug::JobsMissOrders, "retiming");
 }

@@ -9,7 +9,7 @@ use crate::{START, sales::DEPARTS_AFTER_SECONDS};
 #[derive(Debug, Clone)]
 pub(crate) struct Edition {
     /// Each numbers its seats from 0, so only the class tells two seats apart.
-    pub(crate) offers: Vec<Offer>,
+    pub(crate) classes: Vec<Class>,
     /// Behind the first timetable, at every stop from `delayed_from` on.
     pub(crate) delay_minutes: usize,
     pub(crate) delayed_from: usize,
@@ -19,9 +19,9 @@ pub(crate) struct Edition {
 
 /// One class of a sale.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Offer {
+pub(crate) struct Class {
     pub(crate) sale: &'static str,
-    pub(crate) class: &'static str,
+    pub(crate) id: &'static str,
     pub(crate) seats: usize,
     /// 0 for goods. They are of one size, and numbered from 1 in the order in which they were added.
     pub(crate) carriages: usize,
@@ -36,12 +36,37 @@ pub(crate) struct Offer {
     pub(crate) limit: usize,
     pub(crate) fee_percent: u64,
     pub(crate) real_name: bool,
+    /// Of the offer [`EARLY`]. Without one, the class has no offers.
+    pub(crate) quota: Option<usize>,
+    /// Until how many seconds before departure its first carriage is only for journeys of [`LONG_JOURNEY`] legs.
+    pub(crate) protected_until: Option<i32>,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Offer {
+    pub(crate) id: &'static str,
+    pub(crate) percent: u64,
+    pub(crate) fee_percent: u64,
+}
+
+pub(crate) const EARLY: Offer = Offer {
+    id: "early",
+    percent: 61,
+    fee_percent: 50,
+};
+/// It has no quota.
+pub(crate) const FLEXIBLE: Offer = Offer {
+    id: "flexible",
+    percent: 130,
+    fee_percent: 0,
+};
+pub(crate) const CHILD_PERCENT: u64 = 55;
+pub(crate) const LONG_JOURNEY: usize = 3;
+
 impl Edition {
-    pub(crate) fn first(offers: Vec<Offer>) -> Self {
+    pub(crate) fn first(classes: Vec<Class>) -> Self {
         Self {
-            offers,
+            classes,
             delay_minutes: 0,
             delayed_from: 0,
             renamed: false,
@@ -49,13 +74,21 @@ impl Edition {
     }
 
     /// For what all classes share.
-    pub(crate) fn terms(&self) -> &Offer {
-        &self.offers[0]
+    pub(crate) fn terms(&self) -> &Class {
+        &self.classes[0]
     }
 
-    pub(crate) fn offer(&self, class: &str) -> &Offer {
-        let offer = self.offers.iter().find(|offer| offer.class == class);
-        offer.expect("no class is ever removed")
+    pub(crate) fn class(&self, id: &str) -> &Class {
+        let class = self.classes.iter().find(|class| class.id == id);
+        class.expect("no class is ever removed")
+    }
+
+    /// Whether a journey of so many legs may be given this seat at that time.
+    pub(crate) fn sells(&self, class: &str, seat: usize, legs: usize, time: Timestamp) -> bool {
+        let class = self.class(class);
+        let is_running = |seconds: i32| time < self.stop_time(0).plus_seconds(-seconds);
+        let is_protected = class.carriage_of(seat) == Some(1) && class.protected_until.is_some_and(is_running);
+        class.is_on_sale(seat) && (legs >= LONG_JOURNEY || !is_protected)
     }
 
     pub(crate) fn stop_name(&self, stop: usize) -> String {
@@ -76,13 +109,13 @@ impl Edition {
     }
 }
 
-impl Offer {
+impl Class {
     pub(crate) fn is_train(&self) -> bool {
         self.carriages > 0
     }
 
     pub(crate) fn carriage_name(&self, number: usize) -> String {
-        format!("{}{number}", &self.class[..1])
+        format!("{}{number}", &self.id[..1])
     }
 
     pub(crate) fn carriage_seats(&self) -> usize {
@@ -99,7 +132,7 @@ impl Offer {
             .is_some_and(|carriage| self.withdrawn_carriages.contains(&carriage))
     }
 
-    pub(crate) fn is_on_sale(&self, seat: usize) -> bool {
+    fn is_on_sale(&self, seat: usize) -> bool {
         seat < self.seats && !self.withdrawn && !self.is_in_withdrawn_carriage(seat)
     }
 }

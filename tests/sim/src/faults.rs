@@ -110,6 +110,8 @@ pub enum Bug {
     LedgerMissesRefunds,
     CheckInConditionDropped,
     ErasureMissesOrder,
+    QuotaConditionDropped,
+    SellIgnoresProtection,
 }
 
 /// Decides which faults strike. It starts calm.

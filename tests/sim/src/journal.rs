@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::{
     Answer,
-    edition::{Edition, Offer},
+    edition::{CHILD_PERCENT, Class, Edition, Offer},
 };
 
 #[derive(Debug, Default)]
@@ -124,9 +124,12 @@ pub(crate) struct Story {
     pub(crate) name: String,
     pub(crate) buyer: String,
     /// As the buyer first saw it.
-    pub(crate) offer: Offer,
+    pub(crate) class: Class,
     pub(crate) legs: Range<usize>,
     pub(crate) quantity: usize,
+    /// How many of its passengers are.
+    pub(crate) children: usize,
+    pub(crate) offer: Option<Offer>,
     /// The total that it sent with its request.
     pub(crate) amount: Option<u64>,
     /// Whether it asked for its stops by their first names.
@@ -206,7 +209,13 @@ impl SaleLog {
 impl Story {
     /// What the wish costs by this price list.
     pub(crate) fn cost_in(&self, edition: &Edition) -> u64 {
-        edition.offer(self.offer.class).price * (self.legs.len() * self.quantity) as u64
+        let fare = edition.class(self.class.id).price * self.legs.len() as u64;
+        let price = |type_percent: u64| fare * self.offer.map_or(100, |offer| offer.percent) * type_percent / 10_000;
+        price(CHILD_PERCENT) * self.children as u64 + price(100) * (self.quantity - self.children) as u64
+    }
+
+    pub(crate) fn fee_percent(&self) -> u64 {
+        self.offer.map_or(self.class.fee_percent, |offer| offer.fee_percent)
     }
 
     /// The answers that showed its reservation, with the state that they showed.

@@ -47,10 +47,7 @@ fn build() -> anyhow::Result<PathBuf> {
 }
 
 fn event(wiring: &Wiring, sale: &str, number: usize) -> anyhow::Result<Value> {
-    let call = Wish {
-        sale: sale.to_owned(),
-        legs: None,
-    }
+    let call = Wish::unit(sale)
     .call(wiring, number, number.is_multiple_of(2))?;
     Ok(call.event())
 }

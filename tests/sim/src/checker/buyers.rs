@@ -16,7 +16,7 @@ pub(super) fn expected_answers(run: &Run, broken: &mut Vec<String>) {
 }
 
 fn has_cause(run: &Run, story: &Story, refusal: &Exchange) -> bool {
-    let log = run.log(story.offer.sale);
+    let log = run.log(story.class.sale);
     let mut editions = log.editions(refusal.sent_at.plus_seconds(-GRACE_SECONDS), refusal.answered_at);
     let may_be_erased = run.journal.may_be_erased_by(&story.buyer, refusal.answered_at);
     match refusal.answer.outcome() {
@@ -35,10 +35,11 @@ fn has_cause(run: &Run, story: &Story, refusal: &Exchange) -> bool {
 pub(super) fn got_their_wish(run: &Run, broken: &mut Vec<String>) {
     for (story, life) in run.wins() {
         let won = life.last();
-        let wish = (story.offer.sale, story.offer.class, story.legs.clone(), story.quantity);
+        let wish = (story.class.sale, story.class.id, story.legs.clone(), story.quantity);
         let got = (won.sale.as_str(), won.class.as_str(), won.legs(), won.items.len());
-        if got != wish {
-            broken.push(format!("wish: {} asked for {wish:?}, and got {got:?}", story.name));
+        let offer = story.offer.map(|offer| offer.id);
+        if got != wish || won.offer.as_deref() != offer {
+            broken.push(format!("wish: {} asked for {wish:?} at {offer:?}, and got {got:?} at {:?}", story.name, won.offer));
         }
     }
 }
@@ -48,7 +49,7 @@ pub(super) fn prices(run: &Run, broken: &mut Vec<String>) {
     for (story, life) in run.wins() {
         let won = life.first();
         let amount = won.reservation.amount();
-        let mut editions = run.known_at(story.offer.sale, won.sent_at);
+        let mut editions = run.known_at(story.class.sale, won.sent_at);
         let was_listed = editions.any(|edition| story.cost_in(edition) == amount);
         let was_shown = story.amount.is_none_or(|shown| shown == amount);
         let last = life.last().amount();
@@ -78,7 +79,7 @@ pub(super) fn repeats(run: &Run, broken: &mut Vec<String>) {
             let outcome = sell.answer.outcome();
             let is_refusal = outcome != "won" && !sell.answer.is_transient();
             let is_forgotten = match outcome {
-                "not_found" => run.log(story.offer.sale).may_be_deleted_by(sell.answered_at),
+                "not_found" => run.log(story.class.sale).may_be_deleted_by(sell.answered_at),
                 "key_reused" => run.wins_of(story).any(|life| life.last().is_erased()),
                 _ => false,
             };
@@ -91,11 +92,11 @@ pub(super) fn repeats(run: &Run, broken: &mut Vec<String>) {
 
 /// The limit is on all classes of a sale together.
 pub(super) fn limits(run: &Run, broken: &mut Vec<String>) {
-    for story in run.journal.stories.iter().filter(|story| story.offer.limit > 0) {
-        let sale = story.offer.sale;
+    for story in run.journal.stories.iter().filter(|story| story.class.limit > 0) {
+        let sale = story.class.sale;
         let theirs = run.stored.in_sale(sale).filter(|other| other.buyer == story.buyer);
         let held = theirs.flat_map(Reservation::live).count();
-        if held > story.offer.limit {
+        if held > story.class.limit {
             broken.push(format!("limit: {} has {held} of {sale}", story.buyer));
         }
     }
@@ -104,7 +105,7 @@ pub(super) fn limits(run: &Run, broken: &mut Vec<String>) {
 /// Nobody is seated or renamed for a time at which their document travels already. Only a retiming can make two
 /// journeys overlap.
 pub(super) fn real_names(run: &Run, broken: &mut Vec<String>) {
-    for (_, life) in run.wins().filter(|(story, _)| story.offer.real_name) {
+    for (_, life) in run.wins().filter(|(story, _)| story.class.real_name) {
         for version in &life.0 {
             let one = &version.reservation;
             let had: Vec<&str> = life

@@ -8,7 +8,7 @@ use crate::journal::{Exchange, Story};
 /// Promise 7. That every fare then goes back, once, is promise 5.
 pub(super) fn cancelled(run: &Run, broken: &mut Vec<String>) {
     for (story, life) in run.wins() {
-        let log = run.log(story.offer.sale);
+        let log = run.log(story.class.sale);
         let Some(cancelling) = &log.cancelling else { continue };
         let reservation = life.last();
         let mut report = |fault: &str| broken.push(format!("promise 7: {} ({}) {fault}", story.name, reservation.id));

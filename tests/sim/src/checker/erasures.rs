@@ -9,7 +9,7 @@ fn is_in_use(story: &Story, reservation: &Reservation) -> bool {
     let mut refunds = reservation.refunds.iter();
     reservation.state == "held"
         || refunds.any(|refund| matches!(refund.state.as_str(), "due" | "failed"))
-        || (story.offer.is_train() && reservation.is_live())
+        || (story.class.is_train() && reservation.is_live())
 }
 
 pub(super) fn reach_all(run: &Run, broken: &mut Vec<String>) {
@@ -21,7 +21,7 @@ pub(super) fn reach_all(run: &Run, broken: &mut Vec<String>) {
         };
         let ended_at = run.past.jobs_ended_at[&job.id];
         for (story, life) in run.wins().filter(|(story, _)| story.buyer == erasure.buyer) {
-            let is_gone = life.last().is_erased() || run.log(story.offer.sale).deleting.is_some();
+            let is_gone = life.last().is_erased() || run.log(story.class.sale).deleting.is_some();
             if is_gone || asked.sent_at < life.first().committed_at {
                 continue;
             }
@@ -72,7 +72,7 @@ pub(super) fn look_ups(run: &Run, broken: &mut Vec<String>) {
     for (story, life) in run.wins() {
         let reservation = life.last();
         let mut right = Vec::new();
-        if run.log(story.offer.sale).deleting.is_none() {
+        if run.log(story.class.sale).deleting.is_none() {
             right.extend(reservation.contact["email"].is_string().then_some("email"));
             right.push("reference");
         }

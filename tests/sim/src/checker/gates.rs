@@ -33,7 +33,7 @@ pub(super) fn told_the_truth(run: &Run, broken: &mut Vec<String>) {
 }
 
 fn is_true(run: &Run, story: &Story, life: &Life, scan: &Scan) -> bool {
-    let log = run.log(story.offer.sale);
+    let log = run.log(story.class.sale);
     let exchange = &scan.exchange;
     let versions = life
         .0

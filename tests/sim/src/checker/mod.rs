@@ -13,6 +13,7 @@ mod moves;
 mod orders;
 mod past;
 mod pauses;
+mod quotas;
 mod seats;
 mod stored;
 mod times;
@@ -65,6 +66,7 @@ const RULES: &[Rule] = &[
     erasures::leave_nothing,
     erasures::look_ups,
     buyers::prices,
+    quotas::never_exceeded,
     buyers::limits,
     buyers::real_names,
     pauses::nothing_taken,

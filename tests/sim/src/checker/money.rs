@@ -91,7 +91,7 @@ fn tickets(story: &Story, reservation: &Reservation, report: &mut impl FnMut(Str
         report(format!("it is {state} after {applied} payments were applied"));
     }
     for item in &reservation.items {
-        let buyers_fee = item.amount * story.offer.fee_percent / 100;
+        let buyers_fee = item.amount * story.fee_percent() / 100;
         let fair_fee = item.fee_kept.is_none_or(|fee| fee == 0 || fee == buyers_fee);
         let is_valid = applied > 0 && item.fee_kept.is_none() && !reservation.is_remains();
         if item.ticket.is_some() != is_valid || !fair_fee {

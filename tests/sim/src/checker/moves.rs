@@ -1,4 +1,4 @@
-//! Withdrawn seats are given to nobody, and reseating changes nothing but seats.
+//! Withdrawn seats are given to nobody, protected ones to no short journey, and reseating changes nothing but seats.
 
 use super::{
     Run,
@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     edition::Edition,
+    fleet::MAX_SKEW_MILLIS,
     journal::{Exchange, SaleLog, Story},
 };
 
@@ -19,10 +20,12 @@ pub(super) fn only_seats_on_sale(run: &Run, broken: &mut Vec<String>) {
     for version in run.past.lives.values().flat_map(|life| &life.0) {
         let Reservation { id, sale, class, .. } = &version.reservation;
         let had = run.past.lives[id].before(version.commit).map(seats).unwrap_or_default();
+        let legs = version.reservation.legs().len();
+        let fastest_clock = version.sent_at.plus_millis(MAX_SKEW_MILLIS as i64);
         for seat in seats(&version.reservation) {
             let mut editions = run.known_at(sale, version.sent_at);
-            if !had.contains(&seat) && !editions.any(|edition| edition.offer(class).is_on_sale(seat)) {
-                broken.push(format!("withdrawn: {id} was given seat {seat} of {sale}, {class}"));
+            if !had.contains(&seat) && !editions.any(|edition| edition.sells(class, seat, legs, fastest_clock)) {
+                broken.push(format!("not on sale: {id} was given seat {seat} of {sale}, {class}, for {legs} legs"));
             }
         }
     }
@@ -58,8 +61,8 @@ fn is_whole(run: &Run, story: &Story, before: &Reservation, version: &Version) -
     let old = seats(before);
     let moved: Vec<bool> = old.iter().zip(seats(after)).map(|(old, new)| *old != new).collect();
     let are_the_stranded = |edition: &Edition| {
-        let offer = edition.offer(&after.class);
-        let stranded = old.iter().map(|seat| offer.is_in_withdrawn_carriage(*seat));
+        let class = edition.class(&after.class);
+        let stranded = old.iter().map(|seat| class.is_in_withdrawn_carriage(*seat));
         stranded.eq(moved.iter().copied())
     };
     let labels: Vec<_> = after.live().filter_map(|item| item.label.clone()).collect();
@@ -73,8 +76,8 @@ fn is_whole(run: &Run, story: &Story, before: &Reservation, version: &Version) -
 fn last_emptying(log: &SaleLog) -> Option<&Exchange> {
     let job = log.reseat_jobs.last()?;
     let withdrawn = |edition: &Edition| -> usize {
-        let offers = edition.offers.iter();
-        offers.map(|offer| offer.withdrawn_carriages.len()).sum()
+        let classes = edition.classes.iter();
+        classes.map(|class| class.withdrawn_carriages.len()).sum()
     };
     let then = log.editions(job.sent_at, job.sent_at).next()?;
     (withdrawn(then) == withdrawn(log.last_edition()) && log.deleting.is_none()).then_some(job)
@@ -83,9 +86,9 @@ fn last_emptying(log: &SaleLog) -> Option<&Exchange> {
 /// Whoever is left in a withdrawn carriage did not fit, and is in `failed` unless they were won too late for the job.
 pub(super) fn carriages_emptied(run: &Run, broken: &mut Vec<String>) {
     for (story, life) in run.wins() {
-        let log = run.log(story.offer.sale);
-        let offer = log.last_edition().offer(story.offer.class);
-        let is_stranded = |item: &&Item| offer.is_in_withdrawn_carriage(item.slot.seat);
+        let log = run.log(story.class.sale);
+        let class = log.last_edition().class(story.class.id);
+        let is_stranded = |item: &&Item| class.is_in_withdrawn_carriage(item.slot.seat);
         let reservation = life.last();
         let Some(asked) = last_emptying(log).filter(|_| reservation.live().any(|item| is_stranded(&item))) else {
             continue;

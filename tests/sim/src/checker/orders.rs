@@ -42,7 +42,7 @@ pub(super) fn content(run: &Run, broken: &mut Vec<String>) {
     for (story, life) in run.wins() {
         let reservation = life.last();
         let id = reservation.id.as_str();
-        let sale = story.offer.sale;
+        let sale = story.class.sale;
         let entry = json!({
             "id": format!("o-{id}"),
             "sale": sale,
@@ -55,7 +55,7 @@ pub(super) fn content(run: &Run, broken: &mut Vec<String>) {
         }
 
         let mut line = entry;
-        line["class"] = story.offer.class.into();
+        line["class"] = story.class.id.into();
         line["state"] = reservation.state.as_str().into();
         for order in run.journal.orders.iter().filter(|order| order["reservation"] == id) {
             compare(id, order, &line, broken);

@@ -97,13 +97,13 @@ impl Life {
         Some(&version.reservation)
     }
 
-    /// What it was at some moment from `start` to `end`.
+    /// What a reader may have seen of it at some moment from `start` to `end`.
     pub(super) fn during(&self, start: Timestamp, end: Timestamp) -> impl Iterator<Item = &Reservation> {
         let replaced_at = self
             .0
             .iter()
             .skip(1)
-            .map(|next| next.committed_at)
+            .map(|next| next.visible_at)
             .chain([Timestamp::MAX]);
         let versions = self.0.iter().zip(replaced_at);
         versions
@@ -116,14 +116,14 @@ impl Life {
         let ends = successors.chain([(usize::MAX, Timestamp::MAX)]);
         self.0.iter().zip(ends).flat_map(|(version, (end, ends_at))| {
             let reservation = &version.reservation;
-            reservation.live().map(move |item| {
+            reservation.holdings().into_iter().map(move |(seat, legs)| {
                 let tenure = Tenure {
                     owner: reservation.id.clone(),
-                    legs: reservation.legs(),
+                    legs,
                     commits: version.commit..end,
                     time: version.committed_at..ends_at,
                 };
-                (reservation.seat(item.slot.seat), tenure)
+                (seat, tenure)
             })
         })
     }

@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, ops::Range};
 use berth_domain::Timestamp;
 use serde_json::{Value, json};
 
-use super::{Run, past::Tenure, stored::Seat};
-use crate::journal::Story;
+use super::{Run, past::Tenure, quotas::left_throughout, stored::Seat};
+use crate::{fleet::MAX_SKEW_MILLIS, journal::Story};
 
 pub(super) fn overlap<T: PartialOrd>(one: &Range<T>, other: &Range<T>) -> bool {
     one.start < other.end && other.start < one.end && !one.is_empty() && !other.is_empty()
@@ -28,12 +28,12 @@ pub(super) fn one_owner(run: &Run, broken: &mut Vec<String>) {
 
 /// A seat keeps the name that it had when its carriage was added, and nobody is told of one that they never had.
 pub(super) fn labels(run: &Run, broken: &mut Vec<String>) {
-    for (story, life) in run.wins().filter(|(story, _)| story.offer.is_train()) {
+    for (story, life) in run.wins().filter(|(story, _)| story.class.is_train()) {
         let label = |seat: usize| {
-            let size = story.offer.carriage_seats();
+            let size = story.class.carriage_seats();
             let place = seat % size;
             let name = format!("{}{}", place / 4 + 1, ["A", "B", "C", "D"][place % 4]);
-            json!([story.offer.carriage_name(seat / size + 1), name])
+            json!([story.class.carriage_name(seat / size + 1), name])
         };
         let versions = life.0.iter().map(|version| &version.reservation.items);
         let had: Vec<Value> = versions
@@ -54,19 +54,21 @@ pub(super) fn labels(run: &Run, broken: &mut Vec<String>) {
 
 /// How many seats that fit a wish were on sale and without an owner from `start` to `end`.
 pub(super) fn free_throughout(run: &Run, story: &Story, start: Timestamp, end: Timestamp) -> usize {
-    let log = run.log(story.offer.sale);
-    let class = story.offer.class;
+    let log = run.log(story.class.sale);
+    let class = story.class.id;
     let window = start..end.plus_millis(1);
+    // Protection ends by each instance's own clock.
+    let slowest_clock = start.plus_millis(-(MAX_SKEW_MILLIS as i64));
     let is_on_sale = |index: &usize| {
         log.editions(start, end)
-            .all(|edition| edition.offer(class).is_on_sale(*index))
+            .all(|edition| edition.sells(class, *index, story.legs.len(), slowest_clock))
     };
     let is_free = |index: &usize| {
-        let seat = Seat::new(story.offer.sale, class, *index);
+        let seat = Seat::new(story.class.sale, class, *index);
         let mut tenures = run.past.tenures.get(&seat).into_iter().flatten();
         !tenures.any(|tenure| overlap(&tenure.legs, &story.legs) && overlap(&tenure.time, &window))
     };
-    let seats = 0..log.last_edition().offer(class).seats;
+    let seats = 0..log.last_edition().class(class).seats;
     seats.filter(is_on_sale).filter(is_free).count()
 }
 
@@ -74,7 +76,8 @@ pub(super) fn sold_out(run: &Run, broken: &mut Vec<String>) {
     for story in &run.journal.stories {
         for refused in story.sells.iter().filter(|sell| sell.answer.outcome() == "sold_out") {
             let told_at = refused.answered_at;
-            let free = free_throughout(run, story, told_at.plus_seconds(-2), told_at);
+            let since = told_at.plus_seconds(-2);
+            let free = free_throughout(run, story, since, told_at).min(left_throughout(run, story, since, told_at));
             if free >= story.quantity {
                 broken.push(format!(
                     "promise 4: {} was told sold_out at {told_at} with {free} free",
@@ -90,9 +93,8 @@ pub(super) fn returned(run: &Run, broken: &mut Vec<String>) {
     let stored = &run.stored;
     let mut owned: BTreeMap<_, u128> = stored.masks.keys().map(|seat| (seat.clone(), 0)).collect();
     for reservation in stored.reservations.iter().filter(|stored| !stored.is_remains()) {
-        for item in reservation.live() {
-            *owned.entry(reservation.seat(item.slot.seat)).or_default() |=
-                reservation.legs().map(|leg| 1 << leg).sum::<u128>();
+        for (seat, legs) in reservation.holdings() {
+            *owned.entry(seat).or_default() |= legs.map(|leg| 1 << leg).sum::<u128>();
         }
     }
     for (seat, legs) in owned.iter().filter(|(seat, legs)| stored.masks.get(seat) != Some(legs)) {

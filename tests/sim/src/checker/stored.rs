@@ -79,6 +79,7 @@ pub(super) struct Reservation {
     pub(super) id: String,
     pub(super) sale: String,
     pub(super) class: String,
+    pub(super) offer: Option<String>,
     pub(super) buyer: String,
     pub(super) state: String,
     span: (usize, usize),
@@ -163,6 +164,8 @@ pub(super) struct Failure {
 #[derive(Deserialize)]
 pub(super) struct Item {
     pub(super) slot: Slot,
+    /// Of its offer's quota.
+    unit: Option<Slot>,
     pub(super) label: Option<(String, String)>,
     pub(super) passenger: Option<Passenger>,
     pub(super) amount: u64,
@@ -214,8 +217,15 @@ impl Seat {
 }
 
 impl Reservation {
-    pub(super) fn seat(&self, index: usize) -> Seat {
-        Seat::new(&self.sale, &self.class, index)
+    /// The legs of seats, and the units of a quota, that it owns.
+    pub(super) fn holdings(&self) -> Vec<(Seat, Range<usize>)> {
+        let quota = format!("{}:{}", self.class, self.offer.as_deref().unwrap_or_default());
+        let mut holdings = Vec::new();
+        for item in self.live() {
+            holdings.push((Seat::new(&self.sale, &self.class, item.slot.seat), self.legs()));
+            holdings.extend(item.unit.as_ref().map(|unit| (Seat::new(&self.sale, &quota, unit.seat), 0..1)));
+        }
+        holdings
     }
 
     pub(super) fn legs(&self) -> Range<usize> {

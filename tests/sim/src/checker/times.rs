@@ -11,9 +11,9 @@ const DISRUPTING_MILLIS: i64 = 3_600_000;
 
 pub(super) fn reservations(run: &Run, broken: &mut Vec<String>) {
     for (story, life) in run.wins() {
-        let log = run.log(story.offer.sale);
+        let log = run.log(story.class.sale);
         let reservation = life.last();
-        if !story.offer.is_train() || !reservation.is_live() || log.deleting.is_some() {
+        if !story.class.is_train() || !reservation.is_live() || log.deleting.is_some() {
             continue;
         }
 
@@ -22,7 +22,7 @@ pub(super) fn reservations(run: &Run, broken: &mut Vec<String>) {
             name: edition.stop_name(stop),
             at: edition.stop_time(stop),
         });
-        let travel = story.offer.real_name.then(|| stops[0].at..stops[1].at);
+        let travel = story.class.real_name.then(|| stops[0].at..stops[1].at);
         let bought = &life.first().reservation.calls;
         let is_far = |(old, new): (&Stop, &Stop)| new.at.millis_since(old.at).abs() >= DISRUPTING_MILLIS;
         let is_disrupted = bought.iter().zip(&stops).any(is_far);

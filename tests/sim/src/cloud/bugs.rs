@@ -36,7 +36,7 @@ impl Cloud {
                 return hide_pause(self.dynamo(request).await);
             }
             Bug::OrderWriterIgnoresCancellation if request.function == Function::OrderWriter => {
-                return hide_cancellation(self.dynamo(request).await);
+                return hide("cancellation", self.dynamo(request).await);
             }
             Bug::JobsMissOrders if request.function == Function::Sweeper && request.operation == "Query" => {
                 miss_orders(&mut request);
@@ -51,6 +51,11 @@ impl Cloud {
                 drop_condition(&mut request.body, |_| true);
             }
             Bug::ErasureMissesOrder if request.is_transaction() => return self.dynamo(without_orders(request)).await,
+            Bug::QuotaConditionDropped => {
+                let units = seat_puts(&mut request).filter(|put| Target::of(&put["Item"]).pk.contains(':'));
+                units.for_each(|put| drop_condition(put, |_| true));
+            }
+            Bug::SellIgnoresProtection if by_sell => return hide("protect", self.dynamo(request).await),
             _ => {}
         }
         self.dynamo(request).await
@@ -203,8 +208,8 @@ fn use_reservation_as_token(request: &mut Request) {
     }
 }
 
-fn hide_cancellation(mut reply: Reply) -> Reply {
-    reply.body = reply.body.replace(r#"\"cancellation\":"#, r#"\"unseen\":"#);
+fn hide(field: &str, mut reply: Reply) -> Reply {
+    reply.body = reply.body.replace(&format!(r#"\"{field}\":"#), r#"\"unseen\":"#);
     reply
 }
 

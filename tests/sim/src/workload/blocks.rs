@@ -43,12 +43,12 @@ pub(super) async fn block_and_lift(desk: &Arc<Desk>) -> anyhow::Result<()> {
 fn request(desk: &Desk, note: &str) -> Value {
     let weather = &desk.world.weather;
     let edition = desk.edition();
-    let offer = weather.pick(&edition.offers);
-    let quantity = weather.between(1..=if offer.seats > 20 { 20 } else { 2 });
+    let class = weather.pick(&edition.classes);
+    let quantity = weather.between(1..=if class.seats > 20 { 20 } else { 2 });
 
-    let mut body = json!({"class": offer.class, "quantity": quantity, "note": note});
-    if offer.is_train() {
-        body["from"] = weather.between(0..=offer.legs - 1).into();
+    let mut body = json!({"class": class.id, "quantity": quantity, "note": note});
+    if class.is_train() {
+        body["from"] = weather.between(0..=class.legs - 1).into();
     }
     if weather.chance(0.4) {
         let seconds = weather.between(3..=10) as i32;
@@ -61,9 +61,9 @@ fn request(desk: &Desk, note: &str) -> Value {
 async fn sell(desk: &Arc<Desk>, name: String, asked: &Value, block: &str) {
     let weather = &desk.world.weather;
     let edition = desk.edition();
-    let offer = edition.offer(asked["class"].as_str().unwrap_or_default());
+    let class = edition.class(asked["class"].as_str().unwrap_or_default());
     let [from, quantity] = ["from", "quantity"].map(|field| asked[field].as_u64().unwrap_or(0) as usize);
-    let mut wish = Wish::plain(name, offer, from..offer.legs, quantity);
+    let mut wish = Wish::plain(name, class, from..class.legs, quantity);
     wish.take_to_the_counter(weather);
     wish.body["block"] = block.into();
 

@@ -76,9 +76,9 @@ impl Buyer {
     /// Waits at the door while the sale is paused. `None` if it has ended.
     async fn sell_url(&self) -> Option<String> {
         if self.at_the_counter {
-            return Some(format!("/v1/admin/sales/{}/sell", self.story.offer.sale));
+            return Some(format!("/v1/admin/sales/{}/sell", self.story.class.sale));
         }
-        let door = format!("POST /v1/sales/{}/expose-url", self.story.offer.sale);
+        let door = format!("POST /v1/sales/{}/expose-url", self.story.class.sale);
         for _ in 0..MAX_REPEATS {
             let exposure = self.world.insist(&self.story.buyer, &door, &Value::Null).await;
             if let Some(url) = exposure.body["url"].as_str() {
@@ -144,7 +144,7 @@ impl Buyer {
                 (0, 8) => self.pay_once_expired(id, amount).await,
                 (0, 9) => self.pay_as_it_expires(&won).await,
                 (1.., 4..=6) => self.undo(id, "refund").await,
-                (_, 10) if self.story.offer.is_train() => self.be_reseated(id, step).await,
+                (_, 10) if self.story.class.is_train() => self.be_reseated(id, step).await,
                 (_, 12..=14) => self.show_ticket(id).await,
                 (_, 15) => self.be_renamed(id, step).await,
                 (_, 16) => self.be_compensated(id, amount, step).await,
@@ -194,8 +194,8 @@ impl Buyer {
         // After a refund there may be fewer to move.
         if self.story.quantity <= 3 && self.story.refunds_asked_at.is_empty() && weather.chance(0.4) {
             let edition = self.desk.edition();
-            let offer = edition.offer(self.story.offer.class);
-            let carriage = offer.carriage_name(weather.between(1..=offer.carriages));
+            let class = edition.class(self.story.class.id);
+            let carriage = class.carriage_name(weather.between(1..=class.carriages));
             let seats = side_by_side(weather, carriage, self.story.quantity);
             body = json!({"seats": seat_list(&seats)});
             self.story.seats_named.push(seats);

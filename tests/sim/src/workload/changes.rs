@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::{desk::Desk, offers};
+use super::{definitions, desk::Desk};
 use crate::{
     Weather,
-    edition::{Edition, Offer},
+    edition::{Edition, Class},
     journal::Change,
 };
 
@@ -18,17 +18,22 @@ pub(super) async fn change(desk: &Desk, times: usize) -> anyhow::Result<()> {
         desk.bide().await;
         let mut next = desk.edition();
         let is_train = next.terms().is_train();
-        let class = weather.between(0..=next.offers.len() - 1);
-        let offer = &mut next.offers[class];
+        let place = weather.between(0..=next.classes.len() - 1);
+        let class = &mut next.classes[place];
 
+        if let Some(quota) = class.quota.as_mut().filter(|_| weather.chance(0.45)) {
+            let what = move_quota(weather, quota);
+            publish(desk, next, what).await?;
+            continue;
+        }
         let what = match weather.between(0..=if is_train { 11 } else { 4 }) {
-            0 | 1 => reprice(weather, offer),
-            2 | 3 => add_stock(weather, offer),
-            4 => withdraw_class(offer),
+            0 | 1 => reprice(weather, class),
+            2 | 3 => add_stock(weather, class),
+            4 => withdraw_class(class),
             5..=7 => delay(weather, &mut next),
             8 => rename(&mut next),
             _ => {
-                swap_carriage(desk, class).await?;
+                swap_carriage(desk, place).await?;
                 continue;
             }
         };
@@ -38,7 +43,7 @@ pub(super) async fn change(desk: &Desk, times: usize) -> anyhow::Result<()> {
 }
 
 async fn publish(desk: &Desk, edition: Edition, what: &str) -> anyhow::Result<()> {
-    let patched = desk.order("PATCH", "", &offers::patch(&edition), None).await?;
+    let patched = desk.order("PATCH", "", &definitions::patch(&edition), None).await?;
     desk.log().changes.push(Change {
         sent_at: patched.sent_at,
         answered_at: patched.answered_at,
@@ -48,25 +53,35 @@ async fn publish(desk: &Desk, edition: Edition, what: &str) -> anyhow::Result<()
     Ok(())
 }
 
-fn reprice(weather: &Weather, offer: &mut Offer) -> &'static str {
-    offer.price += weather.between(1..=300) as u64;
+fn reprice(weather: &Weather, class: &mut Class) -> &'static str {
+    class.price += weather.between(1..=300) as u64;
     "changed a price"
 }
 
-fn add_stock(weather: &Weather, offer: &mut Offer) -> &'static str {
-    if !offer.is_train() {
-        offer.seats += weather.between(1..=offer.seats.min(70));
+/// It may be lowered below what is sold, and raised into another block of units.
+fn move_quota(weather: &Weather, quota: &mut usize) -> &'static str {
+    if *quota > 0 && weather.chance(0.55) {
+        *quota = weather.between(0..=*quota - 1);
+        return "lowered a quota";
+    }
+    *quota += weather.between(1..=*quota + 2);
+    "raised a quota"
+}
+
+fn add_stock(weather: &Weather, class: &mut Class) -> &'static str {
+    if !class.is_train() {
+        class.seats += weather.between(1..=class.seats.min(70));
         return "added stock";
     }
-    offer.seats += offer.carriage_seats();
-    offer.carriages += 1;
-    offer.added_carriages += 1;
+    class.seats += class.carriage_seats();
+    class.carriages += 1;
+    class.added_carriages += 1;
     "added a carriage"
 }
 
 /// Or puts it back on sale.
-fn withdraw_class(offer: &mut Offer) -> &'static str {
-    offer.withdrawn = !offer.withdrawn;
+fn withdraw_class(class: &mut Class) -> &'static str {
+    class.withdrawn = !class.withdrawn;
     "withdrew a class"
 }
 
@@ -82,15 +97,15 @@ fn rename(edition: &mut Edition) -> &'static str {
 }
 
 /// Withdraws a carriage, mostly adds another, and mostly has its passengers moved.
-async fn swap_carriage(desk: &Desk, class: usize) -> anyhow::Result<()> {
+async fn swap_carriage(desk: &Desk, place: usize) -> anyhow::Result<()> {
     let weather = &desk.world.weather;
     let mut next = desk.edition();
-    let offer = &mut next.offers[class];
-    offer.withdrawn_carriages.insert(weather.between(1..=offer.carriages));
+    let class = &mut next.classes[place];
+    class.withdrawn_carriages.insert(weather.between(1..=class.carriages));
     publish(desk, next.clone(), "withdrew a carriage").await?;
 
     if weather.chance(0.7) {
-        let what = add_stock(weather, &mut next.offers[class]);
+        let what = add_stock(weather, &mut next.classes[place]);
         publish(desk, next, what).await?;
     }
     if weather.chance(0.85) {

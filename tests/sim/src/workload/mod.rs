@@ -11,7 +11,7 @@ mod endings;
 mod erasures;
 mod events;
 mod followers;
-mod offers;
+mod definitions;
 mod office;
 mod operator;
 mod paybacks;
@@ -33,7 +33,7 @@ use wishes::Wish;
 
 use crate::{
     Answer, World,
-    edition::Offer,
+    edition::{Class, EARLY, Offer},
     faults::lock,
     journal::{Exchange, Journal},
 };
@@ -56,6 +56,8 @@ pub(crate) const OPERATIONS: &[&str] = &[
     "emptied a carriage",
     "erased a buyer",
     "lifted a block",
+    "lowered a quota",
+    "raised a quota",
     "refunded an amount",
     "renamed a passenger",
     "renamed stops",
@@ -77,7 +79,7 @@ pub(crate) struct Workload {
 impl Workload {
     pub(crate) async fn define(world: &Arc<World>) -> anyhow::Result<Self> {
         let followers = Followers::start(world).await?;
-        let sales = offers::define(world).await?;
+        let sales = definitions::define(world).await?;
         let rushes = [FIRST_RUSH, world.weather.millis(5000..=15_000)].map(|after| Instant::now() + after);
         let desk = |sale| Arc::new(Desk::new(world, sale, rushes));
         Ok(Self {
@@ -96,12 +98,12 @@ impl Workload {
         let start_buyer = |number: usize| {
             let desk = weather.pick(&self.desks);
             let sale = desk.edition();
-            let offer = if weather.chance(0.4) {
+            let class = if weather.chance(0.4) {
                 sale.terms()
             } else {
-                weather.pick(&sale.offers)
+                weather.pick(&sale.classes)
             };
-            let wish = Wish::random(weather, format!("wish-{number}"), offer);
+            let wish = Wish::random(weather, format!("wish-{number}"), class);
             // Most come in two rushes, and the rest as holds expire.
             let arrival = match self.rushes.get(weather.between(0..=2)) {
                 Some(rush) => *rush + weather.millis(0..=20),
@@ -147,8 +149,11 @@ impl Workload {
         let desks = std::mem::take(&mut self.desks);
         for desk in desks.iter().filter(|desk| desk.log().ending().is_none()) {
             let sale = desk.edition();
-            for offer in &sale.offers {
-                self.buy_up(desk, offer).await;
+            for class in &sale.classes {
+                if class.quota.is_some() {
+                    self.buy_up(desk, class, Some(EARLY)).await;
+                }
+                self.buy_up(desk, class, None).await;
             }
             if sale.terms().is_train() {
                 operator::search(desk).await?;
@@ -195,12 +200,16 @@ impl Workload {
         }
     }
 
-    /// Buys one journey until not a seat is left, which shows whether any stock was stranded.
-    async fn buy_up(&mut self, desk: &Arc<Desk>, offer: &Offer) {
-        let mut quantity = if offer.limit == 0 && offer.seats > 20 { 20 } else { 3 };
-        for number in 0..MAX_LAST_BUYERS {
-            let name = format!("last {} {} {number}", offer.sale, offer.class);
-            let mut buyer = Buyer::new(desk, Wish::plain(name, offer, 0..offer.legs, quantity));
+    /// Buys one journey until not a seat is left, which shows whether any stock or quota was stranded.
+    async fn buy_up(&mut self, desk: &Arc<Desk>, class: &Class, offer: Option<Offer>) {
+        let mut quantity = if class.limit == 0 && class.seats > 20 { 20 } else { 3 };
+        for _ in 0..MAX_LAST_BUYERS {
+            let name = format!("last {}", self.journal.stories.len());
+            let mut wish = Wish::plain(name, class, 0..class.legs, quantity);
+            if let Some(offer) = offer {
+                wish.ask_for(offer);
+            }
+            let mut buyer = Buyer::new(desk, wish);
             let won = buyer.buy(Instant::now()).await;
             self.journal.stories.push(buyer.story);
             if won.is_none() {

@@ -56,7 +56,7 @@ impl Buyer {
             body["at"] = json!(self.world.clock.now().plus_seconds(-(weather.between(1..=600) as i32)));
         }
 
-        let line = format!("POST /v1/admin/sales/{}/check-ins", self.story.offer.sale);
+        let line = format!("POST /v1/admin/sales/{}/check-ins", self.story.class.sale);
         let gate = format!("inspector {number}");
         let exchange = self
             .insist_with_key(&gate, &line, &body, (!is_offline).then_some("scan"))

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use crate::{Weather, edition::Offer, journal::Story};
+use crate::{Weather, edition::{Class, EARLY, FLEXIBLE, Offer}, journal::Story};
 
 /// Few buyers and documents, so that limits and overlaps bite.
 const BUYERS: usize = 14;
@@ -29,20 +29,22 @@ pub(super) fn any_document(weather: &Weather) -> String {
 
 impl Wish {
     /// For exactly this, with no key.
-    pub(super) fn plain(name: String, offer: &Offer, legs: Range<usize>, quantity: usize) -> Self {
+    pub(super) fn plain(name: String, class: &Class, legs: Range<usize>, quantity: usize) -> Self {
         let passenger = |place| json!({"name": name, "document": format!("{name}/{place}")});
         let passengers: Vec<Value> = (0..quantity).map(passenger).collect();
-        let mut body = json!({"class": offer.class, "quantity": quantity, "passengers": passengers});
-        if offer.is_train() {
+        let mut body = json!({"class": class.id, "quantity": quantity, "passengers": passengers});
+        if class.is_train() {
             body["from"] = legs.start.into();
             body["to"] = legs.end.into();
         }
         let story = Story {
             buyer: name.clone(),
             name,
-            offer: offer.clone(),
+            class: class.clone(),
             legs,
             quantity,
+            children: 0,
+            offer: None,
             amount: None,
             names_stops: false,
             sells: Vec::new(),
@@ -64,6 +66,11 @@ impl Wish {
         }
     }
 
+    pub(super) fn ask_for(&mut self, offer: Offer) {
+        self.story.offer = Some(offer);
+        self.body["offer"] = offer.id.into();
+    }
+
     /// A clerk asks for it in its buyer's name, and has mostly taken the money.
     pub(super) fn take_to_the_counter(&mut self, weather: &Weather) {
         self.at_the_counter = true;
@@ -76,23 +83,30 @@ impl Wish {
         }
     }
 
-    pub(super) fn random(weather: &Weather, name: String, offer: &Offer) -> Self {
+    pub(super) fn random(weather: &Weather, name: String, class: &Class) -> Self {
         let from = if weather.chance(0.5) {
             0
         } else {
-            weather.between(0..=offer.legs - 1)
+            weather.between(0..=class.legs - 1)
         };
         let to = if weather.chance(0.5) {
-            offer.legs
+            class.legs
         } else {
-            weather.between(from + 1..=offer.legs)
+            weather.between(from + 1..=class.legs)
         };
-        let most = if offer.seats > 20 { 20 } else { 3 };
+        let most = if class.seats > 20 { 20 } else { 3 };
         let quantity = [1, most, weather.between(1..=most)][weather.between(0..=2)];
-        let mut wish = Self::plain(name, offer, from..to, quantity);
+        let mut wish = Self::plain(name, class, from..to, quantity);
         wish.story.buyer = any_buyer(weather);
         wish.keyed = weather.chance(0.8);
         wish.sends_amount = weather.chance(0.4);
+        if class.quota.is_some() && weather.chance(0.75) {
+            wish.ask_for(if weather.chance(0.85) { EARLY } else { FLEXIBLE });
+        }
+        if weather.chance(0.2) {
+            wish.story.children = 1;
+            wish.body["passengers"][quantity - 1]["type"] = "child".into();
+        }
         if weather.chance(0.3) {
             wish.body["contact"] = json!({"email": format!("{}@first.example", wish.story.name)});
         }
@@ -101,10 +115,10 @@ impl Wish {
         }
 
         let first_document = weather.between(1..=DOCUMENTS);
-        for place in (0..quantity).filter(|_| offer.real_name) {
+        for place in (0..quantity).filter(|_| class.real_name) {
             wish.body["passengers"][place]["document"] = format!("D{}", (first_document + place) % DOCUMENTS).into();
         }
-        if !offer.is_train() {
+        if !class.is_train() {
             return wish;
         }
 
@@ -114,7 +128,7 @@ impl Wish {
             wish.body["to"] = format!("Stop {to}").into();
         }
         if quantity <= 3 && weather.chance(0.3) {
-            wish.body["seats"] = seat_list(&side_by_side(weather, offer.carriage_name(1), quantity));
+            wish.body["seats"] = seat_list(&side_by_side(weather, class.carriage_name(1), quantity));
         } else if weather.chance(0.3) {
             wish.body["preference"] = "window".into();
         }
