@@ -85,7 +85,7 @@ pub(crate) fn rush(report: &mut Report, buyers: usize) -> anyhow::Result<()> {
         // The admin function only read the feed.
         let mut usage = world.cloud.take_usage();
         usage.remove(&Function::Admin);
-        price::report_purchases(report, "A purchase in that rush", &usage, buyers, [28.0, 6.0]);
+        price::report_purchases(report, "A purchase in that rush", &usage, buyers, [26.0, 5.0]);
         demand::audit(&wiring, "s", buyers).await
     })
 }

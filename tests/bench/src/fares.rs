@@ -46,7 +46,11 @@ pub(crate) fn quota(report: &mut Report, units: usize) -> anyhow::Result<()> {
     let mut add = |name, value, target| report.modelled(&format!("{what}: {name}"), value, target);
     add("sales a second without it", plain.sales_a_second(), Target::None);
     add("sales a second", run.sales_a_second(), Target::None);
-    add("times the plain rate", run.sales_a_second() / plain.sales_a_second(), AtLeast(0.5));
+    add(
+        "times the plain rate",
+        run.sales_a_second() / plain.sales_a_second(),
+        AtLeast(0.5),
+    );
     let at_the_offer = run.amounts.iter().filter(|amount| **amount == 600).count();
     add("sold at that price", at_the_offer as f64, Exactly(quota as f64));
     Ok(())
@@ -87,7 +91,7 @@ async fn sell_train(protected_carriages: usize) -> anyhow::Result<Vec<Run>> {
     world.deliver();
 
     let rng = &mut StdRng::seed_from_u64(0);
-    let early: Vec<Wish> = (0..2 * SEATS).map(|_| short_journey(rng)).collect();
+    let early: Vec<Wish> = (0..SEATS * 3 / 2).map(|_| short_journey(rng)).collect();
     let long: Vec<Wish> = (0..SEATS * 3 / 4).map(|_| long_journey(rng)).collect();
     let late: Vec<Wish> = (0..SEATS / 2).map(|_| short_journey(rng)).collect();
 
@@ -106,7 +110,14 @@ async fn sell_train(protected_carriages: usize) -> anyhow::Result<Vec<Run>> {
 fn short_journey(rng: &mut StdRng) -> Wish {
     let city = LEGS / 2;
     let legs = rng.random_range(1..=MAX_SHORT_JOURNEY);
-    Wish::journey("s", if rng.random() { city..city + legs } else { city - legs..city })
+    Wish::journey(
+        "s",
+        if rng.random() {
+            city..city + legs
+        } else {
+            city - legs..city
+        },
+    )
 }
 
 fn long_journey(rng: &mut StdRng) -> Wish {

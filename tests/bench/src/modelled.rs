@@ -61,7 +61,12 @@ impl Run {
 
 /// Sends the wishes, so many at once. A buyer who is told `busy` repeats a tenth of a second later, and one whose
 /// offer is sold out asks for the plain price at once.
-pub(crate) async fn rush(world: &World, baseline: Option<&Router>, wishes: &[Wish], sellers: usize) -> anyhow::Result<Run> {
+pub(crate) async fn rush(
+    world: &World,
+    baseline: Option<&Router>,
+    wishes: &[Wish],
+    sellers: usize,
+) -> anyhow::Result<Run> {
     rush_from(0, world, baseline, wishes, sellers).await
 }
 

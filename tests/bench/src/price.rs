@@ -26,7 +26,7 @@ const QUEUE_CALLS: f64 = 0.40;
 const FUNCTION_SECONDS: f64 = 13.3334 * 0.5;
 /// The model has no CPU time, so each invocation is given this much.
 const COMPUTE: Duration = Duration::from_millis(2);
-/// An order's message is received, handled and deleted in batches of ten.
+/// A message is received, handled and deleted in batches of ten.
 const BATCH: f64 = 10.0;
 /// Time enough for the order writer or the publisher.
 const SETTLING: Duration = Duration::from_millis(100);
@@ -60,12 +60,13 @@ async fn cost(world: &World, call: Call, expected: &str) -> anyhow::Result<Cost>
 fn dollars(Cost { all, time, .. }: &Cost) -> f64 {
     let orders = all.queue_calls as f64;
     let seconds = (*time + 2 * COMPUTE).as_secs_f64() + orders * 0.025 / BATCH;
-    2.0 * API_REQUESTS
-        + (2.0 + orders / BATCH) * INVOCATIONS
-        + seconds * FUNCTION_SECONDS
-        + all.write_units * WRITE_UNITS
-        + all.read_units * READ_UNITS
-        + orders * (1.0 + 2.0 / BATCH) * QUEUE_CALLS
+    2.0 * API_REQUESTS + (2.0 + orders / BATCH) * INVOCATIONS + seconds * FUNCTION_SECONDS + storage_dollars(all)
+}
+
+/// For a million times this use of DynamoDB and SQS.
+fn storage_dollars(usage: &Usage) -> f64 {
+    let queue_calls = usage.queue_calls as f64 * (1.0 + 2.0 / BATCH);
+    usage.write_units * WRITE_UNITS + usage.read_units * READ_UNITS + queue_calls * QUEUE_CALLS
 }
 
 /// `most` is the target for the write and the read units of one.
@@ -85,6 +86,11 @@ pub(crate) fn report_purchases(
     add("write units of the publisher", publisher.write_units, Target::None);
     add("read units of the publisher", publisher.read_units, Target::None);
     add("messages", all.queue_calls as f64, AtMost(2.0));
+    add(
+        "US dollars a million, for DynamoDB and SQS",
+        storage_dollars(&all),
+        Target::None,
+    );
 }
 
 pub(crate) fn run(report: &mut Report) -> anyhow::Result<()> {
@@ -108,7 +114,7 @@ fn purchase(report: &mut Report) -> anyhow::Result<()> {
         };
         // The first warms the instances.
         buy(0).await?;
-        report_purchases(report, "A lone purchase", &buy(1).await?, 1, [28.0, 6.0]);
+        report_purchases(report, "A lone purchase", &buy(1).await?, 1, [27.0, 6.0]);
         Ok(())
     })
 }
@@ -133,6 +139,12 @@ fn sale_and_refusal(report: &mut Report) -> anyhow::Result<()> {
             sale.sell.calls as f64,
             AtMost(3.0),
         );
+        report.modelled(
+            "One sale: write units before the 202",
+            sale.sell.write_units,
+            AtMost(7.0),
+        );
+        report.modelled("One sale: read units before the 202", sale.sell.read_units, AtMost(2.0));
         report.modelled(
             "One sale through to its order: write units",
             sale.all.write_units,

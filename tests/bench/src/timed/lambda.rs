@@ -47,8 +47,7 @@ fn build() -> anyhow::Result<PathBuf> {
 }
 
 fn event(wiring: &Wiring, sale: &str, number: usize) -> anyhow::Result<Value> {
-    let call = Wish::unit(sale)
-    .call(wiring, number, number.is_multiple_of(2))?;
+    let call = Wish::unit(sale).call(wiring, number, number.is_multiple_of(2))?;
     Ok(call.event())
 }
 

@@ -39,7 +39,10 @@ pub(super) fn got_their_wish(run: &Run, broken: &mut Vec<String>) {
         let got = (won.sale.as_str(), won.class.as_str(), won.legs(), won.items.len());
         let offer = story.offer.map(|offer| offer.id);
         if got != wish || won.offer.as_deref() != offer {
-            broken.push(format!("wish: {} asked for {wish:?} at {offer:?}, and got {got:?} at {:?}", story.name, won.offer));
+            broken.push(format!(
+                "wish: {} asked for {wish:?} at {offer:?}, and got {got:?} at {:?}",
+                story.name, won.offer
+            ));
         }
     }
 }

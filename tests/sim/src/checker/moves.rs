@@ -25,7 +25,9 @@ pub(super) fn only_seats_on_sale(run: &Run, broken: &mut Vec<String>) {
         for seat in seats(&version.reservation) {
             let mut editions = run.known_at(sale, version.sent_at);
             if !had.contains(&seat) && !editions.any(|edition| edition.sells(class, seat, legs, fastest_clock)) {
-                broken.push(format!("not on sale: {id} was given seat {seat} of {sale}, {class}, for {legs} legs"));
+                broken.push(format!(
+                    "not on sale: {id} was given seat {seat} of {sale}, {class}, for {legs} legs"
+                ));
             }
         }
     }

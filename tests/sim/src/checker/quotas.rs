@@ -15,7 +15,9 @@ const MAX_DECIDING_SECONDS: i32 = 10;
 fn rivals<'a>(run: &'a Run, wish: &Story) -> impl Iterator<Item = &'a Life> {
     let stock = (wish.class.sale, wish.class.id);
     let is_rival = move |story: &Story| story.offer == Some(EARLY) && (story.class.sale, story.class.id) == stock;
-    run.wins().filter(move |(story, _)| is_rival(story)).map(|(_, life)| life)
+    run.wins()
+        .filter(move |(story, _)| is_rival(story))
+        .map(|(_, life)| life)
 }
 
 /// The highest quota that the sender of this write can have known.

@@ -223,7 +223,11 @@ impl Reservation {
         let mut holdings = Vec::new();
         for item in self.live() {
             holdings.push((Seat::new(&self.sale, &self.class, item.slot.seat), self.legs()));
-            holdings.extend(item.unit.as_ref().map(|unit| (Seat::new(&self.sale, &quota, unit.seat), 0..1)));
+            holdings.extend(
+                item.unit
+                    .as_ref()
+                    .map(|unit| (Seat::new(&self.sale, &quota, unit.seat), 0..1)),
+            );
         }
         holdings
     }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{definitions, desk::Desk};
 use crate::{
     Weather,
-    edition::{Edition, Class},
+    edition::{Class, Edition},
     journal::Change,
 };
 

@@ -11,7 +11,8 @@ use crate::{
 
 pub(super) async fn define(world: &World) -> anyhow::Result<Vec<Edition>> {
     let weather = &world.weather;
-    let sales = [large(weather), small(weather)].map(|class| perhaps_with_first_class(weather, perhaps_with_fares(weather, class)));
+    let sales = [large(weather), small(weather)]
+        .map(|class| perhaps_with_first_class(weather, perhaps_with_fares(weather, class)));
     for sale in &sales {
         let id = sale.terms().sale;
         let line = format!("PUT /v1/admin/sales/{id}");
@@ -60,7 +61,9 @@ fn perhaps_with_fares(weather: &Weather, class: Class) -> Class {
     // Protection ends during the storm, unless the train is delayed, or outlasts the run.
     let protected_until = [sales::DEPARTS_AFTER_SECONDS - weather.between(5..=25) as i32, 3600];
     Class {
-        quota: weather.chance(0.6).then(|| weather.between(2..=class.seats.min(100) * 3 / 4)),
+        quota: weather
+            .chance(0.6)
+            .then(|| weather.between(2..=class.seats.min(100) * 3 / 4)),
         protected_until: (class.is_train() && weather.chance(0.4)).then(|| *weather.pick(&protected_until)),
         ..class
     }
@@ -111,10 +114,10 @@ pub(super) fn patch(sale: &Edition) -> Value {
 }
 
 fn definition_of(class: &Class) -> Value {
-    let offer = |offer: Offer, quota: Option<usize>| {
-        json!({"id": offer.id, "percent": offer.percent, "refund_fee_percent": offer.fee_percent, "quota": quota})
-    };
-    let offers = class.quota.map(|quota| vec![offer(EARLY, Some(quota)), offer(FLEXIBLE, None)]);
+    let offer = |offer: Offer, quota: Option<usize>| json!({"id": offer.id, "percent": offer.percent, "refund_fee_percent": offer.fee_percent, "quota": quota});
+    let offers = class
+        .quota
+        .map(|quota| vec![offer(EARLY, Some(quota)), offer(FLEXIBLE, None)]);
     let common = json!({"id": class.id, "withdrawn": class.withdrawn, "offers": offers.unwrap_or_default()});
     if !class.is_train() {
         return sales::with(common, &json!({"stock": class.seats, "price": class.price}));
@@ -134,5 +137,8 @@ fn definition_of(class: &Class) -> Value {
     let original = class.carriages - class.added_carriages;
     let numbers = (original + 1..=class.carriages).rev().chain(1..=original);
     let carriages: Vec<Value> = numbers.map(carriage).collect();
-    sales::with(common, &json!({"carriages": carriages, "leg_fares": vec![class.price; class.legs]}))
+    sales::with(
+        common,
+        &json!({"carriages": carriages, "leg_fares": vec![class.price; class.legs]}),
+    )
 }

@@ -6,12 +6,12 @@
 mod blocks;
 mod buyer;
 mod changes;
+mod definitions;
 mod desk;
 mod endings;
 mod erasures;
 mod events;
 mod followers;
-mod definitions;
 mod office;
 mod operator;
 mod paybacks;

@@ -4,7 +4,11 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use crate::{Weather, edition::{Class, EARLY, FLEXIBLE, Offer}, journal::Story};
+use crate::{
+    Weather,
+    edition::{Class, EARLY, FLEXIBLE, Offer},
+    journal::Story,
+};
 
 /// Few buyers and documents, so that limits and overlaps bite.
 const BUYERS: usize = 14;
