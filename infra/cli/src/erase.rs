@@ -62,5 +62,6 @@ async fn describe(api: &Api, buyer: &str) -> anyhow::Result<()> {
             named.join(", "),
         ));
     }
+    output::note("Any entries that they have in waiting lists end, and are erased too.");
     Ok(())
 }

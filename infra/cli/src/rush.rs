@@ -55,6 +55,10 @@ pub(crate) struct Args {
     #[arg(long, value_name = "SECONDS", default_value_t = 120, value_parser = value_parser!(u64).range(..=86_400))]
     max_wait: u64,
 
+    /// Join the waiting list on `sold_out`
+    #[arg(long)]
+    wait: bool,
+
     /// Makes the choice of journeys and classes repeatable
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -66,6 +70,11 @@ pub(crate) async fn run(args: Args, api: Api, json: bool) -> anyhow::Result<()> 
         now: DateTime<Utc>,
     }
     let sale: Sale = api.get(&format!("/v1/sales/{}", args.sale)).await?;
+    ensure!(
+        !args.wait || sale.waitlist,
+        "{} has no waiting list; set its `waitlist` to true, or leave out --wait",
+        args.sale
+    );
     let wishes = Wishes::new(&sale, api.get::<Health>("/v1/health").await?.now, args.quantity);
     // Names buyers, keys and documents apart from those of any earlier rush.
     let run = format!("{:08x}", rand::random::<u32>());
@@ -78,6 +87,7 @@ pub(crate) async fn run(args: Args, api: Api, json: bool) -> anyhow::Result<()> 
         api,
         sale: args.sale.clone(),
         challenged: sale.is_challenged(),
+        joins_list: args.wait,
         max_wait: Duration::from_secs(args.max_wait),
         connections: Semaphore::new(args.concurrency.into()),
         solvers: Semaphore::new(std::thread::available_parallelism().map_or(1, NonZero::get)),

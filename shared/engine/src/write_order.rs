@@ -101,6 +101,12 @@ async fn undo(engine: &Engine, reservation: Reservation) -> Result<()> {
     {
         return Err(Error::Damaged(format!("sale {sale} is missing")));
     }
+    // Its money is owed back, and its passengers are free again, unless the job has already removed its seats.
+    let end = |reservation: &mut Reservation, now| reservation.end_with(sale, now);
+    match step::take(engine, reservation.clone(), end).await {
+        Err(Error::Damaged(cause)) => tracing::warn!(cause, "a win in a deleted sale is removed as it is"),
+        ended => drop(ended?),
+    }
     engine.store.remove_seats_of(&reservation).await?;
     remove::reservation(engine, sale, reservation.id).await
 }

@@ -48,12 +48,20 @@ pub(crate) async fn win_after_deleting(shop: &Shop) {
     let before = shop.cloud.scan();
     shop.weather.set(Fault::SendFailed, 1.0);
     let won = ok(shop.buy_from("doomed", "stale", &json!({})).await);
+    shop.pay(&won, "stale").await;
     shop.weather.calm();
     let mut written = shop.cloud.scan();
     written.retain(|item| !before.contains(item) && item.to_string().contains("doomed"));
 
     shop.run_job("POST /v1/admin/sales/doomed/cancel").await;
     shop.sweep_after(300).await;
+    ok(shop
+        .ask(
+            OPERATOR,
+            &format!("POST /v1/admin/refunds/{}-r0/settle", text(&won["id"])),
+            NONE,
+        )
+        .await);
     shop.run_job("DELETE /v1/admin/sales/doomed").await;
     written.iter().for_each(|item| shop.put(item));
     let writer = shop.wiring(Function::OrderWriter).engine();
@@ -66,10 +74,14 @@ pub(crate) async fn win_after_deleting(shop: &Shop) {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_win_that_commits_after_the_sale_was_deleted_is_taken_back() {
+async fn a_win_that_commits_after_the_sale_was_deleted_is_taken_back_and_its_money_owed() {
     let shop = Shop::selling(goods(1, NONE)).await;
     win_after_deleting(&shop).await;
     assert_eq!(shop.list("stale", "/v1/reservations").await, json!([]));
+    assert_eq!(
+        each(&shop.list(OPERATOR, "/v1/admin/refunds").await, "amount"),
+        json!([1000])
+    );
     for pk in ["seats#doomed", "orders#doomed"] {
         assert_eq!(shop.items(pk, ""), [Value::Null; 0]);
     }

@@ -92,7 +92,7 @@ async fn a_sale_is_told_of_from_its_definition_to_its_deletion_though_every_mess
         json!(["sale.created", "sale.changed", "sale.cancelled", "sale.deleted"])
     );
     assert_eq!(each(&each(&json!(events), "data"), "revision"), json!([0, 1, 2, 3]));
-    assert_eq!(shop.items("untold#", ""), [NONE.clone(); 0]);
+    assert_eq!(shop.items("untold#", ""), Vec::<Value>::new());
 }
 
 #[tokio::test(start_paused = true)]

@@ -104,7 +104,7 @@ async fn a_session_is_ended_with_its_hold_however_that_ends() {
         shop.sweep_after(60).await;
         assert_eq!(shop.stripe.complete(&url, false), None, "{ending}");
         assert!(
-            shop.cloud.scan().iter().all(|item| item["due_at"].is_null()),
+            shop.cloud.scan().iter().all(|item| item["due_shard"].is_null()),
             "{ending}"
         );
     }
@@ -139,7 +139,7 @@ async fn a_delayed_method_confirms_only_when_the_money_comes() {
         shop.stripe.clear(&completed, arrives);
         shop.sweep_after(3 * 86_400).await;
         assert_eq!(shop.read(&won).await["state"], state);
-        assert!(shop.cloud.scan().iter().all(|item| item["due_at"].is_null()));
+        assert!(shop.cloud.scan().iter().all(|item| item["due_shard"].is_null()));
     }
 }
 

@@ -156,7 +156,7 @@ async fn a_wave_is_released_at_once_and_what_was_not_asked_is_settled_by_events(
     for paid in &holds[..3] {
         assert_eq!(shop.read(paid).await["state"], "confirmed");
     }
-    assert!(shop.cloud.scan().iter().all(|item| item["due_at"].is_null()));
+    assert!(shop.cloud.scan().iter().all(|item| item["due_shard"].is_null()));
 }
 
 #[tokio::test(start_paused = true)]

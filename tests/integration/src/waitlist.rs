@@ -350,7 +350,7 @@ async fn entries_end_with_their_journey_their_list_their_buyer_and_their_sale() 
         ("matcher#", ""),
         ("directory#", ""),
     ] {
-        assert_eq!(shop.items(pk, sk), [NONE.clone(); 0], "{pk}");
+        assert_eq!(shop.items(pk, sk), Vec::<Value>::new(), "{pk}");
     }
 }
 

@@ -105,7 +105,7 @@ async fn a_receiver_that_hangs_delays_neither_orders_nor_another_and_gets_everyt
         shop.list(OPERATOR, "/v1/admin/webhooks").await[0]["failing_since"],
         Value::Null
     );
-    assert_eq!(shop.items("lane#", "retry#"), [NONE.clone(); 0]);
+    assert_eq!(shop.items("lane#", "retry#"), Vec::<Value>::new());
 }
 
 #[tokio::test(start_paused = true)]

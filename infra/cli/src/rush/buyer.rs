@@ -26,6 +26,7 @@ pub(super) struct Crowd {
     pub(super) api: Api,
     pub(super) sale: SaleId,
     pub(super) challenged: bool,
+    pub(super) joins_list: bool,
     pub(super) max_wait: Duration,
     /// Held while talking to the server, not while waiting, so that a late turn keeps nobody else out.
     pub(super) connections: Semaphore,
@@ -43,6 +44,8 @@ pub(super) struct Buyer {
 
 pub(super) enum Outcome {
     Won,
+    /// Joined the waiting list.
+    Waiting,
     /// Turned away by the sale's rules, for this cause.
     Refused(String),
     /// Something is wrong with the server, the network or the rush itself.
@@ -115,20 +118,27 @@ impl Buyer {
 
     async fn sell(&self, url: &str) -> anyhow::Result<Attempt> {
         ensure!(url.starts_with('/'), "the sell URL is not a path");
-        let request = self
-            .request(Method::POST, url)
-            .header("Idempotency-Key", &self.key)
-            .json(&self.wish);
         let started = Instant::now();
-        let answer = self.crowd.api.send(request).await?;
-        let outcome = answer
-            .problem()
-            .map_or(Outcome::Won, |problem| anyhow::Error::from(problem).into());
+        let (mut outcome, repeats) = self.ask(url, Outcome::Won).await?;
+        let latency = Some(started.elapsed());
+        if self.crowd.joins_list && matches!(&outcome, Outcome::Refused(cause) if cause == "sold_out") {
+            (outcome, _) = self.ask(&format!("{url}/wait"), Outcome::Waiting).await?;
+        }
         Ok(Attempt {
             outcome,
-            latency: Some(started.elapsed()),
-            repeats: answer.repeats,
+            latency,
+            repeats,
         })
+    }
+
+    /// Sends the wish, and also says how often that had to be repeated.
+    async fn ask(&self, path: &str, success: Outcome) -> anyhow::Result<(Outcome, u32)> {
+        let request = self.request(Method::POST, path).header("Idempotency-Key", &self.key);
+        let answer = self.crowd.api.send(request.json(&self.wish)).await?;
+        let outcome = answer
+            .problem()
+            .map_or(success, |problem| anyhow::Error::from(problem).into());
+        Ok((outcome, answer.repeats))
     }
 
     /// The body of a knock that carries a solved challenge.

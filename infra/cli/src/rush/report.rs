@@ -20,6 +20,7 @@ pub(super) struct Report {
     sale: String,
     pub(super) buyers: u32,
     won: u32,
+    waiting: u32,
     refused: BTreeMap<String, u32>,
     pub(super) failed: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -47,6 +48,7 @@ impl Tally {
         self.latencies.extend(attempt.latency);
         match attempt.outcome {
             Outcome::Won => report.won += 1,
+            Outcome::Waiting => report.waiting += 1,
             Outcome::Refused(cause) => *report.refused.entry(cause).or_default() += 1,
             Outcome::Failed(error) => {
                 report.failed += 1;
@@ -106,7 +108,11 @@ impl Report {
                 .iter()
                 .map(|(cause, buyers)| count(&format!("  {cause}"), *buyers)),
         );
-        let rare = [("failed", self.failed), ("repeated requests", self.repeats)];
+        let rare = [
+            ("joined the waiting list", self.waiting),
+            ("failed", self.failed),
+            ("repeated requests", self.repeats),
+        ];
         rows.extend(
             rare.into_iter()
                 .filter(|(_, n)| *n > 0)

@@ -9,6 +9,8 @@ use serde_json::{Value, json};
 /// What a rush needs to know of a sale.
 #[derive(Deserialize)]
 pub(super) struct Sale {
+    #[serde(default)]
+    pub(super) waitlist: bool,
     classes: Vec<Class>,
     stops: Option<Vec<Stop>>,
     real_name: Option<bool>,

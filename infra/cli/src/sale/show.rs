@@ -1,6 +1,7 @@
 //! `berth sale show`.
 
 mod fares;
+mod waiting;
 
 use berth_domain::SaleId;
 use serde_json::Value;
@@ -57,7 +58,12 @@ pub(super) async fn run(api: &Api, id: &SaleId, json: bool) -> anyhow::Result<()
     }));
     output::line("")?;
     output::table(&rows)?;
-    fares::print_offers(&sale, &left)
+    fares::print_offers(&sale, &left)?;
+
+    if sale["waitlist"] == true {
+        waiting::print(api, id).await?;
+    }
+    Ok(())
 }
 
 /// A table after a blank line, unless it has no rows.

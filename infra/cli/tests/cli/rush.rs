@@ -158,3 +158,27 @@ fn a_busy_or_lost_answer_is_repeated_with_the_same_key() {
         .collect();
     assert_eq!(keys, [keys[0].as_str(); 3]);
 }
+
+#[tokio::test]
+async fn losers_join_the_list_and_the_sale_shows_their_demand() {
+    let dev = Dev::start();
+    let mut sale = goods(4);
+    sale["limit_per_buyer"] = json!(2);
+    dev.create("plain", &sale);
+    dev.run(&["rush", "plain", "--wait"]).fails(1, "has no waiting list");
+
+    sale["waitlist"] = json!(true);
+    dev.create("teapot", &sale);
+    assert!(dev.run(&["sale", "show", "teapot"]).ok().contains("Nobody is waiting."));
+    let report = dev
+        .run(&["rush", "teapot", "--buyers", "9", "--quantity", "2", "--wait", "--json"])
+        .json();
+    assert_eq!(
+        [&report["won"], &report["waiting"], &report["refused"]],
+        [&json!(2), &json!(7), &json!({})]
+    );
+
+    let shown = dev.run(&["sale", "show", "teapot"]).ok();
+    let demand: Vec<&str> = shown.lines().last().unwrap().split_whitespace().skip(1).collect();
+    assert_eq!(demand, ["7", "14"], "{shown}");
+}

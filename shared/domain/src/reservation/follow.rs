@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::{RefundReason, Reservation, Segment, State, Step, TicketStop};
-use crate::{LocalTime, Sale, Timestamp};
+use crate::{LocalTime, Sale, SaleId, Timestamp};
 
 /// A time that moves by this much disrupts a journey.
 const DISRUPTING_MILLIS: u64 = 3_600_000;
@@ -28,7 +28,7 @@ impl Reservation {
             return;
         }
         if sale.is_cancelled() {
-            return self.end_with(sale, now);
+            return self.end_with(sale.id(), now);
         }
 
         let mut retimings = Vec::new();
@@ -52,12 +52,13 @@ impl Reservation {
         self.state.is_live() && self.segments.iter().any(|segment| segment.disruption.is_some())
     }
 
-    /// An expired one is marked too, so that a late payment that read the sale earlier loses its write.
-    fn end_with(&mut self, sale: &Sale, now: Timestamp) {
+    /// Cancels a hold, or refunds that sale's items with no fee. An expired one is marked too,
+    /// so that a late payment that read the sale earlier loses its write.
+    pub fn end_with(&mut self, sale: &SaleId, now: Timestamp) {
         let mut no_fees = BTreeMap::new();
         let mut index = 0;
         for segment in self.segments.iter_mut() {
-            let is_hit = segment.sale == *sale.id();
+            let is_hit = segment.sale == *sale;
             segment.sale_cancelled |= is_hit;
             for item in &segment.items {
                 if is_hit && !item.is_refunded() {

@@ -1,6 +1,6 @@
 //! Removes the items of a sale that has been deleted.
 
-use berth_domain::{ReservationId, SaleId, job::Job, waitlist::Waiter};
+use berth_domain::{Reservation, ReservationId, SaleId, job::Job, waitlist::Waiter};
 use berth_store::FAN_OUT;
 use futures_util::{StreamExt, stream};
 
@@ -22,8 +22,13 @@ pub(crate) async fn reservation(engine: &Engine, sale: &SaleId, id: ReservationI
             .filter(|found| found.deleted_at.is_none())
         {
             Some(found) => {
-                // The feed and the ledger outlive it.
-                publish::tell(engine, &[], [&found.news()]).await?;
+                // The feed and the ledger outlive it, and there is no order left to wait for.
+                let last_news = Reservation {
+                    resend_at: None,
+                    ..found.clone()
+                }
+                .news();
+                publish::tell(engine, &[], [&last_news]).await?;
                 store
                     .remove_reservation(&found, found.remains(engine.now()).as_ref())
                     .await?
