@@ -179,6 +179,7 @@ Resources:
       Environment:
         Variables:
           BERTH_ORDERS_QUEUE_URL: !GetAtt Storage.Outputs.OrdersQueueUrl
+          BERTH_EVENTS_QUEUE_URL: !GetAtt Storage.Outputs.EventsQueueUrl
           BERTH_URL_SECRET_ID: !GetAtt Storage.Outputs.UrlSecretArn
           BERTH_HASH_SECRET_ID: !GetAtt Storage.Outputs.HashSecretArn
           BERTH_TICKET_SECRET_ID: !GetAtt Storage.Outputs.TicketSecretArn
@@ -195,6 +196,7 @@ Resources:
       Role: !GetAtt Roles.Outputs.OrderWriter
       Environment:
         Variables:
+          BERTH_CHORES_QUEUE_URL: !GetAtt Storage.Outputs.ChoresQueueUrl
           BERTH_EVENTS_QUEUE_URL: !GetAtt Storage.Outputs.EventsQueueUrl
           BERTH_WEBHOOKS_QUEUE_URL: !GetAtt Storage.Outputs.WebhooksQueueUrl
           BERTH_EVENT_BUS: !If [HasBus, !GetAtt Storage.Outputs.EventBusArn, ""]
@@ -232,6 +234,7 @@ Resources:
       Role: !GetAtt Roles.Outputs.Payment
       Environment:
         Variables:
+          BERTH_CHORES_QUEUE_URL: !GetAtt Storage.Outputs.ChoresQueueUrl
           BERTH_EVENTS_QUEUE_URL: !GetAtt Storage.Outputs.EventsQueueUrl
           BERTH_STRIPE_SECRET_ID: !Ref StripeSecretArn
           BERTH_STRIPE_REQUESTS_PER_SECOND: !Ref StripeRequestsPerSecond
@@ -326,6 +329,7 @@ Resources:
       Role: !GetAtt Roles.Outputs.Publisher
       Environment:
         Variables:
+          BERTH_CHORES_QUEUE_URL: !GetAtt Storage.Outputs.ChoresQueueUrl
           BERTH_WEBHOOKS_QUEUE_URL: !GetAtt Storage.Outputs.WebhooksQueueUrl
           BERTH_EVENT_BUS: !If [HasBus, !GetAtt Storage.Outputs.EventBusArn, ""]
       Events:

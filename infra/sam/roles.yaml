@@ -84,6 +84,7 @@ Resources:
                   - dynamodb:Query
                   - dynamodb:UpdateItem
               - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref OrdersQueue}
+              - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref EventsQueue}
               - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref UrlSecret}
               - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref HashSecret}
               - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref TicketSecret}
@@ -113,6 +114,7 @@ Resources:
                   - dynamodb:PutItem
                   - dynamodb:Query
                   - dynamodb:UpdateItem
+              - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref ChoresQueue}
               - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref EventsQueue}
               - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref WebhooksQueue}
               - Effect: Allow
@@ -170,6 +172,7 @@ Resources:
                   - dynamodb:PutItem
                   - dynamodb:Query
                   - dynamodb:UpdateItem
+              - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref ChoresQueue}
               - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref EventsQueue}
               - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref TicketSecret}
               - !If
@@ -268,6 +271,8 @@ Resources:
                   - dynamodb:GetItem
                   - dynamodb:PutItem
                   - dynamodb:Query
+                  - dynamodb:UpdateItem
+              - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref ChoresQueue}
               - {Effect: Allow, Action: sqs:SendMessage, Resource: !Ref WebhooksQueue}
               - Effect: Allow
                 Resource: !Ref EventsQueue

@@ -1,4 +1,4 @@
-# The routes of manifest.json. The gateway checks that a token is good; a function, that it is an operator's.
+# The routes of manifest.json. The gateway checks that a token is good; a function, that it has the role.
 AWSTemplateFormatVersion: "2010-09-09"
 Description: The routes, authorizer and stage of Berth's HTTP API.
 
@@ -35,7 +35,7 @@ Resources:
 
   Stage:
     Type: AWS::ApiGatewayV2::Stage
-    DependsOn: [ChallengeRoute, ExposeUrlRoute, SellRoute] # A route must exist before its settings.
+    DependsOn: [ChallengeRoute, ExposeUrlRoute, JoinWaitlistRoute, SellRoute] # A route must exist before its settings.
     Properties:
       ApiId: !Ref Api
       StageName: $default
@@ -60,6 +60,8 @@ Resources:
         GET /v1/sales/{sale}/challenge:
           {ThrottlingRateLimit: !Ref SellRequestsPerSecond, ThrottlingBurstLimit: !Ref BurstRequests}
         POST /v1/sales/{sale}/sell/{pass}:
+          {ThrottlingRateLimit: !Ref SellRequestsPerSecond, ThrottlingBurstLimit: !Ref BurstRequests}
+        POST /v1/sales/{sale}/sell/{pass}/wait:
           {ThrottlingRateLimit: !Ref SellRequestsPerSecond, ThrottlingBurstLimit: !Ref BurstRequests}
 
   # Generated from the handlers by `BERTH_BLESS=1 cargo test --workspace`.

@@ -1,4 +1,4 @@
-"""Sales, reservations, refunds, blocks, jobs and webhooks for the generated requests to find, made through the API."""
+"""Sales, reservations and all else that the generated requests are to find, made through the API."""
 
 import time
 from datetime import UTC, datetime, timedelta
@@ -33,6 +33,12 @@ TRAIN: Json = COMMON | {
 }
 GUARDED: Json = {"challenge": "altcha", "challenge_difficulty": 1, "rate_limit": {"requests": 5, "seconds": 60}}
 DESCRIBED: Json = {"description": "Brass", "image_url": "https://shop.invalid/a.png", "metadata": {"sku": "1"}}
+OFFERS: list[Json] = [{"id": "early", "name": "Early", "percent": 50, "quota": 100, "refundable": False}]
+FARES: Json = {
+    "passenger_types": [{"id": "child", "name": "Child", "percent": 50}],
+    "classes": [TRAIN["classes"][0] | {"base_fare": 100, "offers": OFFERS}],
+}
+WAITED_FOR: Json = {"waitlist": True, "classes": [{"id": "standard", "stock": 1, "price": 900}]}
 SALES: dict[str, Json] = {
     "train": TRAIN,
     "goods": GOODS,
@@ -41,6 +47,9 @@ SALES: dict[str, Json] = {
     # Nothing is sold here after the start, so auditing it stays quick.
     "quiet": TRAIN,
     "described": GOODS | DESCRIBED,
+    "fares": TRAIN | FARES,
+    # Its one unit is held from the start, so whoever joins its list waits.
+    "gone": GOODS | WAITED_FOR,
     # The only one of these that generated requests may change.
     "spare": TRAIN,
     # The only one in which they may block seats.
@@ -56,6 +65,7 @@ ADDRESS: Json = {"lines": ["1 Quay Street"], "city": "Northgate", "postal_code":
 CONTACT: Json = {"name": "Ann", "email": "ann@example.com", "phone": "+33 1 23 45 67 89", "address": ADDRESS}
 PASSENGERS: list[Json] = [{"name": "Ann", "document": "E1234567"}, {"name": "小蒋"}]
 PARTY: Json = {"passengers": PASSENGERS, "contact": CONTACT, "metadata": {"cart": "7"}}
+DISCOUNTED: Json = {"offer": "early", "passengers": [{"name": "Ann"}, {"type": "child"}]}
 
 
 class Shop:
@@ -85,6 +95,9 @@ class Shop:
         self.jobs = [self.post(f"/v1/admin/sales/{self.fresh(GOODS)}/cancel")["id"], self.failing_job()]
         self.reservations.append(self.disrupted())
         self.tickets = [self.ticket(self.paid("train")) for _ in range(TICKETS)]
+        self.reservations.append(self.post(self.sell_url("fares"), DISCOUNTED)["id"])
+        self.post(self.sell_url("gone"), {})
+        self.waiting = self.waiter("gone")
 
     def call(self, method: str, path: str, body: Json | None = None) -> Json:
         response = self.session.request(method, self.url + path, json=body, timeout=30)
@@ -118,6 +131,15 @@ class Shop:
                 return str(ticket)
             time.sleep(0.1)
         raise TimeoutError(f"{reservation} got no ticket")
+
+    def waiter(self, sale: str) -> str:
+        return str(self.post(f"{self.sell_url(sale)}/wait", {})["id"])
+
+    def sold_out(self) -> str:
+        """A sale whose list has room: a buyer may wait only five times in each."""
+        sale = self.fresh(SALES["gone"])
+        self.post(self.sell_url(sale), {})
+        return sale
 
     def fresh(self, definition: Json) -> str:
         """A sale that nothing else needs."""

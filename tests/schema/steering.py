@@ -9,7 +9,21 @@ from typing import Any
 from schemathesis import Case
 
 from servers import WEBHOOK_SECRET
-from shop import BLOCK, CONTACT, DAY, GOODS, ON_SALE, PARTY, PASSENGERS, SALES, TRAIN, WEBHOOK, Shop, payment
+from shop import (
+    BLOCK,
+    CONTACT,
+    DAY,
+    DISCOUNTED,
+    GOODS,
+    ON_SALE,
+    PARTY,
+    PASSENGERS,
+    SALES,
+    TRAIN,
+    WEBHOOK,
+    Shop,
+    payment,
+)
 
 
 def operation_id(case: Case[Any]) -> str:
@@ -50,10 +64,19 @@ def use_real_ids(shop: Shop, case: Case[Any], dice: Random) -> None:
         case "Sell":
             sale = dice.choice(ON_SALE)
             case.path_parameters = {"sale": sale, "pass": shop.sell_url(sale).rpartition("/")[2]}
+        case "JoinWaitlist":
+            sale = shop.sold_out()
+            case.path_parameters = {"sale": sale, "pass": shop.sell_url(sale).rpartition("/")[2]}
+        case "GetWaitlistEntry":
+            case.path_parameters = {"id": shop.waiting}
+        case "LeaveWaitlist":
+            case.path_parameters = {"id": shop.waiter(shop.sold_out())}
+        case "ListWaiters":
+            case.path_parameters = {"sale": "gone"}
         case "SellAtCounter" | "CheckIn":
             case.path_parameters = {"sale": dice.choice(ON_SALE)}
         case "AuditSale" | "ListEvidence" | "ListOrders" | "ListSeatOwners" | "ListTickets":
-            case.path_parameters = {"sale": dice.choice(["quiet", "upcoming"])}
+            case.path_parameters = {"sale": dice.choice(["quiet", "upcoming", "fares"])}
         case "SettleRefund":
             case.path_parameters = {"id": dice.choice(shop.refunds)}
         case "PutWebhook":
@@ -87,7 +110,9 @@ def make_valid(shop: Shop, case: Case[Any], dice: Random) -> None:
             body = BLOCK
         case "ReseatReservation":
             case.path_parameters, body = {"id": shop.paid("train")}, {}
-        case "ExposeUrl":
+        case "Quote":
+            case.path_parameters, body = {"sale": "fares"}, DISCOUNTED
+        case "ExposeUrl" | "JoinWaitlist":
             body = {}
         case "Sell":
             body = PARTY

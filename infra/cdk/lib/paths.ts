@@ -16,8 +16,9 @@ export function apiPaths(): ApiPath[] {
     .filter((route) => !isCached(route))
     .map(patternOf)
     .filter((pattern) => shared.some((wide) => covers(wide, pattern)));
+  const needed = caught.filter((pattern) => !caught.some((wide) => wide !== pattern && covers(wide, pattern)));
   return [
-    ...[...new Set(caught)].sort().map((pattern) => ({ pattern, cached: false })),
+    ...[...new Set(needed)].sort().map((pattern) => ({ pattern, cached: false })),
     ...[...new Set(shared)].sort().map((pattern) => ({ pattern, cached: true })),
     { pattern: "/v1/*", cached: false },
   ];

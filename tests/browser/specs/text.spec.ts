@@ -2,7 +2,7 @@
 
 import { readFile } from "node:fs/promises";
 import { parse } from "csv-parse/sync";
-import { train } from "../support/sales";
+import { carriages, train } from "../support/sales";
 import { button, fact, openConsole, pay, signIn } from "../support/steps";
 import { expect, test } from "../support/test";
 
@@ -36,12 +36,14 @@ test("the export keeps every script, lets no cell be a formula, and matches the 
     "a;-1+1": "a;'-1+1",
     "a\n+1": "a\n'+1",
   };
-  await berth.define("night", train({ limit_per_buyer: 0 }));
+  const classes = carriages(16).map((only) => ({ ...only, offers: [{ id: "early", percent: 80 }] }));
+  await berth.define("night", train({ limit_per_buyer: 0, classes, passenger_types: [{ id: "child", percent: 50 }] }));
   await berth.buy("night", "buyer", { passengers: Object.keys(cells).map((name) => ({ name })) });
   const address = { lines: ["=A1", "2"], city: "Gießen", postal_code: "01234", region: "12", country: "DE" };
   const contact = { name: "-Ann", email: "ann@example.com", phone: "+49 30 1234", address };
   const { items } = await berth.buy("night", "ann", {
-    passengers: [{ name: "Ann" }],
+    passengers: [{ name: "Ann", type: "child" }],
+    offer: "early",
     contact,
     metadata: { a: "1;=2" },
   });
@@ -58,6 +60,7 @@ test("the export keeps every script, lets no cell be a formula, and matches the 
   const of = (buyer: string) => rows(file).filter((row) => row.buyer === buyer);
   expect(of("buyer").map(({ name }) => name)).toEqual(Object.values(cells));
   expect(of("ann")).toMatchObject([{ phone: "'+49 30 1234", postal_code: "'01234", address: "'=A1\n2", region: "12" }]);
+  expect(of("ann")).toMatchObject([{ type: "child", offer: "early", used_at: expect.stringContaining("T") }]);
   expect(of("other")).toEqual([]);
   expect(rows(file)).toEqual(rows(await berth.command("export", "night")));
 });
