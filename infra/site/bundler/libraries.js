@@ -15,8 +15,11 @@ const LIBRARIES = {
     "@preact/signals": "{ computed, signal }",
   },
   altcha: { "altcha-lib": "{ solveChallenge }", "altcha-lib/algorithms/web/pbkdf2": "{ deriveKey }" },
+  ed25519: { "@noble/ed25519": "{ verifyAsync }" },
+  "idb-keyval": { "idb-keyval": "{ clear, createStore, del, get, set, update, values }" },
   "oidc-client": { "oidc-client-ts": "{ ErrorResponse, UserManager, WebStorageStateStore }" },
   papaparse: { papaparse: "{ default }" },
+  qr: { "qr/decode.js": "{ decodeQR }" },
   uqr: { uqr: "{ encode }" },
 };
 

@@ -6,7 +6,7 @@ import { Problem, problemFrom } from "./problem";
 const TIMEOUT_MS = 32_000;
 
 export interface Options {
-  method?: "POST" | "PUT" | "PATCH";
+  method?: "POST" | "PUT" | "PATCH" | "DELETE";
   query?: Query;
   body?: unknown;
   headers?: Record<string, string>;

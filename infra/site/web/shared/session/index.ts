@@ -69,9 +69,17 @@ export async function signIn(name = ""): Promise<void> {
   }
 }
 
+const cleanUps: (() => Promise<unknown>)[] = [];
+
+/** For what is kept outside the tab's session storage, and must not outlast the session either. */
+export function onSignOut(cleanUp: () => Promise<unknown>): void {
+  cleanUps.push(cleanUp);
+}
+
 /** Ends by loading the page anew, so that nothing of this person is left for the next one at the device. */
 export async function signOut(): Promise<void> {
   forgetAll();
+  await Promise.allSettled(cleanUps.map((cleanUp) => cleanUp()));
   try {
     await provider?.signOut?.();
     location.assign(location.pathname);
