@@ -29,11 +29,12 @@ export class Berth {
     readonly stop: () => Promise<void>,
   ) {}
 
-  static async start(demo: boolean): Promise<Berth> {
+  /** `flags` are further options of `berth dev`. */
+  static async start(demo: boolean, flags: string[] = []): Promise<Berth> {
     const data = await mkdtemp(join(tmpdir(), "berth-browser-"));
     const { url, close } = await listen();
     await close();
-    const args = ["dev", "--port", new URL(url).port, "--data", data];
+    const args = ["dev", "--port", new URL(url).port, "--data", data, ...flags];
     if (!demo) args.push("--empty");
     if (process.env.BERTH_SITE) args.push("--site", process.env.BERTH_SITE);
 

@@ -12,6 +12,8 @@ interface Watch {
 interface Fixtures {
   /** Whether the server starts with its demo sales. */
   demo: boolean;
+  /** Further options of `berth dev`. */
+  flags: string[];
   berth: Berth;
   watch: Watch;
   /** A page in a second browser profile. */
@@ -32,8 +34,9 @@ async function guard(context: BrowserContext, { faults, origins }: Watch): Promi
 
 export const test = base.extend<Fixtures>({
   demo: [false, { option: true }],
-  berth: async ({ demo }, use) => {
-    const berth = await Berth.start(demo);
+  flags: [[], { option: true }],
+  berth: async ({ demo, flags }, use) => {
+    const berth = await Berth.start(demo, flags);
     await use(berth);
     await berth.stop();
   },

@@ -4,9 +4,12 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { asProblem, type Problem } from "./api/problem";
 import { backOffMs, sleep } from "./api/retry";
 import type { Page } from "./api/types";
+import { isWatched, noteOutage } from "./outage";
 
 /** After this many failures in a row the reader is asked before anything more is sent. */
 const MAX_FAILURES = 5;
+/** The same on a page that tells of outages as they last: about ten minutes. */
+const MAX_WATCHED_FAILURES = 100;
 
 interface Reading<T> {
   data?: T;
@@ -36,8 +39,10 @@ export function useLoad<T>(key: string, read: () => Promise<T>, { every }: Sched
 
   useEffect(() => {
     let stopped = false;
+    const again = () => setStart({ key });
     stop.current = () => {
       stopped = true;
+      noteOutage(again, undefined);
     };
     const run = async () => {
       let [reads, failures] = [0, 0];
@@ -52,11 +57,14 @@ export function useLoad<T>(key: string, read: () => Promise<T>, { every }: Sched
         if (stopped) return;
         if (outcome.problem) {
           failures += 1;
-          pause = outcome.problem.passing && failures < MAX_FAILURES ? backOffMs(outcome.problem, failures) : undefined;
+          const most = isWatched() ? MAX_WATCHED_FAILURES : MAX_FAILURES;
+          pause = outcome.problem.passing && failures < most ? backOffMs(outcome.problem, failures) : undefined;
         } else {
           [reads, failures] = [reads + 1, 0];
           pause = latest.current.every?.(outcome.data as T, reads);
         }
+        // One failure alone is not yet worth the reader's attention.
+        noteOutage(again, outcome.problem?.passing && failures > 1 ? outcome.problem : undefined);
         const resting = pause === undefined;
         setReading((old) => ({ ...(old.key === key && old), ...outcome, resting, key }));
       }

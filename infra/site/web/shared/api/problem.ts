@@ -1,5 +1,7 @@
 interface Particulars {
   field?: string;
+  /** Which of a request's trains caused it. */
+  segment?: number;
   retryAfterSeconds?: number;
   /** The buyer is in line for a checkout, and their hold now ends at this time. */
   inLineUntil?: string;
@@ -9,6 +11,7 @@ interface ProblemDocument {
   code?: string;
   detail?: string;
   field?: string;
+  segment?: number;
   in_line?: boolean;
   expires_at?: string;
 }
@@ -47,7 +50,8 @@ export async function problemFrom(response: Response): Promise<Problem> {
   const code = body?.code ?? CODE_BY_STATUS[response.status] ?? "unexpected";
   const retryAfterSeconds = Number(response.headers.get("retry-after")) || undefined;
   const inLineUntil = body?.in_line ? body.expires_at : undefined;
-  return new Problem(code, response.status, body?.detail, { field: body?.field, retryAfterSeconds, inLineUntil });
+  const particulars = { field: body?.field, segment: body?.segment, retryAfterSeconds, inLineUntil };
+  return new Problem(code, response.status, body?.detail, particulars);
 }
 
 export function asProblem(error: unknown): Problem {

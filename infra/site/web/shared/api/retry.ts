@@ -15,7 +15,7 @@ export function backOffMs(problem: Problem, failures: number, random = Math.rand
 }
 
 /** Repeats `work`, which must be safe to repeat, while it meets passing trouble and the wait is short. */
-export async function retrying<T>(work: () => Promise<T>, onRetry?: () => void): Promise<T> {
+export async function retrying<T>(work: () => Promise<T>, onRetry?: (problem: Problem) => void): Promise<T> {
   for (let tries = 1; ; tries++) {
     try {
       return await work();
@@ -23,7 +23,7 @@ export async function retrying<T>(work: () => Promise<T>, onRetry?: () => void):
       const problem = asProblem(error);
       const longWait = (problem.more.retryAfterSeconds ?? 0) * 1000 > LONGEST_PAUSE_MS;
       if (!problem.passing || longWait || tries === MAX_TRIES) throw problem;
-      onRetry?.();
+      onRetry?.(problem);
       await sleep(backOffMs(problem, tries));
     }
   }

@@ -8,6 +8,8 @@ export interface Page<T> {
 export interface Stop {
   name: string;
   code?: string;
+  /** The same in every sale that calls there. */
+  station?: string;
   arrives_at?: string;
   departs_at?: string;
   board?: boolean;
@@ -17,17 +19,62 @@ export interface Stop {
 /** One end of a journey. */
 export interface Call extends Stop {
   index: number;
+  /** In a reservation: the time that was bought, if it has moved since. */
+  was_departs_at?: string;
+  was_arrives_at?: string;
+}
+
+export interface Station {
+  name: string;
+  code?: string;
+  station?: string;
+  /** Tells namesakes apart. */
+  hint?: string;
 }
 
 export interface Carriage {
   name: string;
   seats: number;
   layout?: string;
+  seat_names?: string[];
+  withdrawn?: boolean;
 }
 
-interface SaleTerms {
+/** Whether what was bought can be given back or changed, and at what cost. */
+export interface FareTerms {
+  refundable: boolean;
+  refund_fee_percent: number;
+  exchangeable: boolean;
+  /** For each item. */
+  exchange_fee: number;
+}
+
+/** A passenger type or an offer: a share of the fare. */
+export interface Rate {
+  id: string;
+  name?: string | null;
+  percent: number;
+}
+
+export interface ClassOffer extends Rate, Partial<FareTerms> {
+  quota?: number | null;
+  until_seconds_before_departure?: number | null;
+}
+
+export interface SaleClass {
+  id: string;
+  name?: string | null;
+  withdrawn?: boolean;
+  offers?: ClassOffer[];
+}
+
+export type ContactField = "email" | "phone" | "address";
+
+interface SaleTerms extends FareTerms {
   id: string;
   name: string;
+  description?: string | null;
+  image_url?: string | null;
   currency: string;
   state: string;
   cancel_reason?: string | null;
@@ -37,37 +84,50 @@ interface SaleTerms {
   closes_at?: string | null;
   hold_seconds: number;
   limit_per_buyer: number;
-  refundable: boolean;
-  refund_fee_percent: number;
   spread_seconds: number;
   challenge: string;
+  passenger_types?: Rate[];
+  collect?: ContactField[];
+  waitlist?: boolean;
+  offer_seconds?: number | null;
 }
 
 export interface Train extends SaleTerms {
   kind: "train";
   real_name: boolean;
   stops: Stop[];
-  classes: { id: string; carriages: Carriage[] }[];
+  classes: (SaleClass & { carriages: Carriage[] })[];
 }
 
 export interface Drop extends SaleTerms {
   kind: "goods";
-  classes: { id: string; stock: number; price: number }[];
+  classes: (SaleClass & { stock: number; price: number })[];
 }
 
 export type Sale = Train | Drop;
 
-/** What is left of a class, and the price of one item of it. */
-export interface Offer {
+export interface OfferAvailability extends FareTerms {
   id: string;
+  name?: string | null;
+  available: number;
+  price: number;
+}
+
+/** What is left of a class, and the plain price of one item of it. */
+export interface ClassAvailability {
+  id: string;
+  name?: string | null;
   available: number;
   exact: boolean;
   price: number;
+  offers?: OfferAvailability[];
+  /** No seat is free throughout, but one change of seat would do. */
+  with_seat_change?: boolean;
 }
 
 export interface Availability {
   as_of: string;
-  classes: Offer[];
+  classes: ClassAvailability[];
 }
 
 export interface Journey {
@@ -77,7 +137,14 @@ export interface Journey {
   state: string;
   from: Call;
   to: Call;
-  classes: Offer[];
+  classes: ClassAvailability[];
+}
+
+/** A journey with a change of train. */
+export interface Connection {
+  segments: Journey[];
+  /** The first train goes on as the second. */
+  in_seat?: boolean;
 }
 
 export interface Seat {
@@ -90,17 +157,51 @@ export interface Passenger {
   document?: string;
 }
 
-/** What a sell request asks for. */
-export interface SellBody {
-  class: string;
-  quantity: number;
-  /** The total that the buyer was shown. The API sells at no other. */
-  amount?: number;
+export interface Address {
+  lines: string[];
+  city: string;
+  postal_code?: string | null;
+  region?: string | null;
+  country: string;
+}
+
+export interface Contact {
+  name?: string | null;
+  email?: string | null;
+  phone?: string | null;
+  address?: Address | null;
+}
+
+/** What a sell request asks of one sale. */
+export interface Wanted {
+  class?: string;
   from?: number;
   to?: number;
-  passengers?: Passenger[];
+  offer?: string;
   seats?: Seat[];
+}
+
+/** What a sell request asks for. */
+export interface SellBody extends Wanted {
+  quantity?: number;
+  /** The total that the buyer was shown. The API sells at no other. */
+  amount?: number;
+  passengers?: (Partial<Passenger> & { type?: string })[];
   preference?: "window" | "aisle";
+  seat_changes?: number;
+  /** Further trains. Each sale's sell URL takes the place of its id as the request is sent. */
+  then?: (Wanted & { sale: string })[];
+  /** The reservation to exchange. */
+  replaces?: string;
+  contact?: Contact;
+  metadata?: Record<string, string>;
+}
+
+export interface Quote extends Money, FareTerms {
+  items: { amount: number }[];
+  /** In an exchange. */
+  credit?: number;
+  fee?: number;
 }
 
 export interface Item extends Partial<Seat> {
@@ -113,6 +214,11 @@ export interface Item extends Partial<Seat> {
   /** The passenger's type. */
   type?: string | null;
   refunded: boolean;
+  exchanged?: boolean;
+  /** The index of its train among the reservation's `segments`. */
+  segment?: number;
+  /** Its later seats, each from the stop with the index `at`. */
+  moves?: (Seat & { at: number })[];
 }
 
 export interface Money {
@@ -141,11 +247,41 @@ export interface Purchase extends Money {
   refunds: Refund[];
 }
 
-export interface Reservation extends Purchase {
+/** One train of a reservation, or its goods. */
+export interface Segment extends FareTerms {
+  sale: string;
+  class: string;
+  offer?: string | null;
+  from?: Call;
+  to?: Call;
+}
+
+export interface Reservation extends Purchase, FareTerms {
+  reference: string;
   expires_at: string;
   order: { id: string } | null;
+  offer?: string | null;
+  segments?: Segment[];
+  contact?: Contact | null;
   disrupted: boolean;
   free_refund_until?: string | null;
-  refundable: boolean;
-  refund_fee_percent: number;
+  /** In an exchange: the old reservation, what that was worth, and the fee. */
+  replaces?: string | null;
+  credit?: number | null;
+  fee?: number | null;
+  replaced_by?: string | null;
+}
+
+export interface WaitlistEntry {
+  id: string;
+  sale: string;
+  class: string;
+  from?: Call | null;
+  to?: Call | null;
+  quantity: number;
+  joined_at: string;
+  state: string;
+  position?: number | null;
+  reservation?: string | null;
+  reason?: string | null;
 }

@@ -1,15 +1,23 @@
 import type { ComponentChildren, ComponentProps } from "preact";
 import { useId } from "preact/hooks";
 
-export function Field({ label, hint, ...input }: { label: string; hint?: string } & ComponentProps<"input">) {
+interface Labelled {
+  label: string;
+  hint?: string;
+  /** What is wrong with its value. It takes the hint's place. */
+  error?: string;
+}
+
+export function Field({ label, hint, error, ...input }: Labelled & ComponentProps<"input">) {
   const id = useId();
+  const note = error ?? hint;
   return (
     <div class="field">
       <label for={id}>{label}</label>
-      <input id={id} aria-describedby={hint && `${id}-hint`} {...input} />
-      {hint && (
-        <p id={`${id}-hint`} class="hint">
-          {hint}
+      <input id={id} aria-describedby={note && `${id}-hint`} aria-invalid={error ? true : undefined} {...input} />
+      {note && (
+        <p id={`${id}-hint`} class={error ? "hint error" : "hint"}>
+          {note}
         </p>
       )}
     </div>

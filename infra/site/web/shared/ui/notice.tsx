@@ -3,6 +3,7 @@
 import type { ComponentChildren } from "preact";
 import type { Problem } from "../api/problem";
 import type { Loaded } from "../load";
+import { isWatched } from "../outage";
 import { span } from "../times";
 import { wordFor, words } from "../words";
 
@@ -31,6 +32,7 @@ export function Refusal({ problem, children }: { problem?: Problem; children?: C
 
 /** Why a read stopped, with a way to start it again. Trouble that is still being retried is not shown. */
 export function Stalled({ load }: { load: Pick<Loaded<unknown>, "problem" | "resting" | "reload"> }) {
+  if (isWatched() && load.problem?.passing) return null;
   return (
     <Refusal problem={load.resting ? load.problem : undefined}>
       <button type="button" class="button small" onClick={load.reload}>

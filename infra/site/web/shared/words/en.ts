@@ -6,6 +6,8 @@ export const en = {
     menu: "Main",
     loading: "Loading…",
     retry: "Try again",
+    offline: "There is no connection. This page will catch up by itself.",
+    struggling: "We are slow to answer. This page will catch up by itself.",
     more: "Show more",
     back: "Go back",
     missing: "There is no such page",

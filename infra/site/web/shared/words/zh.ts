@@ -6,6 +6,8 @@ export const zh: Words = {
     menu: "主导航",
     loading: "加载中…",
     retry: "重试",
+    offline: "网络已断开，恢复后本页会自动更新。",
+    struggling: "系统响应较慢，恢复后本页会自动更新。",
     more: "显示更多",
     back: "返回",
     missing: "页面不存在",

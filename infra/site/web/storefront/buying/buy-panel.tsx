@@ -1,7 +1,7 @@
 // The order's summary, what stands between the buyer and it, and the button.
 
 import type { ComponentChildren } from "preact";
-import type { Offer, Sale, SellBody } from "../../shared/api/types";
+import type { ClassAvailability, Sale, SellBody } from "../../shared/api/types";
 import { useReached } from "../../shared/clock";
 import { money } from "../../shared/money";
 import { useSaleState } from "../../shared/sale";
@@ -24,7 +24,7 @@ interface Props {
   sale: Sale;
   body: SellBody;
   ends?: Ends;
-  offer?: Offer;
+  offer?: ClassAvailability;
   purchase: Purchase;
 }
 
@@ -43,7 +43,7 @@ export function BuyPanel({ sale, body, ends, offer, purchase }: Props) {
   else if (departed) obstacle = text.departed;
   else if (turn) obstacle = doorText.waiting;
   else if (drawing && state === "open") obstacle = doorText.drawing;
-  else if (body.seats && body.seats.length < body.quantity) obstacle = seats.choose;
+  else if (body.seats && body.seats.length < (body.quantity ?? 1)) obstacle = seats.choose;
   // Stock on show may be seconds old, so "sold out" is said but never keeps anyone from trying.
   let news = obstacle;
   if (purchase.stage === "retrying") news = buy.retrying;
@@ -81,7 +81,7 @@ function Summary({ sale, body, ends }: Pick<Props, "sale" | "body" | "ends">) {
   ));
   const facts: [string, ComponentChildren][] = [
     [search.date, ends?.from.departs_at && stopDay(ends.from.departs_at)],
-    ends ? [text.class, className(body.class)] : [text.option, body.class],
+    ends ? [text.class, className(body.class ?? "")] : [text.option, body.class],
     [ends ? passengers.title : text.quantity, body.quantity],
     [seats.title, places?.length ? places : undefined],
     [text.total, body.amount === undefined ? "…" : money(body.amount, sale.currency)],

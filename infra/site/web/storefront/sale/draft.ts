@@ -1,7 +1,7 @@
 // The order as the buyer has filled it in so far. It outlasts a reload and the trip to the identity provider.
 
 import { useState } from "preact/hooks";
-import type { Offer, Passenger, Sale, Seat, SellBody } from "../../shared/api/types";
+import type { ClassAvailability, Passenger, Sale, Seat, SellBody } from "../../shared/api/types";
 import { recall, remember } from "../../shared/storage";
 import type { Ends } from "./stops";
 
@@ -53,7 +53,7 @@ export function hasNames({ passengers }: Draft): boolean {
   return passengers.some(({ name }) => name.trim() !== "");
 }
 
-export function sellBody(draft: Draft, classId: string, offer?: Offer, ends?: Ends): SellBody {
+export function sellBody(draft: Draft, classId: string, offer?: ClassAvailability, ends?: Ends): SellBody {
   const passengers = draft.passengers.map(({ name, document }) => ({
     name: name.trim(),
     document: document.trim() || undefined,

@@ -1,10 +1,10 @@
-import type { Offer, Sale } from "../../shared/api/types";
+import type { ClassAvailability, Sale } from "../../shared/api/types";
 import { money } from "../../shared/money";
 import { Choices } from "../../shared/ui/fields";
 import { className } from "../../shared/ui/labels";
 import { count, words } from "../../shared/words";
 
-export function Left({ available, exact }: Pick<Offer, "available" | "exact">) {
+export function Left({ available, exact }: Pick<ClassAvailability, "available" | "exact">) {
   const { left, aboutLeft, soldOut } = words().sale;
   if (available === 0) return <span class="left none">{soldOut}</span>;
   return <span class="left">{(exact ? left : aboutLeft)(count(available))}</span>;
@@ -12,7 +12,7 @@ export function Left({ available, exact }: Pick<Offer, "available" | "exact">) {
 
 interface Props {
   sale: Sale;
-  offers?: Offer[];
+  offers?: ClassAvailability[];
   chosen: string;
   onChoose(id: string): void;
 }
