@@ -370,6 +370,22 @@ Resources:
       Target: !Sub integrations/${Admin}
       AuthorizationType: JWT
       AuthorizerId: !Ref Authorizer
+  ListImportsRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: GET /v1/admin/imports
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Admin}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
+  GetImportRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: GET /v1/admin/sales/{sale}/import
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Admin}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
   CancelSaleRoute:
     Type: AWS::ApiGatewayV2::Route
     Properties:

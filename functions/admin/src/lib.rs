@@ -4,6 +4,7 @@ mod blocks;
 mod books;
 mod events;
 mod gate;
+mod imports;
 mod jobs;
 mod reservations;
 mod sales;
@@ -33,6 +34,8 @@ pub fn routes() -> Routes<Arc<Admin>> {
         .with(routes!(sales::define_sale))
         .with(routes!(sales::change_sale))
         .with(routes!(sales::list_all_sales))
+        .with(routes!(imports::list_imports))
+        .with(routes!(imports::get_import))
         .with(routes!(jobs::cancel_sale))
         .with(routes!(jobs::delete_sale))
         .with(routes!(jobs::reseat_sale))

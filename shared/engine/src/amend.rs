@@ -18,17 +18,33 @@ pub async fn amend(engine: &Engine, id: &SaleId, patch: &SalePatch) -> Result<Sa
 async fn decide(engine: &Engine, before: Sale, patch: &SalePatch) -> Result<Decision<Sale>> {
     let untouched = !before.is_live(engine.now()) && is_untouched(engine, &before).await?;
     let Some(amendment) = before.amended(patch, untouched, engine.now())? else {
-        return Ok(Decision::Leave(before));
+        return keep_last_import(engine, before, patch).await;
     };
     let change = SaleChange {
         settings: amendment.sale.settings.clone(),
         edition: amendment.new_edition.then(|| amendment.sale.edition().clone()),
         job: follow_up(engine, &before, &amendment),
+        last_import: patch.last_import()?.cloned(),
     };
     Ok(Decision::Write {
         answer: amendment.sale,
         change: Box::new(change),
     })
+}
+
+/// For a patch that changes nothing of the sale itself.
+async fn keep_last_import(engine: &Engine, sale: Sale, patch: &SalePatch) -> Result<Decision<Sale>> {
+    let record = patch.last_import()?;
+    if record.is_none() || record == engine.store.last_import(sale.id()).await?.as_ref() {
+        return Ok(Decision::Leave(sale));
+    }
+    let change = Box::new(SaleChange {
+        settings: patch.settings_for_last_import(&sale)?,
+        edition: None,
+        job: None,
+        last_import: record.cloned(),
+    });
+    Ok(Decision::Write { answer: sale, change })
 }
 
 /// An earlier release kept no record of a sale having been open, so the order book is asked too.

@@ -22,6 +22,7 @@ pub mod deliver;
 pub mod edit;
 pub mod expire;
 pub mod feed;
+pub mod imports;
 pub mod jobs;
 pub mod look_up;
 pub mod matcher;

@@ -16,6 +16,8 @@ pub enum ItemKind {
     Settings,
     /// Says that a sale is in every list.
     Listed,
+    /// An importer's record of a sale.
+    LastImport,
     ListEntry,
     /// An entry of the lists by date and by word.
     FinderEntry,
@@ -67,6 +69,7 @@ impl ItemKind {
             ("sale", "settings") => Self::Settings,
             ("sale", "listed") => Self::Listed,
             ("sale", "edition") => Self::Edition,
+            ("import", _) => Self::LastImport,
             ("finder", _) => Self::FinderEntry,
             ("blocks", _) => Self::BlockEntry,
             ("job", _) => Self::Job,
@@ -118,7 +121,7 @@ impl ItemKind {
             Self::Definition | Self::Settings | Self::Reservation | Self::Seat => 1..=3,
             Self::FinderEntry | Self::BlockEntry | Self::Budget | Self::Sweep => 2..=2,
             Self::Edition | Self::Job => 2..=3,
-            Self::LookUp | Self::CounterKey => 3..=3,
+            Self::LookUp | Self::CounterKey | Self::LastImport => 3..=3,
             Self::Waiter | Self::WaiterRow | Self::WaitingCount | Self::Matcher => 3..=3,
             Self::Untold | Self::FeedPage | Self::LedgerEntry | Self::Webhook | Self::Lane => 3..=3,
         }

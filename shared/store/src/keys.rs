@@ -93,6 +93,11 @@ pub(crate) fn listed(sale: &SaleId) -> Key {
     key(sale_partition(sale), "listed")
 }
 
+/// Apart from the sale's own partition, which every instance that sells it reads whole.
+pub(crate) fn last_import(sale: &SaleId) -> Key {
+    key(format!("import#{sale}"), "last")
+}
+
 /// Lists all sales, or those of one kind.
 pub(crate) fn sales_partition(kind: Option<Kind>) -> &'static str {
     match kind {

@@ -105,7 +105,8 @@ impl Store {
     pub async fn remove_sale(&self, sale: &Sale) -> Result<()> {
         let id = sale.id();
         self.unlist(sale).await?;
-        self.remove_all([keys::job(&JobId::of_sale(JobKind::CancelSale, id)), keys::listed(id)])
+        let cancelling = keys::job(&JobId::of_sale(JobKind::CancelSale, id));
+        self.remove_all([cancelling, keys::listed(id), keys::last_import(id)])
             .await?;
         let both = [keys::definition(id), keys::edition(id)].map(Write::delete);
         let causes = self.transact(both.into(), None).await?;

@@ -4,11 +4,11 @@ use berth_domain::{
     Definition, Sale, SaleId,
     event::Event,
     job::Job,
-    sale::{Edition, Settings},
+    sale::{Edition, LastImport, Settings},
 };
 
 use crate::{
-    Error, Result, Store, jobs, keys,
+    Error, Result, Store, imports, jobs, keys,
     records::{DefinitionRecord, EditionRecord, SettingsRecord},
     table::{Item, Write, number},
     untold,
@@ -35,9 +35,10 @@ pub struct SaleChange {
     pub settings: Settings,
     pub edition: Option<Edition>,
     pub job: Option<Job>,
+    pub last_import: Option<LastImport>,
 }
 
-fn decode_settings(item: &Item) -> Result<Settings> {
+pub(crate) fn decode_settings(item: &Item) -> Result<Settings> {
     Ok(Settings {
         version: item.counter("revision")?,
         ..item.doc::<SettingsRecord>()?
@@ -94,6 +95,12 @@ impl Store {
         })))
     }
 
+    /// The definition that it was created with.
+    pub async fn first_definition(&self, id: &SaleId) -> Result<Option<Definition>> {
+        let item = self.get(&keys::definition(id)).await?;
+        item.map(|item| item.doc::<DefinitionRecord>()).transpose()
+    }
+
     /// `None` if they are still those of the definition.
     pub async fn settings(&self, id: &SaleId) -> Result<Option<Settings>> {
         self.get(&keys::settings(id))
@@ -103,10 +110,21 @@ impl Store {
             .transpose()
     }
 
-    /// Stores a definition and the event that tells of it. False if the id has a definition, or is being given one.
-    pub async fn create_definition(&self, id: &SaleId, definition: &Definition, event: &Event) -> Result<bool> {
+    /// Stores a definition, the event that tells of it, and its importer's record. False if the id has a definition, or
+    /// is being given one.
+    pub async fn create_definition(
+        &self,
+        id: &SaleId,
+        definition: &Definition,
+        last_import: Option<&LastImport>,
+        event: &Event,
+    ) -> Result<bool> {
         let item = Item::new(&keys::definition(id)).with_doc::<DefinitionRecord>(definition)?;
-        self.all_or_none(vec![Write::create(item), untold::write(event)?]).await
+        let mut writes = vec![Write::create(item), untold::write(event)?];
+        if let Some(record) = last_import {
+            writes.push(imports::write(id, record)?);
+        }
+        self.all_or_none(writes).await
     }
 
     /// Stores all of it together, so that no crash parts it. False if someone else got there first.
@@ -119,6 +137,9 @@ impl Store {
         }
         if let Some(job) = &change.job {
             writes.push(Write::create(jobs::encode(job)?));
+        }
+        if let Some(record) = &change.last_import {
+            writes.push(imports::write(id, record)?);
         }
         writes.extend(event.map(untold::write).transpose()?);
         self.all_or_none(writes).await

@@ -26,7 +26,7 @@ const RULES: [(&str, &str); 5] = [
         OPERATOR,
         "DefineSale ChangeSale CancelSale DeleteSale ReseatSale GetJob CreateBlock ListBlocks LiftBlock ListSeatOwners \
          ListEvidence AuditSale ListRefunds SettleRefund EraseBuyer ListEvents ListLedger CatchUp PutWebhook \
-         ListWebhooks DeleteWebhook TestWebhook ReplayWebhook ListWaiters",
+         ListWebhooks DeleteWebhook TestWebhook ReplayWebhook ListWaiters ListImports GetImport",
     ),
 ];
 

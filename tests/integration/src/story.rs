@@ -72,6 +72,7 @@ pub(crate) async fn tell_the_story() -> Shop {
     change_a_train(&shop).await;
     sell_fares(&shop).await;
     keep_a_list(&shop).await;
+    import_a_train(&shop).await;
     run_the_desk(&shop).await;
 
     shop.weather.set(Fault::MessageDelayed, 1.0);
@@ -94,6 +95,16 @@ pub(crate) async fn tell_the_story() -> Shop {
         .await);
     shop.weather.calm();
     shop
+}
+
+/// Leaves a train `imported` with station ids, named seats, an importer's record and a hold.
+async fn import_a_train(shop: &Shop) {
+    let mut definition = train(1, 2, 1, &json!({"continues_as": ["s"], "last_import": {"trip": "7"}}));
+    definition["stops"][0]["station"] = "de-8000207".into();
+    definition["stops"][0]["aliases"] = json!(["Köln Hbf"]);
+    definition["classes"][0]["carriages"] = json!([{"name": "5", "seat_names": ["11", "13"]}]);
+    shop.define("imported", definition).await;
+    ok(shop.buy_from("imported", "commuter", &json!({})).await);
 }
 
 /// Leaves a train `changed` that is late, and has a block and a ticket that was moved to a new carriage.

@@ -59,8 +59,10 @@ pub(super) async fn set_withdrawn(api: &Api, part: Part, withdrawn: bool, json: 
     let sale = current(api, &part.id).await?;
     let mut classes = sale["classes"].clone();
     for name in &part.carriage {
-        let (class, carriage) = find_carriage(&sale, name)?;
-        classes[class]["carriages"][carriage]["withdrawn"] = withdrawn.into();
+        find_carriage(&sale, name)?;
+        for (class, carriage) in parts_of_carriage(&sale, name) {
+            classes[class]["carriages"][carriage]["withdrawn"] = withdrawn.into();
+        }
     }
     for id in &part.class {
         classes[find_class(&sale, Some(id))?]["withdrawn"] = withdrawn.into();
@@ -87,6 +89,8 @@ pub(super) async fn add(api: &Api, new: NewCarriage, json: bool) -> anyhow::Resu
     let mut carriage = json!({"name": new.name, "seats": seats});
     if let Some(layout) = new.layout.as_deref().or(model["layout"].as_str()) {
         carriage["layout"] = layout.into();
+    } else if new.seats.is_none() && model["seat_names"].is_array() {
+        carriage["seat_names"] = model["seat_names"].clone();
     }
 
     let mut classes = sale["classes"].clone();
@@ -105,14 +109,20 @@ pub(super) async fn add(api: &Api, new: NewCarriage, json: bool) -> anyhow::Resu
     change::apply(api, &new.id, &sale, json!({"classes": classes}), &new.options, json).await
 }
 
-/// The place of its class, and its place in that class.
-pub(super) fn find_carriage(sale: &Value, name: &str) -> anyhow::Result<(usize, usize)> {
-    let found = entries(&sale["classes"]).iter().enumerate().find_map(|(place, class)| {
+/// For each class that has seats in it: the place of the class, and the carriage's place in that class.
+fn parts_of_carriage(sale: &Value, name: &str) -> impl Iterator<Item = (usize, usize)> {
+    let classes = entries(&sale["classes"]).iter().enumerate();
+    classes.filter_map(move |(place, class)| {
         let carriage = entries(&class["carriages"])
             .iter()
             .position(|carriage| carriage["name"] == name)?;
         Some((place, carriage))
-    });
+    })
+}
+
+/// The first of its parts.
+pub(super) fn find_carriage(sale: &Value, name: &str) -> anyhow::Result<(usize, usize)> {
+    let found = parts_of_carriage(sale, name).next();
     let id = text(&sale["id"]);
     found.with_context(|| format!("{id} has no carriage {name:?}; `berth sale show {id}` lists them"))
 }

@@ -34,6 +34,7 @@ impl Reservation {
         let mut retimings = Vec::new();
         let behind = |segment: &&mut Segment| segment.sale == *sale.id() && segment.edition < sale.edition().number;
         for segment in self.segments.iter_mut().filter(behind) {
+            segment.take_station_ids(sale);
             let before = (segment.stops.clone(), segment.disruption.is_some());
             segment.follow(sale);
             if self.erased_at.is_some() {
@@ -90,6 +91,14 @@ impl Segment {
     pub(super) fn is_free_to_leave(&self, now: Timestamp) -> bool {
         self.disruption
             .is_some_and(|disruption| disruption.until.is_none_or(|until| now <= until))
+    }
+
+    /// A station's id changes nothing for the passenger, so it is no retiming.
+    fn take_station_ids(&mut self, sale: &Sale) {
+        let current = TicketStop::ends(sale, self.span).into_iter().flatten();
+        for (own, current) in self.stops.iter_mut().flatten().zip(current) {
+            own.station = current.station;
+        }
     }
 
     fn follow(&mut self, sale: &Sale) {

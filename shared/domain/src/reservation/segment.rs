@@ -37,6 +37,7 @@ pub struct Segment {
 pub struct TicketStop {
     pub name: String,
     pub code: Option<String>,
+    pub station: Option<String>,
     pub at: Option<LocalTime>,
 }
 
@@ -82,6 +83,7 @@ impl TicketStop {
         let end = |stop: &Stop, at| Self {
             name: stop.name.clone(),
             code: stop.code.clone(),
+            station: stop.station.clone(),
             at,
         };
         let from = sale.stops().get(span.start())?;

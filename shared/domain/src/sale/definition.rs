@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, ops::Not};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Challenge, Offer, PassengerType, Protect, RateLimit, validate};
-use crate::{Invalid, LocalTime, contact::ContactField, json};
+use super::{Challenge, LastImport, Offer, PassengerType, Protect, RateLimit, validate};
+use crate::{Invalid, LocalTime, SaleId, contact::ContactField, json};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -53,6 +53,10 @@ pub struct Definition {
     /// Trains: 2 to 129, in the order they are called at.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub stops: Vec<Stop>,
+    /// Trains: the sales that this train runs on as. A passenger may stay on board from its last stop into their first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schema(max_items = 8)]
+    pub continues_as: Vec<SaleId>,
     /// Up to 10,000 seats or 1,000,000 units in all.
     #[schema(min_items = 1, max_items = 100)]
     pub classes: Vec<Class>,
@@ -102,6 +106,11 @@ pub struct Definition {
     pub challenge_difficulty: u32,
     #[serde(default)]
     pub rate_limit: Option<RateLimit>,
+    /// An importer's own record, of up to 256 KiB. It is kept if this request creates the sale, and is no part of the
+    /// definition: only the operator's `imports` routes show it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Object>, write_only)]
+    pub last_import: Option<LastImport>,
 }
 
 fn default_hold_seconds() -> u32 {
@@ -120,6 +129,14 @@ pub struct Stop {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(min_length = 1, max_length = 32)]
     pub code: Option<String>,
+    /// The station's id, which is the same in every sale. It works wherever the name does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(min_length = 1, max_length = 200)]
+    pub station: Option<String>,
+    /// The station's other names, of up to 200 characters each.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schema(max_items = 20)]
+    pub aliases: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub arrives_at: Option<LocalTime>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -180,8 +197,15 @@ pub struct Class {
 pub struct Carriage {
     #[schema(min_length = 1, max_length = 32)]
     pub name: String,
+    /// Required, unless `seat_names` tells it.
+    #[serde(default)]
     #[schema(minimum = 1, maximum = 10000)]
     pub seats: u32,
+    /// In place of numbered seats and a `layout`: each seat's name, of up to 16 characters, with neighbours next to
+    /// each other.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schema(max_items = 10000)]
+    pub seat_names: Vec<String>,
     /// A row's letters, with `_` for an aisle. Without it, seats are numbered from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(example = "ABC_DF")]
@@ -211,7 +235,11 @@ impl Definition {
         Ok(definition)
     }
 
-    pub(super) fn with_defaults(self) -> Self {
+    pub(super) fn with_defaults(mut self) -> Self {
+        let carriages = self.classes.iter_mut().flat_map(|class| &mut class.carriages);
+        for carriage in carriages.filter(|carriage| carriage.seats == 0) {
+            carriage.seats = carriage.seat_names.len().try_into().unwrap_or(u32::MAX);
+        }
         Self {
             limit_per_buyer: Some(self.limit().unwrap_or(0)),
             refundable: Some(self.is_refundable()),

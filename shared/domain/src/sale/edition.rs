@@ -143,6 +143,11 @@ fn grow(field: &str, old: &Class, numbering: Numbering, new: &Class) -> Result<N
         let swap = "cannot change in a live sale; set this carriage's `withdrawn` to true, add another, and reseat";
         let kept = &new.carriages[place];
         Invalid::unless(
+            kept.seat_names == carriage.seat_names,
+            format_args!("{field}.carriages[{place}].seat_names"),
+            swap,
+        )?;
+        Invalid::unless(
             kept.seats == carriage.seats,
             format_args!("{field}.carriages[{place}].seats"),
             swap,

@@ -40,9 +40,11 @@ impl Stop {
         self.arrives_at.or(self.departs_at)
     }
 
-    /// Its name, and its code if it has one.
+    /// Its name, and its code and station id if it has them.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        [Some(self.name.as_str()), self.code.as_deref()].into_iter().flatten()
+        [Some(self.name.as_str()), self.code.as_deref(), self.station.as_deref()]
+            .into_iter()
+            .flatten()
     }
 }
 

@@ -43,12 +43,7 @@ impl Sale {
         if next == current && paused == self.settings.paused {
             return Ok(None);
         }
-        if patch
-            .revision
-            .is_some_and(|revision| revision != self.settings.revision())
-        {
-            return Err(Refusal::Changed(self.settings.revision()));
-        }
+        patch.check_revision(&self.settings)?;
 
         let mut settings = Settings {
             paused,
@@ -58,7 +53,8 @@ impl Sale {
         let reaches_reservations = next.stops != current.stops
             || (next.waitlist && !current.waitlist)
             || (current.limit().is_none() && next.limit().is_some());
-        let relist = next.stops != current.stops || next.name != current.name;
+        let relist =
+            next.stops != current.stops || next.name != current.name || next.continues_as != current.continues_as;
         let new_edition = next != settings.put_into(current);
 
         let mut sale = self.clone();
@@ -105,15 +101,20 @@ impl Sale {
     }
 
     fn withdraws_more_than(&self, earlier: &Self) -> bool {
-        let withdrawn = |sale: &Self| -> Vec<String> {
-            let carriages = sale.definition().classes.iter().flat_map(|class| &class.carriages);
-            carriages
-                .filter(|carriage| carriage.withdrawn)
-                .map(|carriage| carriage.name.clone())
-                .collect()
-        };
-        let before = withdrawn(earlier);
-        withdrawn(self).iter().any(|name| !before.contains(name))
+        let before = earlier.withdrawn_carriages();
+        self.withdrawn_carriages()
+            .iter()
+            .any(|carriage| !before.contains(carriage))
+    }
+
+    /// Each by its class's id and its name.
+    fn withdrawn_carriages(&self) -> Vec<(&str, &str)> {
+        let mut withdrawn = Vec::new();
+        for class in &self.definition().classes {
+            let carriages = class.carriages.iter().filter(|carriage| carriage.withdrawn);
+            withdrawn.extend(carriages.map(|carriage| (class.id.as_str(), carriage.name.as_str())));
+        }
+        withdrawn
     }
 
     /// A sale that has been live stays so, however far its opening is put off.

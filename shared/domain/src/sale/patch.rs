@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, de::IgnoredAny};
 use utoipa::ToSchema;
 
-use super::{Challenge, Class, Definition, PassengerType, RateLimit, Stop};
-use crate::{Invalid, LocalTime, contact::ContactField, json::present};
+use super::{Challenge, Class, Definition, LastImport, PassengerType, RateLimit, Sale, Settings, Stop, last_import};
+use crate::{Invalid, LocalTime, Refusal, SaleId, contact::ContactField, json::present};
 
 /// Declares the patch with the fields that it shares with a definition. One that is left out stays as it is, and
 /// null clears one that may be null.
@@ -19,10 +19,14 @@ macro_rules! patch {
             /// If it is not the sale's current one, the answer is `changed`, unless the patch would change nothing.
             #[serde(default, deserialize_with = "present")]
             #[schema(nullable = false)]
-            pub(super) revision: Option<u64>,
+            revision: Option<u64>,
             #[serde(default, deserialize_with = "present")]
             #[schema(nullable = false)]
             pub(super) paused: Option<bool>,
+            /// Replaces the importer's record. That alone is no change of the sale, and makes no revision.
+            #[serde(default, deserialize_with = "present")]
+            #[schema(value_type = Object, required = false)]
+            last_import: Option<LastImport>,
             #[serde(default)]
             #[schema(ignore, value_type = Option<String>)]
             kind: Option<IgnoredAny>,
@@ -39,6 +43,7 @@ macro_rules! patch {
                 Invalid::unless(self.kind.is_none(), "kind", "cannot change; define another sale")?;
                 let patched = Definition {
                     kind: definition.kind,
+                    last_import: None,
                     $($field: self.$field.clone().unwrap_or(definition.$field),)*
                 };
                 Ok(patched.with_defaults())
@@ -63,6 +68,8 @@ patch! {
     limit_per_buyer: [Option<u32>],
     /// All of them. In a live sale their number stays.
     stops: [Vec<Stop>],
+    /// All of them.
+    continues_as: [Vec<SaleId>],
     /// All of them. A live sale keeps every class and carriage that it has, and its stock only grows.
     classes: [Vec<Class>],
     /// All of them.
@@ -83,4 +90,25 @@ patch! {
     challenge_difficulty: [u32],
     /// Null removes the limit.
     rate_limit: [Option<RateLimit>],
+}
+
+impl SalePatch {
+    pub fn last_import(&self) -> Result<Option<&LastImport>, Invalid> {
+        let record = self.last_import.as_ref();
+        last_import::check(record).map(|()| record)
+    }
+
+    /// Passes unless it was written for another revision.
+    pub(super) fn check_revision(&self, settings: &Settings) -> Result<(), Refusal> {
+        match self.revision {
+            Some(revision) if revision != settings.revision() => Err(Refusal::Changed(settings.revision())),
+            _ => Ok(()),
+        }
+    }
+
+    /// The settings to write if only the importer's record changes, so that it cannot outlast a deleted sale.
+    pub fn settings_for_last_import(&self, sale: &Sale) -> Result<Settings, Refusal> {
+        self.check_revision(&sale.settings)?;
+        Ok(sale.settings.next_silently())
+    }
 }

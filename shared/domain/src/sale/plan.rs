@@ -31,6 +31,8 @@ struct Car {
     name: String,
     seats: Range<u32>,
     row: Option<Row>,
+    /// One for each seat, or none if they are numbered.
+    seat_names: Vec<String>,
     withdrawn: bool,
     protect: Option<Protect>,
 }
@@ -106,6 +108,11 @@ impl Plan {
             .map(Row::parse)
             .transpose()
             .map_err(|why| Invalid::new("layout", why))?;
+        Invalid::unless(
+            [0, carriage.seats as usize].contains(&carriage.seat_names.len()),
+            "seat_names",
+            "must name each seat",
+        )?;
         let seats = self.seats..self.seats + carriage.seats;
         let is_small = self.starts.last().is_some_and(|start| seats.end - start <= BLOCK_SEATS);
         if !is_small || numbering.extents.contains(&seats.start) {
@@ -116,6 +123,7 @@ impl Plan {
             name: carriage.name.clone(),
             seats,
             row,
+            seat_names: carriage.seat_names.clone(),
             withdrawn: carriage.withdrawn,
             protect: carriage.protect,
         });
@@ -210,9 +218,10 @@ impl Plan {
     pub fn label(&self, seat: u32) -> Option<(String, String)> {
         let (_, car) = self.car(seat)?;
         let offset = seat - car.seats.start;
-        let name = match &car.row {
-            Some(row) => format!("{}{}", offset / row.width() + 1, row.column(offset).letter),
-            None => (offset + 1).to_string(),
+        let name = match (car.seat_names.get(offset as usize), &car.row) {
+            (Some(name), _) => name.clone(),
+            (None, Some(row)) => format!("{}{}", offset / row.width() + 1, row.column(offset).letter),
+            (None, None) => (offset + 1).to_string(),
         };
         Some((car.name.clone(), name))
     }
@@ -222,6 +231,9 @@ impl Plan {
         let car = self.carriages.iter().find(|car| car.name == carriage)?;
         let from_one = |digits: &str| digits.parse::<u32>().ok().filter(|_| !digits.starts_with(['0', '+']));
         let offset = match &car.row {
+            _ if !car.seat_names.is_empty() => {
+                car.seat_names.iter().position(|name| name.eq_ignore_ascii_case(seat))? as u32
+            }
             Some(row) => {
                 let letter = seat.chars().next_back()?;
                 let number = from_one(seat.strip_suffix(letter)?)? - 1;

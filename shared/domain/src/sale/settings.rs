@@ -29,7 +29,7 @@ pub struct RateLimit {
 pub struct Settings {
     /// Counts writes, so that two operators' changes cannot undo each other.
     pub version: u64,
-    /// How many of those were for a block or a job, and changed nothing of the sale.
+    /// How many of those were for a block, a job or an importer's record, and changed nothing of the sale.
     pub silent_writes: u64,
     /// The number of the edition in force.
     pub edition: u64,
@@ -99,7 +99,7 @@ impl Settings {
         }
     }
 
-    fn next_silently(&self) -> Self {
+    pub(super) fn next_silently(&self) -> Self {
         Self {
             silent_writes: self.silent_writes + 1,
             ..self.next()

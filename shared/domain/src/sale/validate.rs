@@ -2,17 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Class, Definition, Kind, Settings, Stop, row::Row, validate_fares};
+use super::{Class, Definition, Kind, Settings, Stop, last_import, validate_carriages, validate_fares};
 use crate::{Invalid, LocalTime, MAX_LEGS, ids::check_name, text};
 
 /// 128 legs and 20 items at this price stay below 2^53.
 pub(super) const MAX_PRICE: u64 = 1_000_000_000_000;
-const MAX_SEATS: u64 = 10_000;
 const MAX_UNITS: u64 = 1_000_000;
 const MAX_CLASSES: usize = 100;
 /// An item may take 400 KB, keys included.
 const MAX_STORED_BYTES: usize = 380_100;
 const MAX_METADATA_PAIRS: usize = 20;
+const MAX_ALIASES: usize = 20;
+const MAX_CONTINUATIONS: usize = 8;
 
 pub(super) fn definition(sale: &Definition) -> Result<(), Invalid> {
     text::check("name", &sale.name, 200)?;
@@ -52,9 +53,17 @@ pub(super) fn definition(sale: &Definition) -> Result<(), Invalid> {
 
     validate_fares::check(sale)?;
 
-    let bytes = serde_json::to_vec(sale).map_or(usize::MAX, |json| json.len());
+    last_import::check(sale.last_import.as_ref())?;
+    let bytes = json_bytes(&Definition {
+        last_import: None,
+        ..sale.clone()
+    });
     let detail = format_args!("the definition takes {bytes} bytes as compact JSON, and at most {MAX_STORED_BYTES} fit");
     Invalid::unless(bytes <= MAX_STORED_BYTES, "classes", detail)
+}
+
+pub(super) fn json_bytes(value: &impl serde::Serialize) -> usize {
+    serde_json::to_vec(value).map_or(usize::MAX, |json| json.len())
 }
 
 /// A page shows it as a picture's address, so no other scheme may get in.
@@ -88,6 +97,7 @@ pub(crate) fn currency(field: &str, code: &str) -> Result<(), Invalid> {
 
 fn goods(sale: &Definition) -> Result<(), Invalid> {
     Invalid::unless(sale.stops.is_empty(), "stops", "is only for trains")?;
+    Invalid::unless(sale.continues_as.is_empty(), "continues_as", "is only for trains")?;
     Invalid::unless(!sale.real_name, "real_name", "is only for trains")?;
     let mut units = 0;
     for (index, class) in sale.classes.iter().enumerate() {
@@ -110,38 +120,17 @@ fn goods(sale: &Definition) -> Result<(), Invalid> {
 
 fn train(sale: &Definition) -> Result<(), Invalid> {
     stops(&sale.stops, sale.real_name)?;
-    let mut seats = 0;
-    let mut names = BTreeSet::new();
+    Invalid::count("continues_as", sale.continues_as.len(), 0, MAX_CONTINUATIONS)?;
     for (index, class) in sale.classes.iter().enumerate() {
         let field = |name: &str| format!("classes[{index}].{name}");
         Invalid::unless(class.stock.is_none(), field("stock"), "is only for goods")?;
         Invalid::unless(class.price.is_none(), field("price"), "is only for goods")?;
-        Invalid::count(field("carriages"), class.carriages.len(), 1, MAX_SEATS as usize)?;
-        for (number, carriage) in class.carriages.iter().enumerate() {
-            let field = |name: &str| field(&format!("carriages[{number}].{name}"));
-            text::check(field("name"), &carriage.name, 32)?;
-            // Across classes too, or two tickets would name the same carriage and seat.
-            Invalid::unless(
-                names.insert(&carriage.name),
-                field("name"),
-                "is used by another carriage",
-            )?;
-            Invalid::range(field("seats"), carriage.seats.into(), 1, MAX_SEATS)?;
-            carriage
-                .layout
-                .as_deref()
-                .map(Row::parse)
-                .transpose()
-                .map_err(|why| Invalid::new(field("layout"), why))?;
-            seats += u64::from(carriage.seats);
-        }
+    }
+    validate_carriages::check(&sale.classes)?;
+    for (index, class) in sale.classes.iter().enumerate() {
         fares(index, class, sale.stops.len() - 1)?;
     }
-    Invalid::unless(
-        seats <= MAX_SEATS,
-        "classes",
-        format_args!("have {seats} seats; at most {MAX_SEATS} fit"),
-    )
+    Ok(())
 }
 
 fn stops(stops: &[Stop], real_name: bool) -> Result<(), Invalid> {
@@ -153,6 +142,13 @@ fn stops(stops: &[Stop], real_name: bool) -> Result<(), Invalid> {
         stop.code
             .as_deref()
             .map_or(Ok(()), |code| text::check(field("code"), code, 32))?;
+        if let Some(station) = &stop.station {
+            text::check(field("station"), station, 200)?;
+        }
+        Invalid::count(field("aliases"), stop.aliases.len(), 0, MAX_ALIASES)?;
+        for (place, alias) in stop.aliases.iter().enumerate() {
+            text::check(field(&format!("aliases[{place}]")), alias, 200)?;
+        }
         for (name, time) in [("arrives_at", stop.arrives_at), ("departs_at", stop.departs_at)] {
             let time = time.map(LocalTime::instant);
             Invalid::unless(

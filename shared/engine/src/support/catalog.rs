@@ -100,7 +100,9 @@ pub(crate) fn heap_bytes(sale: &Sale) -> usize {
         } else {
             0
         };
+        let seat_names = class.carriages.iter().flat_map(|carriage| &carriage.seat_names);
         400 + fares
+            + seat_names.map(|name| 2 * (40 + name.len())).sum::<usize>()
             + extents
             + 400 * class.carriages.len()
             + 1200 * class.offers.len()
@@ -111,7 +113,10 @@ pub(crate) fn heap_bytes(sale: &Sale) -> usize {
     let stops: usize = sale
         .stops()
         .iter()
-        .map(|stop| 200 + stop.names().map(str::len).sum::<usize>())
+        .map(|stop| {
+            let aliases = stop.aliases.iter().map(|alias| 40 + alias.len());
+            250 + stop.names().map(str::len).chain(aliases).sum::<usize>()
+        })
         .sum();
     let definition = sale.definition();
     let texts = [&definition.description, &definition.image_url]
@@ -121,6 +126,7 @@ pub(crate) fn heap_bytes(sale: &Sale) -> usize {
     600 + texts.map(String::len).sum::<usize>()
         + pairs(&definition.metadata)
         + stops
+        + 100 * definition.continues_as.len()
         + classes
         + 400 * definition.passenger_types.len()
 }

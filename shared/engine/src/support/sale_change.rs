@@ -19,6 +19,7 @@ impl Decision<Job> {
         let change = Box::new(SaleChange {
             settings,
             edition: None,
+            last_import: None,
             job: Some(job.clone()),
         });
         Self::Write { answer: job, change }

@@ -10,7 +10,7 @@ use berth_domain::{
     ledger::EntryKind,
     picking::Preference,
     reservation::{RefundReason, RefundState, State, Step},
-    sale::{Challenge, Kind},
+    sale::{Challenge, Kind, LastImport},
     waitlist::WaitState,
 };
 use serde::{Deserialize, Serialize};
@@ -50,6 +50,7 @@ stored_as_they_are!(
     Span,
     ReservationId,
     Kind,
+    LastImport,
     Challenge
 );
 stored_as_they_are!(BTreeMap<String, String>, JobId, EventType, EntryKind, ContactField, Preference, WaitState);

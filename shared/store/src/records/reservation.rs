@@ -125,6 +125,9 @@ record! {
             code: Option<String>,
             at: Option<LocalTime>,
         }
+        since 3 {
+            station: Option<String>,
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use berth_domain::{
 
 use super::{
     fares::{OfferRecord, PassengerTypeRecord, PastQuotaRecord, ProtectRecord},
-    plain::UsuallyTrue,
+    plain::{SaleIdRecord, UsuallyTrue},
     record,
 };
 
@@ -75,7 +75,9 @@ record! {
             passenger_types: Vec<PassengerTypeRecord>,
             exchangeable: Option<bool>,
             exchange_fee: u64,
+            continues_as: Vec<SaleIdRecord>,
         }
+        elsewhere { last_import }
     }
 }
 
@@ -90,6 +92,10 @@ record! {
             code: Option<String>,
             arrives_at: Option<LocalTime>,
             departs_at: Option<LocalTime>,
+        }
+        since 3 {
+            station: Option<String>,
+            aliases: Vec<String>,
         }
     }
 }
@@ -132,6 +138,7 @@ record! {
         }
         since 3 {
             protect: Option<ProtectRecord>,
+            seat_names: Vec<String>,
         }
     }
 }

@@ -79,6 +79,9 @@ pub struct StopView {
     name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     code: Option<String>,
+    /// The station's id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    station: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     departs_at: Option<LocalTime>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -92,6 +95,7 @@ impl StopView {
             index,
             name: stop.name.clone(),
             code: stop.code.clone(),
+            station: stop.station.clone(),
             departs_at: None,
             arrives_at: None,
         };
