@@ -24,6 +24,8 @@ pub struct Passenger {
 pub struct Document {
     /// Keyed, because document numbers are few enough to try them all.
     pub hash: String,
+    /// Of the number with its punctuation, if it has any. Formats 1 and 2 stored journeys under this one.
+    pub typed_hash: Option<String>,
     /// The last four characters, and never more than half of them.
     pub tail: String,
 }
@@ -57,6 +59,11 @@ impl PassengerRequest {
             Some(number) => {
                 text::check(field, number, 64)?;
                 Invalid::unless(!number.starts_with(HIDDEN), field, "must be given in full")?;
+                Invalid::unless(
+                    number.chars().any(text::is_in_a_word),
+                    field,
+                    "must have a letter or a digit",
+                )?;
             }
             None => Invalid::unless(!real_name, field, "is required in a real-name sale")?,
         }
@@ -76,6 +83,18 @@ impl PassengerRequest {
     }
 }
 
+/// Whether a passenger who is given again is the one who is stored, however their document is punctuated.
+pub(crate) fn is_same(given: Option<&Passenger>, stored: Option<&Passenger>) -> bool {
+    let (Some(given), Some(stored)) = (given, stored) else {
+        return given == stored;
+    };
+    let same_document = match (&given.document, &stored.document) {
+        (Some(given), Some(stored)) => given.hashes().any(|hash| *hash == stored.hash),
+        (given, stored) => given == stored,
+    };
+    given.name == stored.name && same_document
+}
+
 /// Passes unless two of them have the same document.
 pub(crate) fn check_distinct<'a>(passengers: impl Iterator<Item = Option<&'a Passenger>>) -> Result<(), Refusal> {
     let mut seen = BTreeSet::new();
@@ -89,18 +108,27 @@ impl Document {
         format!("{HIDDEN}{}", self.tail)
     }
 
-    /// Letter case and spaces do not make another document.
+    /// The hash that every release makes of it.
+    pub(crate) fn as_typed(&self) -> &str {
+        self.typed_hash.as_ref().unwrap_or(&self.hash)
+    }
+
+    /// Those under which its journeys may be stored.
+    pub fn hashes(&self) -> impl Iterator<Item = &String> {
+        std::iter::once(&self.hash).chain(&self.typed_hash)
+    }
+
+    /// Letter case, spaces and punctuation do not make another document.
     pub(crate) fn new(number: &str, key: &Secret) -> Self {
-        let plain: Vec<char> = text::fold_case(number)
-            .to_uppercase()
-            .chars()
-            .filter(|c| *c != ' ')
-            .collect();
-        let hash = key.hash("document", &[String::from_iter(&plain).as_bytes()]);
-        let tail = plain[plain.len() - (plain.len() / 2).min(4)..].iter().collect();
+        let hash = |text: &str| BASE64URL_NOPAD.encode(&key.hash("document", &[text.as_bytes()])[..18]);
+        let typed = text::fold_case(number).to_uppercase().replace(' ', "");
+        let plain: String = typed.chars().filter(|c| text::is_in_a_word(*c)).collect();
+
+        let length = typed.chars().count();
         Self {
-            hash: BASE64URL_NOPAD.encode(&hash[..18]),
-            tail,
+            hash: hash(&plain),
+            typed_hash: (typed != plain).then(|| hash(&typed)),
+            tail: typed.chars().skip(length - (length / 2).min(4)).collect(),
         }
     }
 }
@@ -169,6 +197,16 @@ mod tests {
             (document.tail.as_str(), Document::new("X1", &secret()).tail.as_str()),
             ("4567", "1")
         );
+    }
+
+    #[test]
+    fn punctuation_makes_no_other_document() {
+        let plain = Document::new("ab123456", &secret());
+        assert_eq!(plain.typed_hash, None);
+        for number in ["AB-123.456", "ab/123‑456", "ＡＢ１２３４５６", "AB\u{200b}123456"] {
+            assert_eq!(Document::new(number, &secret()).hash, plain.hash, "{number}");
+        }
+        assert_ne!(Document::new("ÄB123456", &secret()).hash, plain.hash);
     }
 
     fn hours(from: i32, to: i32) -> Travel {

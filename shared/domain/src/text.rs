@@ -3,14 +3,15 @@
 use std::fmt::Display;
 
 use caseless::Caseless;
-use unicode_normalization::UnicodeNormalization;
+use icu_properties::{CodePointSetData, props::DefaultIgnorableCodePoint};
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 use crate::Invalid;
 
-/// Passes text that is not blank, has at most `most` characters, and no control character but a
+/// Passes text that shows something, has at most `most` characters, and no control character but a
 /// tab or a line break.
 pub fn check(field: impl Display, text: &str, most: usize) -> Result<(), Invalid> {
-    Invalid::unless(!text.trim().is_empty(), &field, "must not be blank")?;
+    Invalid::unless(!text.chars().all(is_invisible), &field, "must not be blank")?;
     Invalid::unless(
         text.chars().count() <= most,
         &field,
@@ -18,6 +19,19 @@ pub fn check(field: impl Display, text: &str, most: usize) -> Result<(), Invalid
     )?;
     let printable = text.chars().all(|c| !c.is_control() || matches!(c, '\t' | '\n' | '\r'));
     Invalid::unless(printable, &field, "must not hold control characters")
+}
+
+/// Spaces, and what Unicode says to draw as nothing: joiners, direction marks, fillers and the like.
+fn is_invisible(character: char) -> bool {
+    const BRAILLE_BLANK: char = '\u{2800}';
+    character.is_whitespace()
+        || character == BRAILLE_BLANK
+        || CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(character)
+}
+
+/// A letter, a digit, or a mark that belongs to one.
+pub(crate) fn is_in_a_word(character: char) -> bool {
+    (character.is_alphanumeric() || is_combining_mark(character)) && !is_invisible(character)
 }
 
 /// Passes 1 to `most` visible ASCII characters, which is what keys and providers' ids are made of.
@@ -102,6 +116,25 @@ mod tests {
     fn marks_that_make_another_letter_stay() {
         assert_ne!(fold("がっこう"), fold("かっこう"));
         assert_ne!(fold("पुरी"), fold("परी"));
+    }
+
+    #[test]
+    fn text_that_shows_nothing_is_blank() {
+        for text in [
+            "\u{200b}",
+            " \u{feff}\u{2060}",
+            "\u{3164}",
+            "\u{ad}\u{202e}",
+            "\u{2800}",
+            "\u{fe0f}\u{e0041}",
+        ] {
+            assert_eq!(
+                check("name", text, 9).unwrap_err().detail,
+                "must not be blank",
+                "{text:?}"
+            );
+        }
+        assert!(check("name", "علی\u{200c}رضا", 9).is_ok());
     }
 
     #[test]

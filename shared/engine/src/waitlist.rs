@@ -92,7 +92,7 @@ async fn check_buyer(engine: &Engine, offer: &Reservation) -> Result<()> {
         segment.check_limit(counts.into_values().sum())?;
     }
     let trips = offer.trips();
-    let documents = trips.iter().map(|trip| trip.document.clone()).collect();
+    let documents = trips.iter().flat_map(|trip| trip.documents()).collect();
     Ok(engine
         .store
         .basis(Vec::new(), documents)

@@ -30,6 +30,7 @@ mod pausing;
 mod paybacks;
 mod races;
 mod rail;
+mod real_names;
 mod refunding;
 mod roles;
 mod seat_names;

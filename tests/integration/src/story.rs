@@ -104,7 +104,8 @@ async fn import_a_train(shop: &Shop) {
     definition["stops"][0]["aliases"] = json!(["Köln Hbf"]);
     definition["classes"][0]["carriages"] = json!([{"name": "5", "seat_names": ["11", "13"]}]);
     shop.define("imported", definition).await;
-    ok(shop.buy_from("imported", "commuter", &json!({})).await);
+    let commuter = json!({"passengers": [rider("Cy", "AB-123.456")]});
+    ok(shop.buy_from("imported", "commuter", &commuter).await);
 }
 
 /// Leaves a train `changed` that is late, and has a block and a ticket that was moved to a new carriage.

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{entries, text};
 
-/// The index of the stop with this index, or else with this name or code.
+/// The index of the stop with this index, or else with this name, code or station id.
 pub(super) fn find(sale: &Value, wanted: &str) -> anyhow::Result<usize> {
     let id = text(&sale["id"]);
     let stops = entries(&sale["stops"]);
@@ -17,7 +17,11 @@ pub(super) fn find(sale: &Value, wanted: &str) -> anyhow::Result<usize> {
 
     let is_wanted = |label: &Value| label.as_str().is_some_and(|label| fold(label) == fold(wanted));
     let found: Vec<usize> = (0..stops.len())
-        .filter(|index| is_wanted(&stops[*index]["name"]) || is_wanted(&stops[*index]["code"]))
+        .filter(|index| {
+            ["name", "code", "station"]
+                .iter()
+                .any(|field| is_wanted(&stops[*index][field]))
+        })
         .collect();
     match found[..] {
         [index] => Ok(index),

@@ -41,7 +41,7 @@ impl Basis {
             .iter()
             .flat_map(|change| change.trips_taken().into_iter().chain(change.trips_released()));
         trips
-            .map(|trip| trip.document)
+            .flat_map(|trip| trip.documents())
             .filter(|document| !self.itineraries.contains_key(document))
             .collect()
     }
@@ -54,7 +54,7 @@ impl Basis {
     /// Passes if every passenger is free for their trip.
     pub fn check_trips(&self, trips: &[Trip], now: Timestamp) -> Result<(), Refusal> {
         for trip in trips {
-            if let Some(itinerary) = self.itineraries.get(&trip.document) {
+            for itinerary in trip.documents().iter().filter_map(|hash| self.itineraries.get(hash)) {
                 itinerary.check(trip.passenger, trip.travel, now)?;
             }
         }
@@ -109,10 +109,10 @@ impl Basis {
         for trip in change.trips_taken() {
             // A journey that was retimed stays valid, whatever it overlaps now.
             let is_retimed = released.iter().any(|old| old.document == trip.document);
-            let itinerary = self.itineraries.entry(trip.document).or_default();
             if !is_retimed {
-                itinerary.check(trip.passenger, trip.travel, now)?;
+                self.check_trips(std::slice::from_ref(&trip), now)?;
             }
+            let itinerary = self.itineraries.entry(trip.document).or_default();
             itinerary.add(reservation, trip.travel, now);
         }
         Ok(())

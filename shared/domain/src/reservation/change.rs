@@ -24,7 +24,19 @@ pub struct Trip {
     /// The passenger's place in their segment.
     pub passenger: usize,
     pub document: String,
+    /// The document's other hash, whose itinerary is read and never written.
+    pub typed_document: Option<String>,
     pub travel: Travel,
+}
+
+impl Trip {
+    /// The itineraries that must have time for it.
+    pub fn documents(&self) -> Vec<String> {
+        std::iter::once(&self.document)
+            .chain(&self.typed_document)
+            .cloned()
+            .collect()
+    }
 }
 
 /// What a step adds to a buyer's count in one sale.
@@ -59,6 +71,7 @@ impl Reservation {
                     trips.push(Trip {
                         passenger,
                         document: document.hash.clone(),
+                        typed_document: document.typed_hash.clone(),
                         travel,
                     });
                 }

@@ -111,7 +111,9 @@ impl Reservation {
             )?;
             if !item.is_refunded() && !given.describes(item.passenger.as_ref()) {
                 let passenger = given.resolve(index, segment.is_real_name(), document_key)?;
-                changed.extend((passenger != item.passenger).then_some((index, passenger)));
+                if !passenger::is_same(passenger.as_ref(), item.passenger.as_ref()) {
+                    changed.insert(index, passenger);
+                }
             }
         }
         if changed.is_empty() {

@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 use crate::{
     Invalid, Refusal, Sale, Span, Timestamp,
     contact::Contact,
-    passenger::{self, Passenger},
+    passenger::{self, Document, Passenger},
     picking::Preference,
     sale::{QuotaStock, Quote},
 };
@@ -67,7 +67,7 @@ impl Wish {
     /// Equal for two requests that ask for the same thing, however they spell it. Reservations
     /// store it, so it must not change.
     pub fn fingerprint(&self) -> String {
-        let person = |person: &Passenger| json!([person.name, person.document.as_ref().map(|document| &document.hash)]);
+        let person = |person: &Passenger| json!([person.name, person.document.as_ref().map(Document::as_typed)]);
         let people: Vec<_> = self.passengers.iter().map(|named| named.as_ref().map(person)).collect();
         let mut parts = vec![json!(self.class), json!(self.span), json!(self.quantity)];
         parts.extend([json!(self.preference), json!(people), json!(self.seats)]);

@@ -139,7 +139,9 @@ impl<'a, 'stock> Offering<'a, 'stock> {
             .pending
             .iter()
             .flat_map(|waiter| waiter.details.passengers.iter().flatten());
-        let documents = passengers.filter_map(|passenger| Some(passenger.document.as_ref()?.hash.clone()));
+        let documents = passengers
+            .flat_map(|passenger| &passenger.document)
+            .flat_map(|document| document.hashes().cloned());
         let documents = documents.filter(|_| self.sale.definition().real_name).collect();
         self.itineraries = store.basis(Vec::new(), documents).await?;
         Ok(())

@@ -167,7 +167,7 @@ impl<'a> Seating<'a> {
     async fn try_once(&self, stock: Stock<'_>, started: Instant, tries: &mut Tries) -> Result<Try> {
         let unseated = self.change(&[], &[]);
         let trips = unseated.trips_taken();
-        let documents = trips.iter().map(|trip| trip.document.clone()).collect();
+        let documents = trips.iter().flat_map(|trip| trip.documents()).collect();
         // For a stored reservation nothing is taken from memory: the refund that may follow cannot be taken back.
         let trust_from = if self.before.is_some() { started } else { fresh_from() };
 

@@ -24,6 +24,9 @@ record! {
             hash: String,
             tail: String,
         }
+        since 3 {
+            typed_hash: Option<String>,
+        }
     }
 }
 
