@@ -222,6 +222,9 @@ Resources:
         Variables:
           BERTH_TICKET_SECRET_ID: !GetAtt Storage.Outputs.TicketSecretArn
           BERTH_ORIGIN_SECRET_ID: !If [HasEdge, !GetAtt Edge.Outputs.OriginSecretArn, ""]
+          # The quote is public, so the gateway does not check the token that an exchange's quote comes with.
+          BERTH_ISSUER: !GetAtt Identity.Outputs.Issuer
+          BERTH_AUDIENCES: !GetAtt Identity.Outputs.Audiences
 
   Payment:
     Type: AWS::Serverless::Function

@@ -1,12 +1,11 @@
 //! Sales, as the public sees them.
 
 use axum::{extract::State, response::Response};
-use berth_domain::wish::SellRequest;
 use berth_engine::{Engine, browse, catalog};
 use berth_web::{
-    Answer, Cache, Json, List, PUBLIC,
-    extract::{Body, InSale, Page, SaleSearch},
-    views::{QuoteView, SaleView},
+    Answer, Cache, List, PUBLIC,
+    extract::{InSale, Page, SaleSearch},
+    views::SaleView,
 };
 
 /// List the sales that are not unlisted
@@ -39,17 +38,4 @@ pub(crate) async fn get_sale(State(engine): State<Engine>, InSale(id): InSale, c
     let started = engine.now();
     let sale = catalog::sale(&engine, &id).await?;
     cache.answer(&SaleView::new(&sale, started), engine.now().millis_since(started))
-}
-
-/// Get the price and terms of a sell request, whatever is left
-#[utoipa::path(
-    post, path = "/v1/sales/{sale}/quote", tag = PUBLIC,
-    params(InSale),
-    request_body = Option<SellRequest>,
-    responses((status = 200, body = QuoteView)),
-)]
-pub(crate) async fn quote(State(engine): State<Engine>, InSale(id): InSale, body: Body) -> Answer<Json<QuoteView>> {
-    let sale = catalog::sale(&engine, &id).await?;
-    let wish = body.json::<SellRequest>()?.resolve_stock(&sale)?;
-    Ok(Json(QuoteView::new(&sale, &wish.quote_at(&sale, engine.now())?)))
 }

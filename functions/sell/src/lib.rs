@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use axum::{extract::State, http::StatusCode};
-use berth_domain::{BuyerId, SaleId, Secret, door, wish::SellRequest};
-use berth_engine::{Engine, sell::Entrant};
+use berth_domain::{BuyerId, SaleId, Secret, Timestamp, door, wish::SellRequest};
+use berth_engine::{Engine, Error, Result, sell::Entrant};
 use berth_runtime::{Function, UrlKeys};
 use berth_web::{
-    Answer, BUYER, Json, Problem, Routes,
+    Answer, BUYER, Json, Routes,
     extract::{Body, Caller, IdempotencyKey, InSale, Pass},
     views::{ReservationView, WaiterView},
 };
@@ -41,15 +41,16 @@ async fn sell(
     key: IdempotencyKey,
     Body(body): Body,
 ) -> Answer<(StatusCode, Json<ReservationView>)> {
-    let entrant = function.admit(&buyer, &sale, &pass, &key).await?;
-    let reservation = berth_engine::sell::sell(&function.engine, &entrant, &body).await?;
+    let check_pass = function.pass_check(&buyer).await;
+    let entrant = function.admit(&buyer, &sale, check_pass(&pass, &sale)?, &key)?;
+    let reservation = berth_engine::sell::sell(&function.engine, &entrant, &check_pass, &body).await?;
     Ok((
         StatusCode::ACCEPTED,
         Json(ReservationView::of(&function.engine, &reservation).await?),
     ))
 }
 
-/// Wait for seats or goods; the request names no `seats` and no `offer`
+/// Wait for seats or goods; the request names no `seats`, `offer`, `then` or `replaces`
 #[utoipa::path(
     post, path = "/v1/sales/{sale}/sell/{pass}/wait", tag = BUYER,
     params(InSale, Pass, IdempotencyKey),
@@ -64,27 +65,32 @@ async fn join_waitlist(
     key: IdempotencyKey,
     Body(body): Body,
 ) -> Answer<(StatusCode, Json<WaiterView>)> {
-    let entrant = function.admit(&buyer, &sale, &pass, &key).await?;
+    let check_pass = function.pass_check(&buyer).await;
+    let entrant = function.admit(&buyer, &sale, check_pass(&pass, &sale)?, &key)?;
     let standing = berth_engine::waitlist::join(&function.engine, &entrant, &body).await?;
     Ok((StatusCode::CREATED, Json((&standing).into())))
 }
 
 impl Sell {
-    /// No win can have come from a URL that was not issued, so this refusal needs no call to the store.
-    async fn admit<'a>(
+    /// Tells when a pass of this buyer's expires. No win can have come from a URL that was not issued, so its refusal needs
+    /// no call to the store.
+    async fn pass_check<'a>(&self, buyer: &'a BuyerId) -> impl Fn(&str, &SaleId) -> Result<Timestamp> + use<'a> {
+        let keys = self.url_keys.get().await;
+        move |pass, sale| match door::verify_pass(keys.verifying(), pass, buyer, sale) {
+            Err(_) if keys.outdated => Err(Error::Unanswered(
+                "the URL may be signed by a key that could not be read".to_owned(),
+            )),
+            verified => Ok(verified?),
+        }
+    }
+
+    fn admit<'a>(
         &'a self,
         buyer: &'a BuyerId,
         sale: &'a SaleId,
-        pass: &str,
+        url_expires_at: Timestamp,
         key: &'a IdempotencyKey,
     ) -> Answer<Entrant<'a>> {
-        let keys = self.url_keys.get().await;
-        let url_expires_at = match door::verify_pass(keys.verifying(), pass, buyer, sale) {
-            Err(_) if keys.outdated => {
-                return Err(Problem::busy("the URL may be signed by a key that could not be read"));
-            }
-            verified => verified?,
-        };
         Ok(Entrant {
             buyer,
             sale,

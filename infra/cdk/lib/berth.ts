@@ -57,6 +57,7 @@ export class Berth extends Construct {
         origin: edge?.originSecret,
         stripe: props.stripe?.secret,
       },
+      identity,
       staff: staffOf(props),
       returnUrl: props.stripe?.returnUrl ?? (edge && `${edge.url}/#/reservations/{reservation}`),
       allowedOrigins: edge ? [...corsOrigins, edge.url] : corsOrigins,

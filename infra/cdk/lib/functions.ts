@@ -16,6 +16,7 @@ import { LogGroup, type RetentionDays } from "aws-cdk-lib/aws-logs";
 import { Schedule, ScheduleExpression } from "aws-cdk-lib/aws-scheduler";
 import { LambdaInvoke } from "aws-cdk-lib/aws-scheduler-targets";
 import { Construct } from "constructs";
+import type { Identity } from "./identity";
 import { each, type FunctionName, functionNames, manifest } from "./manifest";
 import { named } from "./names";
 import { type Resources, statementsOf } from "./permissions";
@@ -30,6 +31,7 @@ const ROLES = ["operator", "clerk", "inspector"] as const;
 export interface FunctionsProps extends Resources {
   readonly binaries: string;
   readonly architecture?: Architecture;
+  readonly identity: Pick<Identity, "issuer" | "audiences">;
   readonly staff: Staff;
   readonly stripe?: StripeProps;
   readonly returnUrl?: string;
@@ -141,6 +143,11 @@ function environmentOf(name: FunctionName, props: FunctionsProps): Record<string
   }
   if (KNOW_THE_BUS.includes(name)) {
     environment.BERTH_EVENT_BUS = props.eventBus?.eventBusArn ?? "";
+  }
+  if (name === "query") {
+    // The quote is public, so the gateway does not check the token that an exchange's quote comes with.
+    environment.BERTH_ISSUER = props.identity.issuer;
+    environment.BERTH_AUDIENCES = props.identity.audiences.join(",");
   }
   if (name === "payment") {
     environment.BERTH_ALLOWED_ORIGINS = props.allowedOrigins.join(",");

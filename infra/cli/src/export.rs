@@ -41,12 +41,16 @@ pub(crate) async fn run(args: Args, api: &Api, json: bool) -> anyhow::Result<()>
     };
     let mut listing = Listing::new(format, columns);
 
+    let sale: Value = api.get(&format!("/v1/sales/{}", args.sale)).await?;
     let path = format!("/v1/admin/sales/{}/orders", args.sale);
     let mut pages = api.pages(&path);
     while let Some(orders) = pages.next::<Value>().await? {
         let rows: Vec<Value> = match (args.list, format) {
-            (List::Passengers, _) => orders.iter().flat_map(rows::passengers).collect(),
-            (List::Orders, Format::Csv) => orders.iter().map(rows::order).collect(),
+            (List::Passengers, _) => orders.iter().flat_map(|order| rows::passengers(order, &sale)).collect(),
+            (List::Orders, Format::Csv) => orders
+                .iter()
+                .map(|order| rows::order(order, args.sale.as_str()))
+                .collect(),
             (List::Orders, Format::Json) => orders,
         };
         if !output::piece(&listing.page(&rows)?)? {

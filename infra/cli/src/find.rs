@@ -1,6 +1,6 @@
 //! `berth find`: enough of each reservation to recognise it while its buyer is on the phone.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, hash_map::Entry};
 
 use berth_domain::{LocalTime, text::money};
 use serde::Deserialize;
@@ -28,16 +28,19 @@ pub(crate) async fn run(args: Args, api: &Api, json: bool) -> anyhow::Result<()>
         return output::line("No reservation matches.");
     }
 
-    let mut sales: HashMap<String, String> = HashMap::new();
+    let mut sales: HashMap<String, Value> = HashMap::new();
     for (index, reservation) in found.iter().enumerate() {
-        let id = text(&reservation["sale"]);
-        if !sales.contains_key(&id) {
-            sales.insert(id.clone(), sale_title(api, &id).await);
+        for id in segments(reservation).iter().map(|segment| text(&segment["sale"])) {
+            if let Entry::Vacant(unknown) = sales.entry(id) {
+                // A sale that cannot be read, as while it is being deleted, must not hide its reservations.
+                let sale = api.get(&format!("/v1/sales/{}", unknown.key())).await;
+                unknown.insert(sale.unwrap_or_default());
+            }
         }
         if index > 0 {
             output::line("")?;
         }
-        print(reservation, &sales[&id])?;
+        print(reservation, &sales)?;
     }
     Ok(())
 }
@@ -49,15 +52,21 @@ pub(crate) async fn reservations(api: &Api, query: &str) -> anyhow::Result<Vec<V
     Ok(found)
 }
 
-/// A sale that cannot be read, as while it is being deleted, must not hide its reservations.
-async fn sale_title(api: &Api, id: &str) -> String {
-    match api.get::<Value>(&format!("/v1/sales/{id}")).await {
-        Ok(sale) => format!("{id} ({})", text(&sale["name"])),
-        Err(_) => id.to_owned(),
-    }
+/// An older server shows none, and then the reservation has its one segment's fields.
+fn segments(reservation: &Value) -> &[Value] {
+    reservation["segments"]
+        .as_array()
+        .map_or(std::slice::from_ref(reservation), Vec::as_slice)
 }
 
-fn print(reservation: &Value, sale: &str) -> anyhow::Result<()> {
+fn title(segment: &Value, sale: &Value) -> String {
+    let id = text(&segment["sale"]);
+    let named = sale["name"].as_str().map(|name| format!("{id} ({name})"));
+    joined([named.unwrap_or(id), text(&segment["class"]), text(&segment["offer"])])
+}
+
+fn print(reservation: &Value, sales: &HashMap<String, Value>) -> anyhow::Result<()> {
+    let sale_of = |segment: &Value| sales.get(&text(&segment["sale"])).unwrap_or(&Value::Null);
     let field = |name: &str| text(&reservation[name]);
     let contact = ["name", "email", "phone"].map(|name| text(&reservation["contact"][name]));
     let amount = money(reservation["amount"].as_u64().unwrap_or(0), &field("currency"));
@@ -70,17 +79,25 @@ fn print(reservation: &Value, sale: &str) -> anyhow::Result<()> {
     let mut rows = vec![
         [field("reference"), joined([field("state"), disrupted.to_owned()])],
         ["  id".into(), field("id")],
-        [
-            "  sale".into(),
-            joined([sale.to_owned(), field("class"), field("offer")]),
-        ],
-        ["  journey".into(), journey(reservation)],
+    ];
+    for segment in segments(reservation) {
+        rows.push(["  sale".into(), title(segment, sale_of(segment))]);
+        rows.push(["  journey".into(), journey(segment)]);
+    }
+    rows.extend([
         ["  booked".into(), joined([field("created_at"), amount])],
+        ["  replaces".into(), field("replaces")],
+        ["  replaced by".into(), field("replaced_by")],
         ["  buyer".into(), field("buyer")],
         ["  contact".into(), joined(contact)],
-    ];
-    let items = entries(&reservation["items"]).iter().enumerate();
-    rows.extend(items.map(|(index, item)| [format!("  item {index}"), describe(item)]));
+    ]);
+    for (index, item) in entries(&reservation["items"]).iter().enumerate() {
+        let segment = segments(reservation).get(item["segment"].as_u64().unwrap_or(0) as usize);
+        rows.push([
+            format!("  item {index}"),
+            describe(item, sale_of(segment.unwrap_or(reservation))),
+        ]);
+    }
     rows.retain(|[_, value]| !value.is_empty());
     output::table(&rows)
 }
@@ -101,16 +118,31 @@ fn journey(reservation: &Value) -> String {
     )
 }
 
-fn describe(item: &Value) -> String {
+/// As `Lyon: 2/14A; Dijon: 3/7C`, for those who change seats.
+pub(crate) fn seat_changes(item: &Value, sale: &Value) -> Option<String> {
+    let change = |next: &Value| {
+        let stop = &sale["stops"][next["at"].as_u64().unwrap_or(0) as usize]["name"];
+        let stop = stop
+            .as_str()
+            .map_or_else(|| format!("stop {}", next["at"]), str::to_owned);
+        format!("{stop}: {}/{}", text(&next["carriage"]), text(&next["seat"]))
+    };
+    let changes: Vec<String> = entries(&item["moves"]).iter().map(change).collect();
+    (!changes.is_empty()).then(|| changes.join("; "))
+}
+
+fn describe(item: &Value, sale: &Value) -> String {
     let labelled = |label: &str, field: &str| item[field].as_str().map(|value| format!("{label} {value}"));
     let parts = [
         item["passenger"]["name"].as_str().map(str::to_owned),
         item["type"].as_str().map(str::to_owned),
         labelled("carriage", "carriage"),
         labelled("seat", "seat"),
+        seat_changes(item, sale).map(|changes| format!("from {changes}")),
         labelled("ticket", "ticket"),
         labelled("used", "used_at"),
         (item["refunded"] == true).then(|| "refunded".to_owned()),
+        (item["exchanged"] == true).then(|| "exchanged".to_owned()),
     ];
     let described = joined(parts.into_iter().flatten());
     if described.is_empty() {

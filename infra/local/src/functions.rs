@@ -1,10 +1,13 @@
 //! The functions, wired as their `main`s wire them.
 
+use std::sync::Arc;
+
 use axum::Router;
 use berth_admin::Admin;
 use berth_engine::{Engine, outlets::Outlets};
 use berth_expose_url::ExposeUrl;
 use berth_payment::Payment;
+use berth_query::Query;
 use berth_runtime::{Function, UrlKeys};
 use berth_sell::Sell;
 use berth_web::Front;
@@ -54,7 +57,10 @@ fn router(function: Function, wiring: &Wiring, engine: Engine) -> Router {
             }
             .into(),
         ),
-        Function::Query => berth_query::routes().serve(&front, engine),
+        Function::Query => {
+            let tokens = Arc::new(wiring.keys.clone());
+            berth_query::routes().serve(&front, Query { engine, tokens })
+        }
         Function::Payment => {
             let webhook = match &wiring.payments {
                 Payments::Stripe(stripe) => Some(stripe.webhook()),

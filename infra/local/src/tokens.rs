@@ -1,8 +1,10 @@
 //! Stands in for the identity provider and the gateway's JWT authorizer.
 
+use async_trait::async_trait;
 use axum::response::{IntoResponse, Response};
-use berth_domain::{BuyerId, json};
-use berth_engine::Clock;
+use berth_domain::{BuyerId, Timestamp, json};
+use berth_engine::{Clock, Error};
+use berth_query::TokenCheck;
 use berth_web::{Access, Json, Problem};
 use jsonwebtoken::{DecodingKey, EncodingKey, Header, Validation};
 use serde::{Deserialize, Serialize};
@@ -110,5 +112,15 @@ impl Tokens {
             access: claims.access(),
             sub: claims.sub,
         })
+    }
+}
+
+#[async_trait]
+impl TokenCheck for Keys {
+    async fn subject(&self, token: &str, now: Timestamp) -> berth_engine::Result<Option<BuyerId>> {
+        let tokens = Tokens::new(self, Clock::new(move || now)).map_err(|error| Error::Rejected(error.to_string()))?;
+        Ok(tokens
+            .verify(&format!("Bearer {token}"))
+            .and_then(|identity| identity.sub.parse().ok()))
     }
 }

@@ -61,6 +61,12 @@ impl Page {
     pub fn may_fit(&self, block: u32, span: Span) -> bool {
         self.blocks.get(&block).is_none_or(|reach| reach.may_fit(span))
     }
+
+    /// The farthest stop that a seat of the block may be free to, from this one.
+    pub fn farthest(&self, block: u32, from: usize) -> usize {
+        let known = self.blocks.get(&block).and_then(|reach| reach.0.get(from));
+        known.map_or(usize::MAX, |stop| usize::from(*stop))
+    }
 }
 
 /// As many summaries as fit the 1 KB of one write unit: each costs a byte a leg and a two-byte name,

@@ -39,6 +39,10 @@ impl Span {
         self.to.into()
     }
 
+    pub fn overlaps(self, other: Self) -> bool {
+        self.from < other.to && other.from < self.to
+    }
+
     pub fn mask(self) -> Mask {
         Mask((u128::MAX >> (MAX_LEGS - (self.to - self.from))) << self.from)
     }
@@ -73,6 +77,20 @@ impl Mask {
 
     pub fn without(self, span: Span) -> Self {
         Self(self.0 & !span.mask().0)
+    }
+
+    /// The longest runs of free legs, cut to `within`, in order.
+    pub(crate) fn gaps(self, within: Span) -> Vec<Span> {
+        let mut gaps = Vec::new();
+        let mut from = within.from;
+        while from < within.to {
+            let to = self.reach(from, within.to);
+            if from < to {
+                gaps.push(Span { from, to });
+            }
+            from = to + 1;
+        }
+        gaps
     }
 
     /// The farthest stop that a passenger boarding at `from` could keep this seat to, on a route of

@@ -6,7 +6,7 @@ use data_encoding::BASE64URL_NOPAD;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use crate::{Invalid, Refusal, ReservationId, Secret, Timestamp, text};
+use crate::{Invalid, Refusal, ReservationId, Secret, Timestamp, reservation::Trip, text};
 
 /// The most journeys that one document may have ahead of it, which keeps its stored item near 130 KB.
 pub(crate) const MAX_JOURNEYS_AHEAD: usize = 1000;
@@ -30,7 +30,7 @@ pub struct Document {
     pub tail: String,
 }
 
-#[derive(Debug, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PassengerRequest {
     /// With a `type`, it is needed only in a real-name sale.
@@ -154,13 +154,15 @@ pub struct Itinerary {
 }
 
 impl Itinerary {
-    /// Passes if there is time and room for this journey. `passenger` is whom to name in a refusal.
-    pub(crate) fn check(&self, passenger: usize, travel: Travel, now: Timestamp) -> Result<(), Refusal> {
-        if self.journeys.iter().any(|(_, held)| held.overlaps(travel)) {
-            return Err(Refusal::PassengerConflict(passenger));
+    /// Passes if there is time and room for this trip.
+    pub(crate) fn check(&self, trip: &Trip, now: Timestamp) -> Result<(), Refusal> {
+        let conflicts =
+            |(holder, held): &(ReservationId, Travel)| held.overlaps(trip.travel) && Some(*holder) != trip.replaces;
+        if self.journeys.iter().any(conflicts) {
+            return Err(Refusal::PassengerConflict(trip.passenger));
         }
         if self.journeys.iter().filter(|(_, held)| held.arrives_at > now).count() >= MAX_JOURNEYS_AHEAD {
-            return Err(Refusal::TooManyJourneys(passenger));
+            return Err(Refusal::TooManyJourneys(trip.passenger));
         }
         Ok(())
     }
@@ -216,10 +218,21 @@ mod tests {
         }
     }
 
+    fn trip(passenger: usize, travel: Travel) -> Trip {
+        Trip {
+            segment: None,
+            passenger,
+            document: String::new(),
+            typed_document: None,
+            travel,
+            replaces: None,
+        }
+    }
+
     #[test]
     fn journeys_may_touch_but_not_overlap_until_one_is_released() {
         let [first, second] = [1, 2].map(|id| ReservationId::from_bytes([id; 20]));
-        let allows = |itinerary: &Itinerary, travel| itinerary.check(0, travel, NOW).is_ok();
+        let allows = |itinerary: &Itinerary, travel| itinerary.check(&trip(0, travel), NOW).is_ok();
         let mut itinerary = Itinerary::default();
         itinerary.add(first, hours(1, 3), NOW);
         assert!(allows(&itinerary, hours(3, 4)));
@@ -236,12 +249,12 @@ mod tests {
         for hour in 1..=1000 {
             itinerary.add(holder, hours(hour, hour + 1), NOW);
         }
-        let refusal = itinerary.check(2, hours(2000, 2001), NOW).unwrap_err();
+        let refusal = itinerary.check(&trip(2, hours(2000, 2001)), NOW).unwrap_err();
         assert_eq!(refusal.code(), "limit_reached");
         assert!(refusal.to_string().starts_with("passengers[2] has 1000 journeys ahead"));
 
         let first_has_ended = hours(1, 2).arrives_at;
-        assert_eq!(itinerary.check(2, hours(2000, 2001), first_has_ended), Ok(()));
+        assert_eq!(itinerary.check(&trip(2, hours(2000, 2001)), first_has_ended), Ok(()));
         itinerary.add(holder, hours(2000, 2001), first_has_ended);
         assert_eq!(itinerary.journeys.len(), 1000);
     }

@@ -77,6 +77,13 @@ pub enum Refusal {
     WrongState(String),
     #[error("{0}")]
     NotRefundable(&'static str),
+    #[error("{0}")]
+    NotExchangeable(&'static str),
+    #[error("quantity: this group has more seats, documents and payments than one step can change; split it")]
+    TooManyWrites,
+    /// Of a reservation over several trains: the index of the one that caused it.
+    #[error("{1}")]
+    InSegment(usize, Box<Self>),
     #[error("this id belongs to a sale with another definition, or to one that was deleted")]
     SaleExists,
     #[error("the sale has changed, and is at revision {0}; read it again")]
@@ -90,10 +97,34 @@ pub enum Refusal {
 }
 
 impl Refusal {
+    /// Names the train that caused it. `segment` is `None` where there is only one.
+    pub fn in_segment(self, segment: Option<usize>) -> Self {
+        match segment {
+            Some(index) if !matches!(self, Self::InSegment(..)) => Self::InSegment(index, Box::new(self)),
+            _ => self,
+        }
+    }
+
+    pub fn segment(&self) -> Option<usize> {
+        match self {
+            Self::InSegment(index, _) => Some(*index),
+            _ => None,
+        }
+    }
+
+    /// The same without its segment.
+    pub fn cause(&self) -> &Self {
+        match self {
+            Self::InSegment(_, cause) => cause,
+            _ => self,
+        }
+    }
+
     /// The stable name that clients see.
     pub fn code(&self) -> &'static str {
         match self {
-            Self::Invalid(_) => "invalid",
+            Self::Invalid(_) | Self::TooManyWrites => "invalid",
+            Self::InSegment(_, cause) => cause.code(),
             Self::BadUrl(_) => "bad_url",
             Self::ChallengeFailed(_) => "challenge_failed",
             Self::NotFound(_) => "not_found",
@@ -106,6 +137,7 @@ impl Refusal {
             Self::PassengerConflict(_) => "passenger_conflict",
             Self::WrongState(_) => "wrong_state",
             Self::NotRefundable(_) => "not_refundable",
+            Self::NotExchangeable(_) => "not_exchangeable",
             Self::SaleExists => "sale_exists",
             Self::Changed(_) => "changed",
             Self::InUse(_) => "in_use",

@@ -31,6 +31,28 @@ pub struct Owner {
     pub span: Span,
 }
 
+/// Where one passenger sits, by the seats' indexes within their class.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Placement {
+    pub seat: u32,
+    /// Each stop at which they change seats, and the seat that they change to.
+    pub moves: Vec<(usize, u32)>,
+}
+
+impl Placement {
+    pub fn throughout(seats: &[u32]) -> Vec<Self> {
+        let stay = |seat: &u32| Self {
+            seat: *seat,
+            moves: Vec::new(),
+        };
+        seats.iter().map(stay).collect()
+    }
+
+    pub fn seats(&self) -> impl Iterator<Item = u32> {
+        [self.seat].into_iter().chain(self.moves.iter().map(|(_, seat)| *seat))
+    }
+}
+
 /// One seat or unit of goods. A seat that was never stored is the default: free, at version 0.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Seat {

@@ -1,15 +1,13 @@
 //! Counts what is free, for the public.
 
-use berth_domain::{Sale, Span, Timestamp, sale::Stock};
+use std::collections::BTreeSet;
+
+use berth_domain::{Sale, Span, Timestamp, sale::Stock, seat_changes};
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 use crate::{
     Engine, Result,
-    support::{
-        directory, list_first,
-        memory::{FRESH, fresh_from},
-        quota, stock_reads,
-    },
+    support::{directory, list_first, memory::fresh_from, quota, stock_reads},
 };
 
 /// Up to here a class is counted seat by seat.
@@ -33,6 +31,8 @@ pub struct Availability {
 #[derive(Debug, Clone)]
 pub struct ClassCount {
     pub seats: Availability,
+    /// Whether no seat is free throughout, and one change of seats would do.
+    pub with_seat_change: bool,
     /// For each of its offers, what is left of its quota if it has one.
     pub quotas: Vec<Option<Availability>>,
 }
@@ -55,7 +55,9 @@ pub async fn count(engine: &Engine, sale: &Sale, stocks: &[Stock<'_>], span: Spa
 
 async fn count_class(engine: &Engine, sale: &Sale, stock: Stock<'_>, span: Span) -> Result<ClassCount> {
     let stock = list_first::for_showing(engine, sale, stock).await?;
-    let seats = count_free(engine, stock.for_journey(span, engine.now()), span).await?;
+    let stock = stock.for_journey(span, engine.now());
+    let seats = count_free(engine, stock, span).await?;
+    let with_seat_change = seats.available == 0 && one_change_would_do(engine, stock, &sale.calls(span)).await?;
     let mut quotas = Vec::new();
     for offer in &stock.class.offers {
         quotas.push(match sale.quota(&stock.class.id, &offer.id) {
@@ -66,7 +68,34 @@ async fn count_class(engine: &Engine, sale: &Sale, stock: Stock<'_>, span: Span)
             None => None,
         });
     }
-    Ok(ClassCount { seats, quotas })
+    Ok(ClassCount {
+        seats,
+        with_seat_change,
+        quotas,
+    })
+}
+
+/// Of a large class it reads only the blocks that may have a seat for the first or the last part of the journey.
+async fn one_change_would_do(engine: &Engine, stock: Stock<'_>, calls: &[usize]) -> Result<bool> {
+    if calls.len() < 3 {
+        return Ok(false);
+    }
+    let mut blocks = BTreeSet::from_iter(0..stock.plan.blocks());
+    if stock.plan.seats() > EXACT_SEATS {
+        blocks.clear();
+        for part in [&calls[..2], &calls[calls.len() - 2..]]
+            .into_iter()
+            .filter_map(|ends| Span::new(ends[0], ends[1]))
+        {
+            blocks.extend(open_blocks(engine, stock, part).await?.0);
+        }
+    }
+    let masks = stock_reads::masks(engine, stock, &Vec::from_iter(blocks)).await?;
+    Ok(seat_changes::one_change_would_do(
+        &Vec::from_iter(masks.all()),
+        calls,
+        stock.plan.legs(),
+    ))
 }
 
 async fn count_free(engine: &Engine, stock: Stock<'_>, span: Span) -> Result<Availability> {
@@ -118,12 +147,7 @@ async fn estimate(engine: &Engine, stock: Stock<'_>, span: Span) -> Result<Avail
 
 /// The blocks that the directory does not rule out, and when its oldest page was read.
 async fn open_blocks(engine: &Engine, stock: Stock<'_>, span: Span) -> Result<(Vec<u32>, Timestamp)> {
-    let numbers: Vec<u32> = (0..stock.plan.pages()).collect();
-    let fresh = |page: &u32| directory::known(engine, stock, *page).filter(|page| page.since.elapsed() < FRESH);
-    let pages = match numbers.iter().map(fresh).collect::<Option<Vec<_>>>() {
-        Some(pages) => pages,
-        None => directory::read(engine, stock, &numbers).await?,
-    };
+    let pages = directory::all(engine, stock, fresh_from()).await?;
     let may_fit = |block: &u32| {
         stock.has_seats_on_sale(*block) && pages[stock.plan.page_of(*block) as usize].value.may_fit(*block, span)
     };

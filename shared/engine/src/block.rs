@@ -1,7 +1,7 @@
 //! Takes seats or units off sale for the operator, and puts them back.
 
 use berth_domain::{
-    BuyerId, Refusal, Reservation, ReservationId, Sale, SaleId,
+    BuyerId, Placement, Refusal, Reservation, ReservationId, Sale, SaleId,
     reservation::{BlockTerms, State},
     wish::{BlockRequest, Wish},
 };
@@ -10,6 +10,7 @@ use crate::{
     Cursor, Engine, Error, Paged, Paging, Result, catalog,
     support::{
         memory::Aged,
+        part::Part,
         seating::{Seated, Seating, Tries},
         step,
     },
@@ -69,8 +70,12 @@ async fn try_once(
     sale.value.check_not_closed(wish.span, engine.now())?;
     let plan = sale.value.stock(Some(&wish.class))?.plan;
     let draft = Reservation::draft_block(id, by.clone(), &sale.value, wish, terms, engine.now())?;
-    let place = |seats: &[u32]| draft.seated(plan, seats);
-    Seating::new(engine, sale, wish, &place)
+    let place = |placements: &[Vec<Placement>]| {
+        let mut placed = draft.clone();
+        placed.segments.head.place(plan, &placements.concat());
+        placed
+    };
+    Seating::new(engine, &[Part { sale, wish, segment: 0 }], &place)
         .run(&mut Tries::default())
         .await
 }

@@ -2,11 +2,15 @@
 
 use std::ops::RangeInclusive;
 
-use berth_domain::{Refusal, Reservation, reservation::Checkout};
+use berth_domain::{
+    Refusal, Reservation,
+    reservation::{Checkout, State},
+};
 use rand::RngExt;
 
 use crate::{
     Engine, Error, Metric, Result, catalog,
+    exchange::Old,
     provider::{Bill, Provider, ProviderError},
     support::{
         budget::{self, Lane},
@@ -23,12 +27,21 @@ fn url(reservation: &Reservation) -> Option<String> {
 
 /// The URL at which to pay. It is stored before it is returned, so no checkout that a buyer has seen is forgotten.
 pub async fn checkout(engine: &Engine, hold: Reservation, return_url: Option<&str>) -> Result<String> {
-    let sale = catalog::unless_deleted(engine, &hold.first().sale)
-        .await?
-        .ok_or(Refusal::NotFound("sale"))?;
-    let hold = step::take(engine, hold, |hold, now| hold.follow(&sale, now)).await?;
+    let sales = catalog::sales_of(engine, &hold).await?;
+    // Nobody is sent to pay for an exchange that would only be refunded.
+    let is_unpaid_exchange = hold.state == State::Held && hold.exchange.is_some();
+    let is_in_vain = is_unpaid_exchange && Old::behind(engine, &hold).await?.is_none();
+    let catch_up = |hold: &mut Reservation, now| {
+        hold.follow_all(&sales, now);
+        if is_in_vain {
+            hold.call_off(now);
+        }
+    };
+    let hold = step::take(engine, hold, catch_up).await?;
     let number = hold.checkout_number(engine.now())?;
-    hold.contact.check_has(&sale.definition().collect)?;
+    for sale in &sales {
+        hold.contact.check_has(&sale.definition().collect)?;
+    }
     if let Some(url) = url(&hold) {
         return Ok(url);
     }
@@ -38,10 +51,12 @@ pub async fn checkout(engine: &Engine, hold: Reservation, return_url: Option<&st
         );
     };
 
+    let names: Vec<&str> = sales.iter().map(|sale| sale.definition().name.as_str()).collect();
+    let sale_name = names.join(" + ");
     let bill = Bill {
         reservation: &hold,
         number,
-        sale_name: &sale.definition().name,
+        sale_name: &sale_name,
         return_url,
         now: engine.now(),
     };

@@ -1,9 +1,9 @@
 //! Sells at the counter, or for a shop's own server. It skips the door and the rate limit, and nothing else.
 
-use berth_domain::{BuyerId, Reservation, ReservationId, SaleId, Secret, Timestamp, wish::CounterRequest};
+use berth_domain::{BuyerId, Reservation, ReservationId, SaleId, Secret, wish::CounterRequest};
 
 use crate::{
-    Engine, Result, block, catalog,
+    Engine, Result, block, catalog, look_up,
     support::{
         purchase::{Counter, Purchase},
         seating::Tries,
@@ -20,8 +20,12 @@ pub async fn sell(
 ) -> Result<Reservation> {
     let known = catalog::recent(engine, sale).await?;
     let till = request.till(clerk)?;
+    let sell_request = request.sell_request()?;
     let block = match till.block {
-        Some(id) => Some(block::find(engine, sale, id).await?),
+        Some(id) => {
+            sell_request.check_plain("with `block`")?;
+            Some(block::find(engine, sale, id).await?)
+        }
         None => None,
     };
 
@@ -37,17 +41,21 @@ pub async fn sell(
     );
     // Each sale without a buyer has one of its own, so that a busy counter has no hot partition.
     let nobody = || BuyerId::from_stored(format!("counter-{}", BuyerId::from_stored(key.clone()).digest()));
-    let buyer = request.buyer()?.unwrap_or_else(nobody);
+    let buyer = match (request.buyer()?, sell_request.replaces()?) {
+        (Some(buyer), _) => buyer,
+        (None, Some(old)) => look_up::reservation(engine, old).await?.buyer,
+        (None, None) => nobody(),
+    };
 
     let purchase = Purchase {
         engine: &engine.acting_as(clerk),
         buyer: &buyer,
-        sale,
+        sales: sell_request.sales(sale)?,
         id: ReservationId::keyed(&buyer, sale, &key),
         is_keyed: true,
-        url_expires_at: Timestamp::MAX,
+        urls_expire_at: Vec::new(),
         document_key,
-        request: request.sell_request()?,
+        request: sell_request,
         counter: Some(Counter { till, key, block }),
         tries: Tries::default(),
     };

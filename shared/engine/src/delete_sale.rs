@@ -9,7 +9,7 @@ use berth_domain::{
 use tokio::time::Instant;
 
 use crate::{
-    Cursor, Engine, Error, Paging, Result,
+    Cursor, Engine, Error, Paging, Result, catalog,
     support::sale_change::{self, Decision},
 };
 
@@ -93,15 +93,25 @@ async fn check_orders(engine: &Engine, sale: &Sale, deadline: Instant) -> Result
 }
 
 async fn check(engine: &Engine, sale: &Sale, ids: &[ReservationId]) -> Result<()> {
-    let need = |reservation: &Reservation| {
-        let why = reservation.needs_its_sale(sale, engine.now())?;
-        Some(Refusal::InUse(format!("reservation {} {why}", reservation.id)))
-    };
-    engine
-        .store
-        .reservations(ids)
-        .await?
-        .iter()
-        .find_map(need)
-        .map_or(Ok(()), |refusal| Err(refusal.into()))
+    for reservation in engine.store.reservations(ids).await? {
+        if let Some(why) = need(engine, sale, &reservation).await? {
+            return Err(Refusal::InUse(format!("reservation {} {why}", reservation.id)).into());
+        }
+    }
+    Ok(())
+}
+
+/// Why the reservation keeps the sale from being deleted.
+async fn need(engine: &Engine, sale: &Sale, reservation: &Reservation) -> Result<Option<String>> {
+    let now = engine.now();
+    if let Some(why) = reservation.needs_its_sale(sale, now) {
+        return Ok(Some(why.to_owned()));
+    }
+    for id in reservation.other_sales(sale.id()) {
+        let other = catalog::unless_deleted(engine, id).await?;
+        if other.is_some_and(|other| other.deleted(now).is_err() || reservation.needs_its_sale(&other, now).is_some()) {
+            return Ok(Some(format!("also belongs to sale {id}, which cannot be deleted yet")));
+        }
+    }
+    Ok(None)
 }

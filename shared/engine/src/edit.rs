@@ -8,8 +8,12 @@ use berth_domain::{
 use crate::{Engine, Result, catalog, support::step};
 
 pub async fn as_buyer(engine: &Engine, reservation: Reservation, patch: &ContactPatch) -> Result<Reservation> {
-    let sale = catalog::sale(engine, &reservation.first().sale).await?;
-    let edit = |reservation: &mut Reservation, now| reservation.edit_contact(patch, &sale.definition().collect, now);
+    let sales = catalog::sales_of(engine, &reservation).await?;
+    let collects: Vec<_> = sales
+        .iter()
+        .flat_map(|sale| sale.definition().collect.clone())
+        .collect();
+    let edit = |reservation: &mut Reservation, now| reservation.edit_contact(patch, &collects, now);
     step::try_take(engine, reservation, edit).await
 }
 

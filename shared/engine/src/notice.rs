@@ -6,7 +6,7 @@ use crate::{
     Engine, Error, Result, pay,
     provider::{Notice, Standing},
     send_refunds,
-    support::step,
+    support::{paybacks, step},
 };
 
 /// One account may serve several stacks, so an unknown reservation or payment is no error.
@@ -49,11 +49,7 @@ async fn take_in(engine: &Engine, notice: Notice) -> Result<()> {
             send_refunds::note_progress(engine, reservation, id.number, &progress).await?
         }
         Notice::Payback { payment_id, payback } => {
-            let paybacks = [payback];
-            step::take(engine, reservation, |reservation, now| {
-                reservation.take_in(&payment_id, &paybacks, &[], now)
-            })
-            .await?
+            paybacks::take_in(engine, reservation, &payment_id, &[payback], &[]).await?
         }
     };
     Ok(())

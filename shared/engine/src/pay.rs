@@ -2,27 +2,37 @@
 //! records it.
 
 use berth_domain::{
-    Refusal, Reservation,
+    Refusal, Reservation, Timestamp,
     reservation::{Payment, RefundReason, Verdict},
-    wish::Wish,
 };
 
 use crate::{
-    Engine, Error, Result, catalog,
-    support::{
-        seating::{Seated, Seating, Tries},
-        step,
-    },
+    Engine, Error, Result,
+    exchange::{self, Old},
+    late_payment,
+    support::step,
 };
 
-/// A round is repeated only if the reservation or its sale changed under it.
-const MAX_ROUNDS: usize = 5;
+/// A round is repeated only if a reservation, a seat or a sale changed under it.
+const MAX_ROUNDS: u32 = 8;
 
-/// What came of trying to seat a late payment.
-enum Retaken {
-    Confirmed(Box<Reservation>),
-    NoRoom,
+/// What came of confirming a reservation that needs more than its own write: seats again, or the end of another.
+pub(crate) enum Confirming {
+    Done(Box<Reservation>),
     Changed,
+    Failed(Failure),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Failure {
+    NoRoom,
+    OldOneChanged,
+}
+
+pub(crate) struct Paying<'a> {
+    pub(crate) engine: &'a Engine,
+    payment: &'a Payment,
+    session: Option<&'a str>,
 }
 
 /// `session` is the checkout that the payment ends, if it came through one.
@@ -32,38 +42,32 @@ pub async fn pay(
     payment: &Payment,
     session: Option<&str>,
 ) -> Result<Reservation> {
-    for _ in 0..MAX_ROUNDS {
-        let mut no_room = false;
-        if current.judge(payment, engine.now())? == Verdict::Late {
-            match retake(engine, &current, payment, session).await? {
-                Retaken::Confirmed(confirmed) => return Ok(*confirmed),
-                Retaken::NoRoom => no_room = true,
-                Retaken::Changed => {
+    let paying = Paying {
+        engine,
+        payment,
+        session,
+    };
+    for round in 0..MAX_ROUNDS {
+        let mut failure = None;
+        if let verdict @ (Verdict::Late | Verdict::Exchange) = current.judge(payment, engine.now())? {
+            match paying.confirm(&current, verdict).await? {
+                Confirming::Done(confirmed) => return Ok(*confirmed),
+                Confirming::Failed(why) => failure = Some(why),
+                Confirming::Changed => {
+                    engine.dice.back_off(round).await;
                     current = engine.store.reservation(current.id).await?;
                     continue;
                 }
             }
         }
 
-        let mut verdict = Verdict::Seen;
+        let mut verdict = None;
         let record = |reservation: &mut Reservation, now| {
-            verdict = match reservation.judge(payment, now)? {
-                Verdict::Late if no_room => Verdict::Refund(RefundReason::LatePayment),
-                verdict => verdict,
-            };
-            match verdict {
-                Verdict::Late => return Ok(()),
-                Verdict::Seen => {}
-                Verdict::Confirm => engine.dice.roll(|rng| reservation.accept(payment, now, rng)),
-                Verdict::Refund(reason) => reservation.reject(payment, reason, now),
-            }
-            if let Some(session) = session {
-                reservation.checkout_closed(session);
-            }
+            verdict = paying.record(reservation, failure, now)?;
             Ok(())
         };
         current = step::try_take(engine, current, record).await?;
-        if verdict != Verdict::Late {
+        if let Some(verdict) = verdict {
             tracing::info!(reservation = %current.id, ?verdict, "payment");
             return Ok(current);
         }
@@ -72,56 +76,68 @@ pub async fn pay(
     Err(Error::OutOfTries)
 }
 
-/// Tries the seats that the hold had, and then any of its class, with its quota won again. The sale is read afresh, since the refund that
-/// follows from a pause cannot be taken back.
-async fn retake(engine: &Engine, expired: &Reservation, payment: &Payment, session: Option<&str>) -> Result<Retaken> {
-    let segment = expired.first();
-    let sale = match catalog::current(engine, &segment.sale).await {
-        Err(Error::Refused(Refusal::NotFound(_))) => return Ok(Retaken::NoRoom),
-        sale => sale?,
-    };
-    if !sale.value.takes_late_payments(segment.span, engine.now()) {
-        return Ok(Retaken::NoRoom);
-    }
-    let stock = sale
-        .value
-        .stock(Some(&segment.class))
-        .map_err(|invalid| Error::Damaged(invalid.to_string()))?;
-
-    let mut confirmed = expired.clone();
-    confirmed.follow(&sale.value, engine.now());
-    engine.dice.roll(|rng| confirmed.accept(payment, engine.now(), rng));
-    if let Some(session) = session {
-        confirmed.checkout_closed(session);
-    }
-    let place = |seats: &[u32]| confirmed.seated(stock.plan, seats);
-
-    let any_seats = Wish {
-        offer: segment.offer.clone(),
-        ..Wish::any(&segment.class, segment.span, segment.items.len())
-    };
-    let same_seats = Wish {
-        seats: segment.items.iter().map(|item| item.slot.seat).collect(),
-        ..any_seats.clone()
-    };
-    for wish in [&same_seats, &any_seats] {
-        let seating = Seating {
-            before: Some(expired),
-            ..Seating::new(engine, &sale, wish, &place)
-        };
-        match seating.run(&mut Tries::default()).await {
-            Ok(Seated::Won(confirmed)) => {
-                tracing::info!(reservation = %confirmed.id, same_seats = !wish.seats.is_empty(), "late payment confirmed");
-                return Ok(Retaken::Confirmed(confirmed));
+impl Paying<'_> {
+    /// `None` if that takes more than the reservation's own write.
+    fn record(
+        &self,
+        reservation: &mut Reservation,
+        failure: Option<Failure>,
+        now: Timestamp,
+    ) -> std::result::Result<Option<Verdict>, Refusal> {
+        let verdict = match (reservation.judge(self.payment, now)?, failure) {
+            (Verdict::Late | Verdict::Exchange, Some(Failure::OldOneChanged)) => {
+                reservation.call_off(now);
+                Verdict::Refund(RefundReason::Cancelled)
             }
-            Ok(Seated::ReservationChanged(_) | Seated::SaleChanged) => return Ok(Retaken::Changed),
-            Ok(Seated::SoldOut { .. }) | Err(Error::Refused(Refusal::SoldOut)) => break,
-            Err(Error::Refused(Refusal::SeatTaken { .. }) | Error::Damaged(_)) => {}
-            Err(Error::Refused(
-                Refusal::LimitReached(_) | Refusal::PassengerConflict(_) | Refusal::TooManyJourneys(_),
-            )) => break,
-            Err(error) => return Err(error),
+            (Verdict::Late, Some(Failure::NoRoom)) => Verdict::Refund(RefundReason::LatePayment),
+            (verdict, _) => verdict,
+        };
+        match verdict {
+            Verdict::Late | Verdict::Exchange => return Ok(None),
+            Verdict::Seen => {}
+            Verdict::Confirm => self.engine.dice.roll(|rng| reservation.accept(self.payment, now, rng)),
+            Verdict::Refund(reason) => reservation.reject(self.payment, reason, now),
+        }
+        self.close_checkout(reservation);
+        Ok(Some(verdict))
+    }
+
+    fn close_checkout(&self, reservation: &mut Reservation) {
+        if let Some(session) = self.session {
+            reservation.checkout_closed(session);
         }
     }
-    Ok(Retaken::NoRoom)
+
+    /// Confirms the reservation, in the place of the `old` one if it replaces one.
+    pub(crate) fn accept(&self, reservation: &mut Reservation, old: Option<&mut Old>) {
+        let now = self.engine.now();
+        if let Some(old) = old {
+            reservation.take_over(&mut old.current, now);
+        }
+        self.engine.dice.roll(|rng| reservation.accept(self.payment, now, rng));
+        self.close_checkout(reservation);
+    }
+
+    async fn confirm(&self, unpaid: &Reservation, verdict: Verdict) -> Result<Confirming> {
+        match (Old::behind(self.engine, unpaid).await?, verdict) {
+            (None, _) if unpaid.exchange.is_some() => Ok(Confirming::Failed(Failure::OldOneChanged)),
+            (Some(old), Verdict::Exchange) => self.exchange(unpaid, old).await,
+            (old, _) => late_payment::retake(self, unpaid, old).await,
+        }
+    }
+
+    async fn exchange(&self, hold: &Reservation, mut old: Old) -> Result<Confirming> {
+        let mut confirmed = hold.clone();
+        self.accept(&mut confirmed, Some(&mut old));
+        match exchange::complete(self.engine, hold, confirmed, old).await {
+            Ok(Some(confirmed)) => {
+                tracing::info!(reservation = %confirmed.id, "exchanged");
+                Ok(Confirming::Done(Box::new(confirmed)))
+            }
+            Ok(None) => Ok(Confirming::Changed),
+            // It fitted when the hold was won, so the old one has been moved since.
+            Err(Error::Refused(Refusal::TooManyWrites)) => Ok(Confirming::Failed(Failure::OldOneChanged)),
+            Err(error) => Err(error),
+        }
+    }
 }

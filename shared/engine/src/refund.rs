@@ -15,11 +15,9 @@ pub async fn refund(
     by: Requester,
 ) -> Result<Reservation> {
     // A delay or a cancellation waives the fee at once, though its job may not have got here yet.
-    let sale = catalog::unless_deleted(engine, &reservation.first().sale)
-        .await?
-        .ok_or(Refusal::NotFound("reservation"))?;
+    let sales = catalog::sales_of(engine, &reservation).await?;
     let refund = |reservation: &mut Reservation, now| {
-        reservation.follow(&sale, now);
+        reservation.follow_all(&sales, now);
         reservation.refund(items, by, now)
     };
     let owed = step::try_take(engine, reservation, refund).await?;

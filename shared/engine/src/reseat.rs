@@ -1,9 +1,9 @@
 //! Moves passengers to other seats of their class: all of a reservation's, or none.
 
 use berth_domain::{
-    BuyerId, Refusal, Reservation, Sale, SaleId,
+    BuyerId, Placement, Refusal, Reservation, Sale, SaleId,
     job::{Job, JobId, JobKind, Stage},
-    reservation::RequestMark,
+    reservation::{Item, RequestMark},
     wish::{ReseatRequest, Wish},
 };
 
@@ -11,6 +11,7 @@ use crate::{
     Engine, Error, Result, catalog,
     support::{
         memory::Aged,
+        part::Part,
         sale_change::{self, Decision},
         seating::{Seated, Seating, Tries},
     },
@@ -31,30 +32,27 @@ pub async fn reseat(
     let key = engine.dice.key_unless(key);
     let mark = RequestMark::new(by, &key, request);
     for _ in 0..MAX_ROUNDS {
-        let sale = catalog::current(engine, &current.first().sale).await?;
+        let index = request.segment_of(&current)?;
+        let segment = &current.segments[index];
+        let sale = catalog::current(engine, &segment.sale).await?;
         if current.has_answered(&mark)? {
             return Ok(current);
         }
-        current.check_seated()?;
-        let wish = request.resolve(current.first(), &sale.value)?;
-        if wish
-            .seats
-            .iter()
-            .copied()
-            .eq(current.first().unrefunded().map(|item| item.slot.seat))
-        {
+        current.check_seated(index)?;
+        let wish = request.resolve(segment, &sale.value)?;
+        let seats_now = segment.remaining().flat_map(Item::slots).map(|slot| slot.seat);
+        if wish.seats.iter().copied().eq(seats_now) {
             return Ok(current);
         }
 
-        match (Move {
+        let moving = Move {
             engine,
             sale: &sale,
             reservation: &current,
+            segment: index,
             mark: Some(&mark),
-        })
-        .group(&wish)
-        .await?
-        {
+        };
+        match moving.group(&wish).await? {
             Some(moved) => return Ok(moved),
             None => current = engine.store.reservation(current.id).await?,
         }
@@ -79,28 +77,29 @@ async fn decide(engine: &Engine, sale: Sale, id: &JobId) -> Result<Decision<Job>
     Ok(Decision::start(job, sale.settings.while_emptying()))
 }
 
-/// Moves a reservation if it has a seat in a withdrawn carriage.
-pub(crate) async fn move_out(engine: &Engine, mut current: Reservation) -> Result<()> {
+/// Moves a reservation if it has a seat in a withdrawn carriage of this sale.
+pub(crate) async fn move_out(engine: &Engine, id: &SaleId, mut current: Reservation) -> Result<()> {
+    let Some(index) = current.segments.iter().position(|segment| segment.sale == *id) else {
+        return Ok(());
+    };
     for _ in 0..MAX_ROUNDS {
-        let segment = current.first();
-        let sale = catalog::current(engine, &segment.sale).await?;
+        let segment = &current.segments[index];
+        let sale = catalog::current(engine, id).await?;
         if current
-            .items_to_move_out(sale.value.stock(Some(&segment.class))?.plan)
+            .items_to_move_out(index, sale.value.stock(Some(&segment.class))?.plan)
             .is_empty()
         {
             return Ok(());
         }
 
-        let wish = Wish::any(&segment.class, segment.span, current.seated_items().len());
-        match (Move {
+        let moving = Move {
             engine,
             sale: &sale,
             reservation: &current,
+            segment: index,
             mark: None,
-        })
-        .group(&wish)
-        .await?
-        {
+        };
+        match moving.group(&Wish::like(segment, segment.remaining().count())).await? {
             Some(_) => return Ok(()),
             None => current = engine.store.reservation(current.id).await?,
         }
@@ -112,6 +111,7 @@ struct Move<'a> {
     engine: &'a Engine,
     sale: &'a Aged<Sale>,
     reservation: &'a Reservation,
+    segment: usize,
     mark: Option<&'a RequestMark>,
 }
 
@@ -119,14 +119,17 @@ impl Move<'_> {
     /// Moves the whole group if there is room, so that it stays together, and else those of it who are in a withdrawn
     /// carriage. `None` if the reservation or its sale has changed.
     async fn group(&self, wish: &Wish) -> Result<Option<Reservation>> {
-        let all = self.reservation.seated_items();
+        let all = self.reservation.seated_items(self.segment);
         let stranded = self
             .reservation
-            .items_to_move_out(self.sale.value.stock(Some(&wish.class))?.plan);
+            .items_to_move_out(self.segment, self.sale.value.stock(Some(&wish.class))?.plan);
         let mut seated = self.items(&all, wish).await?;
         if matches!(seated, Seated::SoldOut { .. }) && (1..all.len()).contains(&stranded.len()) {
             seated = self
-                .items(&stranded, &Wish::any(&wish.class, wish.span, stranded.len()))
+                .items(
+                    &stranded,
+                    &Wish::like(&self.reservation.segments[self.segment], stranded.len()),
+                )
                 .await?;
         }
         match seated {
@@ -141,13 +144,21 @@ impl Move<'_> {
             engine,
             sale,
             reservation,
+            segment,
             mark,
         } = *self;
         let plan = sale.value.stock(Some(&wish.class))?.plan;
-        let place = |seats: &[u32]| reservation.reseated(plan, items, seats, mark, engine.now());
+        let place = |placements: &[Vec<Placement>]| {
+            let places = items.iter().zip(placements.iter().flatten());
+            reservation.reseated(segment, plan, places, mark, engine.now())
+        };
+        // Any seats that fit means other seats, but a passenger who changes on the way may keep one of theirs.
+        let may_keep_some = !wish.seats.is_empty() || wish.seat_changes > 0;
+        let parts = [Part { sale, wish, segment }];
         let seating = Seating {
             before: Some(reservation),
-            ..Seating::new(engine, sale, wish, &place)
+            at_hand: reservation.seats_left_by(segment, if may_keep_some { items } else { &[] }),
+            ..Seating::new(engine, &parts, &place)
         };
         seating.run(&mut Tries::default()).await
     }

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use berth_domain::{
-    RefundId, Reservation, Timestamp,
+    RefundId, Reservation,
     reservation::{Payback, Refund},
 };
 
@@ -15,7 +15,7 @@ use crate::{
     provider::{Provider, ProviderError, RefundProgress, Statement},
     support::{
         budget::{self, Lane},
-        step,
+        paybacks, step,
     },
 };
 
@@ -135,24 +135,32 @@ async fn note_statement(
             reservation = note_progress(engine, reservation, id.number, progress).await?;
         }
     }
-    step::take(engine, reservation, |reservation, now| {
-        reservation.take_in(payment_id, &statement.others, unsent, now)
-    })
-    .await
+    let id = |&number: &usize| RefundId {
+        reservation: reservation.id,
+        number,
+    };
+    let unsent: Vec<RefundId> = unsent.iter().map(id).collect();
+    paybacks::take_in(engine, reservation, payment_id, &statement.others, &unsent).await
 }
 
 pub(crate) async fn note_progress(
     engine: &Engine,
-    reservation: Reservation,
+    mut reservation: Reservation,
     number: usize,
     progress: &RefundProgress,
 ) -> Result<Reservation> {
     let was_automatic = reservation.refunds.get(number).is_some_and(|refund| refund.automatic);
+    if matches!(progress, RefundProgress::Disputed) {
+        reservation = note_dispute(engine, reservation, number).await?;
+    }
+    let is_waiting = |reservation: &Reservation| reservation.refunds.get(number).is_some_and(Refund::awaits_provider);
     let note = |reservation: &mut Reservation, now| match progress {
         RefundProgress::Done | RefundProgress::Forestalled => reservation.refund_done(number, now),
         RefundProgress::Failed(cause) => reservation.refund_failed(number, cause, now),
-        RefundProgress::Disputed => note_dispute(reservation, number, now),
-        RefundProgress::Pending => {}
+        RefundProgress::Disputed if is_waiting(reservation) => {
+            reservation.refund_failed(number, "the payment is disputed", now)
+        }
+        RefundProgress::Disputed | RefundProgress::Pending => {}
     };
     let noted = step::take(engine, reservation, note).await?;
 
@@ -170,20 +178,25 @@ pub(crate) async fn note_progress(
 
 /// Unless the provider has told of a smaller dispute, the bank took all of it. Whatever that leaves owed, the provider
 /// will not send.
-fn note_dispute(reservation: &mut Reservation, number: usize, now: Timestamp) {
-    let Some(refund) = reservation
+async fn note_dispute(engine: &Engine, reservation: Reservation, number: usize) -> Result<Reservation> {
+    let refund = reservation
         .refunds
         .get(number)
-        .filter(|refund| refund.awaits_provider())
-    else {
-        return;
+        .filter(|refund| refund.awaits_provider());
+    let Some(receipt) = refund.and_then(|refund| reservation.receipt(&refund.payment_id)) else {
+        return Ok(reservation);
     };
-    let receipt = reservation
-        .payments
-        .iter()
-        .find(|receipt| receipt.payment.id == refund.payment_id);
-    if let Some(payment) = receipt.map(|receipt| receipt.payment.clone()) {
-        reservation.take_in(&payment.id, &[Payback::dispute(payment.amount, false)], &[number], now);
-    }
-    reservation.refund_failed(number, "the payment is disputed", now);
+    let payment = receipt.payment.clone();
+    let id = RefundId {
+        reservation: reservation.id,
+        number,
+    };
+    paybacks::take_in(
+        engine,
+        reservation,
+        &payment.id,
+        &[Payback::dispute(payment.amount, false)],
+        &[id],
+    )
+    .await
 }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use berth_domain::{
     Refusal, Reservation, SaleId,
     reference::as_code,
-    reservation::{Item, Segment},
+    reservation::{Item, Move, Segment},
 };
 use serde::{Deserialize, Serialize};
 
@@ -29,10 +29,27 @@ struct Journey {
     to: usize,
     carriage: String,
     seat: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    moves: Vec<SeatChange>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SeatChange {
+    at: usize,
+    carriage: String,
+    seat: String,
 }
 
 impl Claims {
     fn new(code: &str, segment: &Segment, item: &Item) -> Self {
+        let change = |next: &Move| {
+            let (carriage, seat) = next.label.clone()?;
+            Some(SeatChange {
+                at: next.at,
+                carriage,
+                seat,
+            })
+        };
         Self {
             ticket: code.to_owned(),
             sale: segment.sale.clone(),
@@ -42,6 +59,7 @@ impl Claims {
                 to: segment.span.end(),
                 carriage,
                 seat,
+                moves: item.moves.iter().filter_map(change).collect(),
             }),
         }
     }

@@ -2,7 +2,7 @@
 
 use berth_domain::{
     BuyerId, Refusal, Reservation, ReservationId, Sale, SaleId, json,
-    reservation::Basis,
+    reservation::{Basis, Trip},
     waitlist::{Waiter, WaiterChange},
     wish::{SellRequest, Wish},
 };
@@ -29,6 +29,7 @@ pub async fn join(engine: &Engine, entrant: &Entrant<'_>, body: &[u8]) -> Result
     let sale = catalog::sale(engine, entrant.sale).await?;
     rate_limit::count(engine, entrant.buyer, &sale).await?;
     let request: SellRequest = json::parse(body)?;
+    request.check_plain("on a waiting list")?;
     // No key of a client's has a space, so this is never a reservation's id.
     let id = ReservationId::keyed(
         entrant.buyer,
@@ -92,7 +93,7 @@ async fn check_buyer(engine: &Engine, offer: &Reservation) -> Result<()> {
         segment.check_limit(counts.into_values().sum())?;
     }
     let trips = offer.trips();
-    let documents = trips.iter().flat_map(|trip| trip.documents()).collect();
+    let documents = trips.iter().flat_map(Trip::documents).collect();
     Ok(engine
         .store
         .basis(Vec::new(), documents)

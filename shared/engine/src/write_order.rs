@@ -1,13 +1,13 @@
 //! Writes each won reservation's order, once, however often its message comes.
 //!
-//! It then looks at the sale, which may have changed since a stale instance sold from it. A job that follows from the
+//! It then looks at its sales, which may have changed since a stale instance sold from them. A job that follows from the
 //! change finds every order that was written before this look could have known of it.
 //!
 //! The batch's holds are published on the way, so that marking a reservation as ordered also marks that.
 
 use std::{collections::BTreeMap, time::Duration};
 
-use berth_domain::{Refusal, Reservation, ReservationId, Sale, reservation::News};
+use berth_domain::{Refusal, Reservation, ReservationId, Sale, SaleId, reservation::News};
 use berth_store::FAN_OUT;
 use futures_util::{StreamExt, stream};
 use tokio::time::timeout;
@@ -58,17 +58,21 @@ pub async fn write_orders(engine: &Engine, ids: &[ReservationId]) -> Result<BTre
     Ok(failures)
 }
 
-pub(crate) async fn write_order(engine: &Engine, reservation: Reservation, told: &News) -> Result<()> {
+pub(crate) async fn write_order(engine: &Engine, mut reservation: Reservation, told: &News) -> Result<()> {
     // The order comes first: the reservation stays due until it says that there is one.
     engine.store.put_order(&reservation, engine.now()).await?;
-    let Some(sale) = catalog::unless_deleted(engine, &reservation.first().sale).await? else {
-        return undo(engine, reservation).await;
-    };
-    let reservation = leave_withdrawn_carriage(engine, &sale, reservation).await?;
+    let mut sales = Vec::new();
+    for id in reservation.segments.clone().map(|segment| segment.sale) {
+        let Some(sale) = catalog::unless_deleted(engine, &id).await? else {
+            return undo(engine, reservation, &id).await;
+        };
+        reservation = leave_withdrawn_carriage(engine, &sale, reservation).await?;
+        sales.push(sale);
+    }
     let note = |reservation: &mut Reservation, now| {
         reservation.published(told);
         reservation.order_written(now);
-        reservation.follow(&sale, now);
+        reservation.follow_all(&sales, now);
     };
     let ordered = step::take(engine, reservation, note).await?;
     tracing::info!("order written");
@@ -83,7 +87,7 @@ async fn leave_withdrawn_carriage(engine: &Engine, sale: &Sale, reservation: Res
         return Ok(reservation);
     }
     let id = reservation.id;
-    match reseat::move_out(engine, reservation).await {
+    match reseat::move_out(engine, sale.id(), reservation).await {
         Err(error @ (Error::Refused(_) | Error::Damaged(_))) => tracing::warn!(%error, "stays in a withdrawn carriage"),
         moved => moved?,
     }
@@ -91,8 +95,7 @@ async fn leave_withdrawn_carriage(engine: &Engine, sale: &Sale, reservation: Res
 }
 
 /// It was won in the moment in which its sale was deleted. A sale that is merely missing is damage, and costs nothing.
-async fn undo(engine: &Engine, reservation: Reservation) -> Result<()> {
-    let sale = &reservation.first().sale;
+async fn undo(engine: &Engine, reservation: Reservation, sale: &SaleId) -> Result<()> {
     if !engine
         .store
         .settings(sale)
@@ -102,11 +105,11 @@ async fn undo(engine: &Engine, reservation: Reservation) -> Result<()> {
         return Err(Error::Damaged(format!("sale {sale} is missing")));
     }
     // Its money is owed back, and its passengers are free again, unless the job has already removed its seats.
-    let end = |reservation: &mut Reservation, now| reservation.end_with(sale, now);
+    let end = |reservation: &mut Reservation, now| reservation.undo(sale, now);
     match step::take(engine, reservation.clone(), end).await {
         Err(Error::Damaged(cause)) => tracing::warn!(cause, "a win in a deleted sale is removed as it is"),
         ended => drop(ended?),
     }
-    engine.store.remove_seats_of(&reservation).await?;
+    engine.store.remove_seats_of(sale, &reservation).await?;
     remove::reservation(engine, sale, reservation.id).await
 }

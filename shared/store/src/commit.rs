@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use berth_domain::{
     Invalid, Refusal, Reservation, ReservationId, SaleId, SeatId,
     passenger::Itinerary,
-    reservation::{Basis, Change},
+    reservation::{Basis, Change, CountChange},
     sale::Settings,
     waitlist::WaiterChange,
 };
@@ -71,6 +71,7 @@ pub(crate) enum Role {
     Payment,
     Count {
         limit: u32,
+        segment: Option<usize>,
     },
     WaitingCount,
     Seat,
@@ -105,7 +106,7 @@ impl Footprint {
         self.keys
             .extend(trips.iter().map(|trip| keys::itinerary(&trip.document)));
         self.keys
-            .extend(change.new_payments().map(|payment| keys::payment(&payment.id)));
+            .extend(change.new_payments().map(|receipt| keys::payment(&receipt.payment.id)));
         self.keys
             .extend(change.changed_refunds().map(|(id, _)| keys::refund(id)));
         self.bytes += reservations::stored_bytes(after) + trips.len() * ITINERARY_BYTES;
@@ -113,6 +114,11 @@ impl Footprint {
 
     pub fn add_ended_entry(&mut self) {
         self.ended_entries += 1;
+    }
+
+    /// Whether so many writes fit one transaction.
+    pub fn has_room_for(writes: usize) -> bool {
+        writes <= MAX_ACTIONS
     }
 
     pub fn fits(&self) -> bool {
@@ -168,6 +174,9 @@ impl Store {
             let entry = Item::new(&keys::counter_key(key)).with(TTL_ATTRIBUTE, number(forget_at.seconds()));
             writes.push((Role::CounterKey, tie(entry, change.after.id)));
         }
+        if writes.len() > MAX_ACTIONS {
+            return Err(Refusal::TooManyWrites.into());
+        }
         let (roles, writes): (Vec<Role>, Vec<Write>) = writes.into_iter().unzip();
         let causes = self.transact(writes, guard.send_by).await?;
         let role = |index: usize| roles.get(index).copied().unwrap_or(Role::Follower);
@@ -196,11 +205,14 @@ fn own_writes(change: &Change) -> Result<Vec<(Role, Write)>> {
         let entry = Item::new(&keys::block_entry(&change.after.first().sale, change.after.id));
         writes.push((Role::Follower, Write::put(entry)));
     }
-    for payment in change.new_payments() {
-        writes.push((
-            Role::Payment,
-            tie(Item::new(&keys::payment(&payment.id)), change.after.id),
-        ));
+    for receipt in change.new_payments() {
+        let entry = Item::new(&keys::payment(&receipt.payment.id));
+        // A payment leads to the newest reservation that an exchange has brought it to.
+        let write = match receipt.brought {
+            Some(_) => Write::put(entry.with("reservation", text(change.after.id))),
+            None => tie(entry, change.after.id),
+        };
+        writes.push((Role::Payment, write));
     }
     let (old_email, new_email) = change.email_moves();
     writes.extend(old_email.map(|handle| (Role::Follower, Write::delete(keys::look_up(&handle, change.after.id)))));
@@ -251,29 +263,34 @@ fn basis_writes(read: &Basis, next: &Basis) -> Result<Vec<(Role, Write)>> {
 
 /// A count needs no read: the reservation's revision already keeps a step from being counted twice.
 fn count_writes(changes: &[Change]) -> Vec<(Role, Write)> {
-    let mut counts = BTreeMap::<Key, (i64, Option<u32>)>::new();
+    let mut counts = BTreeMap::<Key, (i64, Option<CountChange>)>::new();
     for change in changes {
         for count in change.counts() {
-            let (added, limit) = counts.entry(keys::count(change.after.id, &count.sale)).or_default();
+            let (added, limited) = counts.entry(keys::count(change.after.id, &count.sale)).or_default();
             *added += count.added;
-            *limit = limit.or(count.limit);
+            if count.limit.is_some() {
+                limited.get_or_insert(count);
+            }
         }
     }
 
     let mut writes = Vec::new();
-    for (key, (added, limit)) in counts {
+    for (key, (added, limited)) in counts {
         let write = Write::update(key, " ADD #items :added, #version :one")
             .value(":added", number(added))
             .value(":one", number(1));
-        writes.push(match limit {
-            Some(limit) => {
+        writes.push(match limited {
+            Some(CountChange {
+                limit: Some(limit),
+                allowance,
+                segment,
+                ..
+            }) => {
+                let room = i64::from(limit) + i64::from(allowance) - added;
                 let write = write.only_if("attribute_not_exists(#items) OR #items <= :room");
-                (
-                    Role::Count { limit },
-                    write.value(":room", number(i64::from(limit) - added)),
-                )
+                (Role::Count { limit, segment }, write.value(":room", number(room)))
             }
-            None => (Role::Follower, write),
+            _ => (Role::Follower, write),
         });
     }
     writes
@@ -318,7 +335,7 @@ fn interpret(causes: impl Iterator<Item = (Role, Cause)>, payment_field: &str) -
         Some((Role::Settings, _)) => Ok(Commit::SaleChanged),
         Some((Role::CounterKey, _)) => Err(Refusal::KeyReused.into()),
         Some((Role::Payment, _)) => Err(Invalid::new(payment_field, "was already used on another reservation").into()),
-        Some((Role::Count { limit }, _)) => Err(Refusal::LimitReached(limit).into()),
+        Some((Role::Count { limit, segment }, _)) => Err(Refusal::LimitReached(limit).in_segment(segment).into()),
         Some((Role::Seat | Role::Itinerary | Role::Follower, _)) => Ok(Commit::SeatChanged),
     }
 }

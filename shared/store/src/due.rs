@@ -90,7 +90,8 @@ impl Store {
             .expression_attribute_values(":from", number(times.start().millis()))
             .expression_attribute_values(":until", number(times.end().millis()));
         if let Some(sale) = sale {
-            request = request.filter_expression("begins_with(due_group, :sale)");
+            request = request.filter_expression("begins_with(due_group, :sale) OR contains(due_group, :onward)");
+            request = request.expression_attribute_values(":onward", text(keys::due_group_part(sale)));
             request = request.expression_attribute_values(":sale", text(keys::due_group_prefix(sale)));
         }
         if !at.after.is_empty() {

@@ -28,6 +28,21 @@ pub enum Error {
 }
 
 impl Error {
+    /// The refusal that it is, whichever segment caused that.
+    pub fn refusal(&self) -> Option<&Refusal> {
+        match self {
+            Self::Refused(refusal) => Some(refusal.cause()),
+            _ => None,
+        }
+    }
+
+    pub fn map_refusal(self, map: impl FnOnce(Refusal) -> Refusal) -> Self {
+        match self {
+            Self::Refused(refusal) => Self::Refused(map(refusal)),
+            other => other,
+        }
+    }
+
     /// Whether the same call may well succeed a moment later.
     pub fn is_transient(&self) -> bool {
         matches!(

@@ -8,7 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use berth_domain::{
     RefundId, Reservation, ReservationId, Sale, Seat, Timestamp,
     audit::{
-        CountFact, Evidence, LedgerFact, OrderFact, RefundFact, ReservationFact, SeatFact, SummaryFact, UnreadableFact,
+        CountFact, Evidence, ExchangeFact, LedgerFact, OrderFact, RefundFact, ReservationFact, SeatFact, SummaryFact,
+        UnreadableFact,
     },
     reservation::Segment,
     sale::Stock,
@@ -64,6 +65,7 @@ impl Store {
         let reservations = page.read_reservations().await?;
         page.read_counts(&reservations).await?;
         page.read_owed_refunds(&reservations).await?;
+        page.read_exchanges(&reservations).await?;
         Ok(Paged {
             items: page.facts,
             next,
@@ -281,6 +283,18 @@ impl Gathering<'_> {
             });
             let count = self.readable(&key, None, count)?;
             self.facts.extend(count.map(Evidence::Count));
+        }
+        Ok(())
+    }
+
+    /// The other side of each exchange that has happened. It may be of another sale, whose own audit speaks of its damage.
+    async fn read_exchanges(&mut self, reservations: &[Reservation]) -> Result<()> {
+        let others: BTreeSet<ReservationId> = reservations.iter().flat_map(Reservation::exchanged_with).collect();
+        let others = self.store.each_reservation(&Vec::from_iter(others)).await?;
+        for own in reservations {
+            let readable = own.exchanged_with().filter_map(|id| others.get(&id)?.as_ref().ok());
+            self.facts
+                .extend(readable.map(|other| Evidence::Exchange(ExchangeFact::between(own, other))));
         }
         Ok(())
     }

@@ -117,7 +117,8 @@ impl ItemKind {
             // A format-1 release writes these without looking at `v`, so one can gain attributes and no more.
             Self::Count | Self::DirectoryPage | Self::RateWindow | Self::Station | Self::ListEntry => 1..=1,
             Self::Listed | Self::Order | Self::Payment | Self::Itinerary => 1..=1,
-            Self::Departure | Self::OwedRefund => 1..=2,
+            Self::Departure => 1..=2,
+            Self::OwedRefund => 1..=3,
             Self::Definition | Self::Settings | Self::Reservation | Self::Seat => 1..=3,
             Self::FinderEntry | Self::BlockEntry | Self::Budget | Self::Sweep => 2..=2,
             Self::Edition | Self::Job => 2..=3,

@@ -356,11 +356,22 @@ pub(crate) fn station_code(folded_code: &str) -> Key {
     key(format!("station#{}", hashed(folded_code)), "code")
 }
 
-/// The `due` index carries this, so that releases can be batched by the directory page that they write.
+/// The `due` index carries this, so that releases can be batched by the directory page that they write. Its other
+/// sales follow, so that each sale finds all that is due in it.
 pub(crate) fn due_group(reservation: &Reservation) -> String {
     let segment = reservation.first();
     let page = segment.items.first().map_or(0, |item| item.slot.page);
-    format!("{}{}#{page}", due_group_prefix(&segment.sale), segment.class)
+    let others: String = reservation
+        .segments
+        .tail
+        .iter()
+        .map(|onward| due_group_part(&onward.sale))
+        .collect();
+    format!("{}{}#{page}{others}", due_group_prefix(&segment.sale), segment.class)
+}
+
+pub(crate) fn due_group_part(onward_sale: &SaleId) -> String {
+    format!("+{onward_sale}#")
 }
 
 pub(crate) fn due_group_prefix(sale: &SaleId) -> String {

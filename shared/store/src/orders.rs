@@ -26,6 +26,7 @@ pub(crate) fn items(reservation: &Reservation, written_at: Timestamp) -> Result<
     let keys = reservation
         .segments
         .iter()
+        .filter(|segment| !segment.sale_deleted)
         .map(|segment| keys::order(&segment.sale, reservation.id));
     keys.map(|key| Item::new(&key).with_doc::<OrderRecord>(&order))
         .collect()
@@ -87,7 +88,9 @@ impl Store {
                     },
                 )
                 .await?;
-            page.items.extend(self.reservations(&ids.items).await?);
+            let reservations = self.reservations(&ids.items).await?;
+            page.items
+                .extend(reservations.into_iter().filter(Reservation::is_visible));
             page.next = ids.next;
         }
         Ok(page)

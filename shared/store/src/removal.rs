@@ -6,6 +6,7 @@ use std::{collections::BTreeSet, ops::Range};
 use berth_domain::{
     Reservation, ReservationId, Sale, SaleId,
     job::{JobId, JobKind},
+    reservation::Holding,
     sale::Stock,
 };
 use futures_util::future::try_join_all;
@@ -27,6 +28,7 @@ impl Store {
         let payments = reservation
             .payments
             .iter()
+            .filter(|receipt| receipt.passed_on == 0)
             .map(|receipt| keys::payment(&receipt.payment.id));
         let counted = reservation
             .segments
@@ -68,16 +70,20 @@ impl Store {
         self.remove_all([keys::order(sale, id)]).await
     }
 
+    /// The count of this reservation's buyer.
+    pub async fn remove_count(&self, sale: &SaleId, id: ReservationId) -> Result<()> {
+        self.remove_all([keys::count(id, sale)]).await
+    }
+
     pub async fn remove_block_entry(&self, sale: &SaleId, id: ReservationId) -> Result<()> {
         self.remove_all([keys::block_entry(sale, id)]).await
     }
 
     /// For seats that the sale's own plan does not lead to, or that were taken after it had been gone through.
-    pub async fn remove_seats_of(&self, reservation: &Reservation) -> Result<()> {
+    pub async fn remove_seats_of(&self, sale: &SaleId, reservation: &Reservation) -> Result<()> {
         let mut all = BTreeSet::new();
-        for segment in &reservation.segments {
-            let units = segment.items.iter().filter_map(|item| segment.unit_of(item));
-            for seat in segment.items.iter().map(|item| segment.seat_of(item)).chain(units) {
+        for segment in reservation.segments_in(sale) {
+            for Holding { seat, .. } in segment.items.iter().flat_map(|item| segment.holdings_of(item)) {
                 all.extend([keys::seat(&seat), keys::page(&seat, seat.slot.page)]);
             }
         }

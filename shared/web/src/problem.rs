@@ -20,9 +20,12 @@ pub struct Problem {
     pub detail: String,
     /// For programs. An open set.
     pub code: &'static str,
-    /// With `invalid`: the path to the field, such as `classes[0].price`.
+    /// With `invalid`, or a refusal of one passenger: the path to the field, such as `classes[0].price`.
     #[serde(skip_serializing_if = "Option::is_none")]
     field: Option<String>,
+    /// Of a request for several trains: the index of the one that caused it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    segment: Option<u8>,
     /// With `busy` from a checkout: the buyer is in line to pay, and should ask again after `Retry-After`.
     #[serde(skip_serializing_if = "Option::is_none")]
     in_line: Option<bool>,
@@ -57,6 +60,7 @@ impl Problem {
             detail: detail.into(),
             code,
             field: None,
+            segment: None,
             in_line: None,
             expires_at: None,
             retry_after_seconds: None,
@@ -126,6 +130,18 @@ impl From<Refusal> for Problem {
             Refusal::Invalid(invalid) => Self {
                 field: Some(invalid.field.clone()),
                 ..with_status(400)
+            },
+            Refusal::TooManyWrites => Self {
+                field: Some("quantity".to_owned()),
+                ..with_status(400)
+            },
+            Refusal::PassengerConflict(index) | Refusal::TooManyJourneys(index) => Self {
+                field: Some(format!("passengers[{index}].document")),
+                ..with_status(409)
+            },
+            Refusal::InSegment(index, cause) => Self {
+                segment: u8::try_from(*index).ok(),
+                ..Refusal::clone(cause).into()
             },
             Refusal::BadUrl(_) | Refusal::ChallengeFailed(_) => with_status(403),
             Refusal::NotFound(_) => with_status(404),

@@ -178,6 +178,7 @@ async fn sell(engine: &Engine, sale: &str) -> Result<()> {
     berth_engine::sell::sell(
         engine,
         &entrant,
+        &|_, _| Ok(entrant.url_expires_at),
         br#"{"passengers": [{"name": "New", "document": "N1"}]}"#,
     )
     .await

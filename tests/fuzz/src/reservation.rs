@@ -2,7 +2,7 @@
 
 use berth_domain::{
     Refusal, Reservation,
-    reservation::{Change, Payment, RefundRequest, Requester, Stamp, Verdict},
+    reservation::{Change, Payment, RefundReason, RefundRequest, Requester, Stamp, Verdict},
 };
 use berth_engine::Dice;
 use berth_store::records::{Record, ReservationRecord};
@@ -49,7 +49,14 @@ fn pay(reservation: &mut Reservation) -> Result<(), Refusal> {
     };
     match reservation.judge(&payment, NOW)? {
         Verdict::Seen => {}
-        Verdict::Confirm | Verdict::Late => Dice::seeded(0).roll(|rng| reservation.accept(&payment, NOW, rng)),
+        Verdict::Confirm | Verdict::Late if reservation.exchange.is_none() => {
+            Dice::seeded(0).roll(|rng| reservation.accept(&payment, NOW, rng))
+        }
+        // There is no old reservation here for it to replace.
+        Verdict::Confirm | Verdict::Late | Verdict::Exchange => {
+            reservation.call_off(NOW);
+            reservation.reject(&payment, RefundReason::Cancelled, NOW);
+        }
         Verdict::Refund(reason) => reservation.reject(&payment, reason, NOW),
     }
     Ok(())

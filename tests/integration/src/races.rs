@@ -8,7 +8,7 @@ use crate::shop::*;
 
 const TRANSACTION: &str = "TransactWriteItems";
 
-async fn race<A, B>(
+pub(crate) async fn race<A, B>(
     shop: &Shop,
     function: Function,
     loser: impl Future<Output = A>,

@@ -36,7 +36,7 @@ async fn a_stop_on_the_third_day_is_found_by_its_local_date_on_the_same_runs_sea
     );
     assert_eq!(
         found[1]["classes"],
-        json!([{"id": "second", "available": 1, "exact": true, "price": 1998, "offers": []}])
+        json!([{"id": "second", "available": 1, "exact": true, "with_seat_change": false, "price": 1998, "offers": []}])
     );
 
     for (query, count) in [

@@ -188,7 +188,7 @@ async fn availability_shows_its_age_and_reaches_zero_within_two_seconds() {
     let after = look().await;
     assert_eq!(
         after["classes"],
-        json!([{"id": "standard", "available": 0, "exact": true, "price": 1000, "offers": []}])
+        json!([{"id": "standard", "available": 0, "exact": true, "with_seat_change": false, "price": 1000, "offers": []}])
     );
     assert!(text(&after["as_of"]) > text(&before["as_of"]));
 }

@@ -269,9 +269,21 @@ impl Shop {
 
     /// Nothing is damaged, and nothing is left to do.
     pub(crate) async fn assert_sound(&self) {
+        self.assert_sound_in(&["s"]).await;
+    }
+
+    pub(crate) async fn assert_sound_in(&self, sales: &[&str]) {
         wait(1).await;
-        let report = self.audit().await;
-        assert_eq!((&report["damage"], &report["in_flight"]), (&json!([]), &json!([])));
+        for sale in sales {
+            let report = ok(self
+                .ask(OPERATOR, &format!("GET /v1/admin/sales/{sale}/audit"), NONE)
+                .await);
+            assert_eq!(
+                (&report["damage"], &report["in_flight"]),
+                (&json!([]), &json!([])),
+                "{sale}"
+            );
+        }
         assert_eq!((self.cloud.queued(), self.cloud.dead_letters()), (vec![], vec![]));
     }
 

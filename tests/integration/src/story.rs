@@ -3,8 +3,8 @@
 use berth_sim::{START, receivers::Manner};
 
 use crate::{
-    changes::stops_later_by, erasure::erase, fares::with_class, office::edit, seating::carriages, shop::*,
-    waitlist::try_join, webhooks,
+    changes::stops_later_by, erasure::erase, fares::with_class, journeys::onward, office::edit, seating::carriages,
+    shop::*, waitlist::try_join, webhooks,
 };
 
 pub(crate) fn rider(name: &str, document: &str) -> Value {
@@ -73,6 +73,7 @@ pub(crate) async fn tell_the_story() -> Shop {
     sell_fares(&shop).await;
     keep_a_list(&shop).await;
     import_a_train(&shop).await;
+    make_a_journey(&shop).await;
     run_the_desk(&shop).await;
 
     shop.weather.set(Fault::MessageDelayed, 1.0);
@@ -221,4 +222,34 @@ async fn keep_a_list(shop: &Shop) {
             .ask(OPERATOR, "PATCH /v1/admin/sales/list", &json!({"paused": paused}))
             .await);
     }
+}
+
+/// Leaves trains `out` and `back` with a return that was exchanged for less, whose successor changes seats, will miss its
+/// connection, and is about to be exchanged again.
+async fn make_a_journey(shop: &Shop) {
+    shop.define("out", train(1, 2, 3, &json!({"exchange_fee": 10}))).await;
+    shop.define("back", onward(190, 2, json!({}))).await;
+    let seat = |name: &str| json!([{"carriage": "1", "seat": name}]);
+    ok(shop
+        .buy_from("out", "sitter", &json!({"from": 1, "seats": seat("1A")}))
+        .await);
+    ok(shop
+        .buy_from("out", "sitter", &json!({"to": 1, "seats": seat("1B")}))
+        .await);
+
+    let buy = async |to: usize, old: &Value| {
+        let then = json!([{"url": shop.url("back", "roamer").await}]);
+        ok(shop
+            .buy_from(
+                "out",
+                "roamer",
+                &json!({"to": to, "seat_changes": 1, "then": then, "replaces": old["id"]}),
+            )
+            .await)
+    };
+    let first = buy(3, NONE).await;
+    shop.pay(&first, "roamer").await;
+    buy(3, &buy(2, &first).await).await;
+    let earlier = json!({"stops": onward(170, 2, json!({}))["stops"]});
+    ok(shop.ask(OPERATOR, "PATCH /v1/admin/sales/back", &earlier).await);
 }

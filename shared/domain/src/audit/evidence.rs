@@ -1,16 +1,13 @@
 //! The stored facts that an audit compares. They hold no passenger's details.
 
-use std::collections::BTreeMap;
-
-use data_encoding::HEXLOWER;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
+use super::{ExchangeFact, ReservationFact};
 use crate::{
-    BuyerId, RefundId, Reservation, ReservationId, Sale, Seat, Timestamp,
+    BuyerId, RefundId, Reservation, ReservationId, Seat, Timestamp,
     ledger::LedgerEntry,
-    reservation::{Item, Refund, Segment, TicketStop, Totals},
+    reservation::Refund,
     sale::{QuotaStock, Stock},
     waitlist::Queued,
 };
@@ -27,6 +24,7 @@ pub enum Evidence {
     OwedRefund(RefundFact),
     Ledger(LedgerFact),
     Waiter(WaiterFact),
+    Exchange(ExchangeFact),
     Unreadable(UnreadableFact),
     Sale(SaleFact),
     Clock(ClockFact),
@@ -121,29 +119,12 @@ impl From<QuotaStock<'_>> for QuotaFact {
     }
 }
 
-/// A reservation's offer, and its units of that offer's quota.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct OfferUse {
-    pub id: String,
-    pub owns: Vec<u32>,
-    pub released: Vec<u32>,
-}
-
 /// An entry of the sale's ledger.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct LedgerFact {
     pub entry: LedgerEntry,
     /// Whether its day's ledger has the same.
     pub in_its_day: bool,
-}
-
-/// How far a reservation's steps have been told.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Telling {
-    /// When the oldest step that is not in the feed and the ledger was taken.
-    pub untold_since: Option<Timestamp>,
-    /// Whether an earlier release wrote it last, so that its money reaches the ledger by a job.
-    pub is_old: bool,
 }
 
 /// An entry of the order book.
@@ -254,7 +235,7 @@ pub struct OwnerFact {
     pub to: usize,
 }
 
-fn seat_name(index: u32, label: Option<&(String, String)>) -> String {
+pub(super) fn seat_name(index: u32, label: Option<&(String, String)>) -> String {
     label.map_or_else(
         || format!("unit {index}"),
         |(carriage, seat)| format!("seat {carriage}/{seat}"),
@@ -293,96 +274,4 @@ pub struct SummaryFact {
     /// For each boarding stop, the farthest stop that any of the seats is said to be free to.
     #[schema(value_type = Vec<u32>)]
     pub reach: Vec<u8>,
-}
-
-/// A reservation, and its segment in this sale.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct ReservationFact {
-    pub id: ReservationId,
-    pub revision: u64,
-    pub buyer: BuyerId,
-    pub class: String,
-    pub from: usize,
-    pub to: usize,
-    pub created_at: Timestamp,
-    /// Set while it is a hold, or a block that ends by itself.
-    pub expires_at: Option<Timestamp>,
-    /// The seats that it owns.
-    pub owns: Vec<u32>,
-    /// The seats that it has given back, once for each time.
-    pub released: Vec<u32>,
-    /// The buyer's limit, if the sale has one.
-    pub limit: Option<u32>,
-    pub ordered: bool,
-    /// By currency.
-    pub money: BTreeMap<String, Totals>,
-    /// What its tickets call the seats in `owns`.
-    #[serde(default)]
-    pub seat_names: Vec<String>,
-    /// A hash of each valid ticket's code.
-    #[serde(default)]
-    pub tickets: Vec<String>,
-    /// What its order should say.
-    #[serde(default)]
-    pub order: Option<OrderContent>,
-    /// What the operator's list should have.
-    #[serde(default)]
-    pub owed_refunds: Vec<RefundFact>,
-    /// Whether it is a block, which has no order.
-    #[serde(default)]
-    pub block: bool,
-    /// Whether it has seats, and shows other stops or times than the sale has.
-    #[serde(default)]
-    pub out_of_step: bool,
-    #[serde(default)]
-    pub telling: Option<Telling>,
-    #[serde(default)]
-    pub offer: Option<OfferUse>,
-    /// When it took its last step.
-    #[serde(default)]
-    pub stepped_at: Option<Timestamp>,
-}
-
-impl ReservationFact {
-    pub fn new(reservation: &Reservation, segment: &Segment, sale: &Sale) -> Self {
-        let owned: Vec<&Item> = segment.unrefunded().filter(|_| reservation.state.is_live()).collect();
-        let tickets = segment.items.iter().filter_map(|item| item.ticket.as_ref());
-        let owed = reservation.identified_refunds().filter(|(_, refund)| refund.is_owed());
-        Self {
-            id: reservation.id,
-            revision: reservation.revision,
-            buyer: reservation.buyer.clone(),
-            class: segment.class.clone(),
-            from: segment.span.start(),
-            to: segment.span.end(),
-            created_at: reservation.created_at,
-            expires_at: reservation.ends_at(),
-            block: reservation.block.is_some(),
-            out_of_step: !owned.is_empty() && segment.stops != TicketStop::ends(sale, segment.span),
-            owns: owned.iter().map(|item| item.slot.seat).collect(),
-            released: segment.released.clone(),
-            limit: segment.terms.limit,
-            ordered: reservation.is_ordered(),
-            money: reservation.money(),
-            seat_names: owned
-                .iter()
-                .map(|item| seat_name(item.slot.seat, item.label.as_ref()))
-                .collect(),
-            tickets: tickets
-                .map(|code| HEXLOWER.encode(&Sha256::digest(code)[..16]))
-                .collect(),
-            order: Some(reservation.into()),
-            offer: segment.offer.clone().map(|id| OfferUse {
-                id,
-                owns: owned.iter().filter_map(|item| Some(item.unit?.seat)).collect(),
-                released: segment.released_units.clone(),
-            }),
-            stepped_at: reservation.history.last().map(|entry| entry.at),
-            telling: Some(Telling {
-                untold_since: reservation.untold_since(),
-                is_old: reservation.outbox.is_none(),
-            }),
-            owed_refunds: owed.map(|(id, refund)| RefundFact::new(id, refund)).collect(),
-        }
-    }
 }

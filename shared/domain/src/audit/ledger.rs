@@ -44,9 +44,15 @@ fn compare(books: &Books, fact: &ReservationFact, telling: &Telling, found: &mut
     let witness = (books.sale.caught_up || !telling.is_old).then_some(revision.as_str());
 
     let entered = sums(entries());
-    let moved: Sums<'_> = (fact.money.iter().filter(|(_, money)| money.taken > 0))
-        .map(|(currency, money)| (currency.as_str(), (money.taken.into(), money.refunded.into())))
-        .collect();
+    let mut moved = Sums::new();
+    for (currency, money) in &fact.money {
+        // The ledger has a payment under the reservation that it was made for, wherever an exchange takes it.
+        let (brought, passed_on) = fact.carried.get(currency).copied().unwrap_or_default();
+        let paid = i128::from(money.taken) + i128::from(passed_on) - i128::from(brought);
+        if paid != 0 || money.refunded > 0 || entered.contains_key(currency.as_str()) {
+            moved.insert(currency, (paid, money.refunded.into()));
+        }
+    }
     if entered != moved {
         let detail = format!("has {}, but the ledger has {}", describe(&moved), describe(&entered));
         found.add("ledger", &subject(fact), detail, witness);

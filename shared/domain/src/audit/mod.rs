@@ -5,19 +5,23 @@
 //! at the same version, which means that those values were all stored at one moment.
 
 mod evidence;
+mod exchanges;
 mod ledger;
 mod paperwork;
 mod quotas;
+mod reservation_fact;
 mod stock;
 mod waiting;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use evidence::{
-    ClockFact, CountFact, Evidence, LedgerFact, OfferUse, OrderContent, OrderFact, OwnerFact, QuotaFact, RefundFact,
-    ReservationFact, SaleFact, SeatFact, SeatRun, SummaryFact, Telling, UnreadableFact, WaiterFact,
+    ClockFact, CountFact, Evidence, LedgerFact, OrderContent, OrderFact, OwnerFact, QuotaFact, RefundFact, SaleFact,
+    SeatFact, SeatRun, SummaryFact, UnreadableFact, WaiterFact,
 };
+pub use exchanges::ExchangeFact;
 pub use quotas::QuotaCount;
+pub use reservation_fact::{OfferUse, ReservationFact, Telling};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -38,6 +42,7 @@ pub struct Books {
     /// By reservation, and then by their own ids.
     ledger: BTreeMap<ReservationId, BTreeMap<String, LedgerFact>>,
     waiters: Vec<WaiterFact>,
+    exchanges: BTreeSet<ExchangeFact>,
     unreadable: BTreeSet<UnreadableFact>,
     sale: SaleFact,
     started_at: Option<Timestamp>,
@@ -46,7 +51,8 @@ pub struct Books {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 pub struct Finding {
     /// An open set: `double_sale`, `mask`, `owners`, `version`, `label`, `directory`, `count`, `order`, `expiry`,
-    /// `money`, `refund`, `ticket`, `revision`, `cancelled`, `ledger`, `event`, `quota`, `waitlist`, `pool`, `unreadable`.
+    /// `money`, `refund`, `ticket`, `revision`, `cancelled`, `ledger`, `event`, `quota`, `waitlist`, `pool`, `exchange`,
+    /// `unreadable`.
     pub rule: String,
     /// The seat, reservation or buyer that it is about.
     pub subject: String,
@@ -105,6 +111,7 @@ impl Extend<Evidence> for Books {
                     entries.insert(fact.entry.id.clone(), fact);
                 }
                 Evidence::Waiter(waiter) => self.waiters.push(waiter),
+                Evidence::Exchange(exchange) => drop(self.exchanges.insert(exchange)),
                 Evidence::Unreadable(item) => drop(self.unreadable.insert(item)),
                 Evidence::Clock(clock) => drop(self.started_at.get_or_insert(clock.now)),
                 Evidence::Sale(sale) => self.sale = sale,
@@ -164,6 +171,7 @@ impl Books {
         ledger::check(self, &mut found);
         quotas::check(self, &mut found);
         waiting::check(self, &mut found);
+        exchanges::check(self, &mut found);
         found.0
     }
 

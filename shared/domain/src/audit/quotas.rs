@@ -22,12 +22,19 @@ fn users<'a>(books: &'a Books, quota: &QuotaFact) -> Vec<&'a ReservationFact> {
     books.reservations.values().filter(uses).collect()
 }
 
+/// An exchange that waits for its payment shares the old reservation's units.
+fn items_of_its_own(fact: &ReservationFact) -> usize {
+    fact.owns
+        .len()
+        .saturating_sub(fact.offer.as_ref().map_or(0, |offer| offer.borrowed))
+}
+
 pub(super) fn count(books: &Books, quota: &QuotaFact) -> QuotaCount {
     QuotaCount {
         class: quota.class.clone(),
         offer: quota.offer.clone(),
         quota: quota.quota,
-        taken: users(books, quota).iter().map(|fact| fact.owns.len()).sum(),
+        taken: users(books, quota).iter().map(|fact| items_of_its_own(fact)).sum(),
     }
 }
 
@@ -36,7 +43,7 @@ pub(super) fn check(books: &Books, found: &mut Findings) {
         let users = users(books, quota);
         for fact in &users {
             let units = fact.offer.as_ref().map_or(0, |offer| offer.owns.len());
-            if units != fact.owns.len() {
+            if units != items_of_its_own(fact) {
                 let detail = format!(
                     "has {} items at offer {}, and {units} of its quota",
                     fact.owns.len(),
@@ -68,6 +75,7 @@ pub(super) fn as_owner_of_units(fact: &ReservationFact) -> Option<ReservationFac
         from: 0,
         to: 1,
         owns: offer.owns,
+        stretches: None,
         released: offer.released,
         ..fact.clone()
     })

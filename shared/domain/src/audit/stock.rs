@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Books, Findings, OwnerFact, ReservationFact, SeatFact, SummaryFact, quotas, revisions};
+use super::{
+    Books, Findings, OwnerFact, ReservationFact, SeatFact, SummaryFact, quotas, reservation_fact::Stretch, revisions,
+};
 use crate::{BuyerId, MAX_LEGS, Mask, Span, directory::Reach};
 
 pub(super) fn check(books: &Books, found: &mut Findings) {
@@ -29,8 +31,9 @@ fn seats(books: &Books, found: &mut Findings) {
         .filter_map(quotas::as_owner_of_units)
         .collect();
     for fact in books.reservations.values().chain(&unit_owners) {
-        for index in fact.owns.iter().chain(&fact.released).collect::<BTreeSet<_>>() {
-            users.entry((fact.class.clone(), *index)).or_default().push(fact);
+        let owned = fact.claims().into_iter().map(|claim| claim.seat);
+        for index in owned.chain(fact.released.iter().copied()).collect::<BTreeSet<_>>() {
+            users.entry((fact.class.clone(), index)).or_default().push(fact);
         }
     }
     for (key, users) in &users {
@@ -57,14 +60,9 @@ fn seat((class, index): &(String, u32), stored: Option<&SeatFact>, users: &[&Res
 
     let times = |list: &[u32]| list.iter().filter(|seat| *seat == index).count();
     let claim = |fact: &&ReservationFact| {
-        std::iter::repeat_n(
-            OwnerFact {
-                reservation: fact.id,
-                from: fact.from,
-                to: fact.to,
-            },
-            times(&fact.owns),
-        )
+        let reservation = fact.id;
+        let here = fact.claims().into_iter().filter(|claim| claim.seat == *index);
+        here.map(move |Stretch { from, to, .. }| OwnerFact { reservation, from, to })
     };
     let claims: Vec<OwnerFact> = users.iter().flat_map(claim).collect();
     for (place, one) in claims.iter().enumerate() {
@@ -153,7 +151,8 @@ fn counts(books: &Books, found: &mut Findings) {
             .min()
             .unwrap_or(u32::MAX);
         // A limit that was lowered, or came later, takes nothing from anyone.
-        let is_over = live > limit.into() && books.sale.changed_at.is_none();
+        let allowed = reservations.iter().map(|fact| i64::from(fact.allowance)).sum::<i64>() + i64::from(limit);
+        let is_over = live > allowed && books.sale.changed_at.is_none();
         if counted != live || is_over {
             let detail = format!("has {live} items, is counted as having {counted}, and may have {limit}");
             found.add(

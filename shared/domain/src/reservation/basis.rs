@@ -55,7 +55,9 @@ impl Basis {
     pub fn check_trips(&self, trips: &[Trip], now: Timestamp) -> Result<(), Refusal> {
         for trip in trips {
             for itinerary in trip.documents().iter().filter_map(|hash| self.itineraries.get(hash)) {
-                itinerary.check(trip.passenger, trip.travel, now)?;
+                itinerary
+                    .check(trip, now)
+                    .map_err(|refusal| refusal.in_segment(trip.segment))?;
             }
         }
         Ok(())
@@ -108,7 +110,9 @@ impl Basis {
         }
         for trip in change.trips_taken() {
             // A journey that was retimed stays valid, whatever it overlaps now.
-            let is_retimed = released.iter().any(|old| old.document == trip.document);
+            let is_retimed = released
+                .iter()
+                .any(|old| (old.segment, &old.document) == (trip.segment, &trip.document));
             if !is_retimed {
                 self.check_trips(std::slice::from_ref(&trip), now)?;
             }

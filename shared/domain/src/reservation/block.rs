@@ -2,8 +2,8 @@
 
 use super::{Reservation, State, Terms};
 use crate::{
-    BuyerId, Invalid, LocalTime, ReservationId, Sale, Timestamp,
-    wish::{BlockRequest, Wish},
+    BuyerId, Invalid, LocalTime, Refusal, ReservationId, Sale, Timestamp,
+    wish::{Basket, BlockRequest, Wish},
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -30,13 +30,13 @@ impl Reservation {
         wish: &Wish,
         terms: BlockTerms,
         now: Timestamp,
-    ) -> Result<Self, Invalid> {
+    ) -> Result<Self, Refusal> {
         Invalid::unless(
             terms.until.is_none_or(|until| now < until.instant()),
             "until",
             "must be in the future",
         )?;
-        let mut block = Self::unpaid(id, by, sale, wish, now)?;
+        let mut block = Self::unpaid(id, by, &Basket::of(sale, wish), now)?;
         block.state = State::Blocked;
         block.block = Some(terms);
         block.resend_at = None;

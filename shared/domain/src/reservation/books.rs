@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Receipt, RefundState, Reservation, State};
+use super::{RefundState, Reservation};
 
 /// Where the money of one currency is, in minor units. In sound books, `taken = kept + refunded + due`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -35,11 +35,11 @@ impl Reservation {
     pub fn money(&self) -> BTreeMap<String, Totals> {
         let mut books = BTreeMap::<String, Totals>::new();
         let mut book = |currency: &str, totals| books.entry(currency.to_owned()).or_default().add(totals);
-        for Receipt { payment, .. } in &self.payments {
+        for receipt in &self.payments {
             book(
-                &payment.currency,
+                &receipt.payment.currency,
                 Totals {
-                    taken: payment.amount,
+                    taken: receipt.share(),
                     ..Totals::default()
                 },
             );
@@ -58,7 +58,7 @@ impl Reservation {
             };
             book(&refund.currency, totals);
         }
-        if matches!(self.state, State::Confirmed | State::Refunded) {
+        if self.state.was_confirmed() {
             book(
                 &self.currency,
                 Totals {
@@ -70,15 +70,34 @@ impl Reservation {
         books
     }
 
-    /// The fares and fees, less goodwill and what went back at the provider without Berth's asking.
+    /// The fares and fees, less goodwill, what went back at the provider without Berth's asking, and what an exchange has
+    /// taken away.
     pub(super) fn kept(&self) -> u64 {
-        let fares = sum(self.items().map(|item| item.fee_kept.unwrap_or(item.amount)));
-        let applied = self.applied_payment().map(|payment| &payment.id);
-        let outside = self
-            .refunds
-            .iter()
-            .filter(|refund| refund.is_outside() && Some(&refund.payment_id) == applied);
-        fares.saturating_sub(sum(outside.map(|refund| refund.amount).chain([self.goodwill])))
+        let fares = self.items().map(|item| item.fee_kept.unwrap_or(item.amount));
+        // An exchange's fee, and whatever else the old one had kept beyond the new fares.
+        let beyond_fares = (self.exchange.as_ref()).map(|exchange| {
+            exchange
+                .moved
+                .saturating_add(self.amount())
+                .saturating_sub(self.fares())
+        });
+
+        let applied = || self.payments.iter().filter(|receipt| receipt.applied);
+        let refunds = applied().flat_map(|receipt| self.refunds_of(&receipt.payment.id));
+        let outside = refunds.filter(|refund| refund.is_outside()).map(|refund| refund.amount);
+        let surplus = self.replacement.as_ref().map(|replacement| replacement.refund);
+        let gone = outside.chain(surplus).chain([self.goodwill, self.passed_on()]);
+        sum(fares.chain(beyond_fares)).saturating_sub(sum(gone))
+    }
+
+    /// The money that came from the reservation which it replaced.
+    pub fn brought(&self) -> u64 {
+        sum(self.payments.iter().filter_map(|receipt| receipt.brought))
+    }
+
+    /// The money that went to the reservation which replaced it.
+    pub fn passed_on(&self) -> u64 {
+        sum(self.payments.iter().map(|receipt| receipt.passed_on))
     }
 }
 

@@ -4,40 +4,12 @@
 
 use std::collections::BTreeMap;
 
-use super::{Entry, Payment, Refund, Reservation, Segment, Stamp, Step};
-use crate::{RefundId, Refusal, SaleId, SeatId, Span, look_up::Handle, passenger::Travel};
+use super::{Entry, Holding, Receipt, Refund, Reservation, Segment, Stamp, State, Step, Trip};
+use crate::{RefundId, Refusal, SaleId, look_up::Handle};
 
 /// A stored item may take 400 KB. Past this size a reservation takes only the steps that wind it up, and all of
 /// those together fit the rest.
 const MAX_GROWING_BYTES: usize = 280_000;
-
-/// Some legs of one seat.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Holding {
-    pub seat: SeatId,
-    pub span: Span,
-}
-
-/// The time for which a real-name sale holds one document.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Trip {
-    /// The passenger's place in their segment.
-    pub passenger: usize,
-    pub document: String,
-    /// The document's other hash, whose itinerary is read and never written.
-    pub typed_document: Option<String>,
-    pub travel: Travel,
-}
-
-impl Trip {
-    /// The itineraries that must have time for it.
-    pub fn documents(&self) -> Vec<String> {
-        std::iter::once(&self.document)
-            .chain(&self.typed_document)
-            .cloned()
-            .collect()
-    }
-}
 
 /// What a step adds to a buyer's count in one sale.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -46,39 +18,10 @@ pub struct CountChange {
     pub added: i64,
     /// The limit to keep to, if the step gives the buyer more than they had.
     pub limit: Option<u32>,
-}
-
-impl Reservation {
-    /// Its seats, and its units of quotas.
-    pub fn holdings(&self) -> Vec<Holding> {
-        let mut holdings = Vec::new();
-        for (segment, item) in self.live_items() {
-            holdings.push(Holding {
-                seat: segment.seat_of(item),
-                span: segment.span,
-            });
-            holdings.extend(segment.unit_of(item).map(|seat| Holding { seat, span: Span::UNIT }));
-        }
-        holdings
-    }
-
-    pub fn trips(&self) -> Vec<Trip> {
-        let mut trips = Vec::new();
-        for segment in self.segments.iter().filter(|_| self.state.is_live()) {
-            let Some(travel) = segment.terms.travel else { continue };
-            for (passenger, item) in segment.items.iter().enumerate().filter(|(_, item)| !item.is_refunded()) {
-                if let Some(document) = item.passenger.as_ref().and_then(|person| person.document.as_ref()) {
-                    trips.push(Trip {
-                        passenger,
-                        document: document.hash.clone(),
-                        typed_document: document.typed_hash.clone(),
-                        travel,
-                    });
-                }
-            }
-        }
-        trips
-    }
+    /// How many of the buyer's items do not count against it.
+    pub allowance: u32,
+    /// What a refusal calls this sale's segment.
+    pub segment: Option<usize>,
 }
 
 /// A reservation before and after one step.
@@ -149,8 +92,16 @@ impl Change {
         without(self.after.holdings(), &self.holdings_before())
     }
 
+    /// A deleted sale has no seats to give any back to.
     pub fn released(&self) -> Vec<Holding> {
-        without(self.holdings_before(), &self.after.holdings())
+        let mut released = without(self.holdings_before(), &self.after.holdings());
+        released.retain(|holding| {
+            !self
+                .after
+                .segments_in(&holding.seat.sale)
+                .any(|segment| segment.sale_deleted)
+        });
+        released
     }
 
     pub fn trips_taken(&self) -> Vec<Trip> {
@@ -184,11 +135,18 @@ impl Change {
         let taken = self.taken();
         let count = |(sale, added): (&SaleId, i64)| {
             let gains = added > 0 && taken.iter().any(|holding| holding.seat.sale == *sale);
-            let limit = self.after.segments_in(sale).find_map(|segment| segment.terms.limit);
+            let index = self.after.segments.iter().position(|segment| segment.sale == *sale);
+            let segment = index.and_then(|index| self.after.segments.get(index));
+            // Once an exchange is confirmed, the old reservation's own step takes its items off the count.
+            let allowance = segment
+                .filter(|_| self.after.state == State::Held)
+                .map_or(0, |segment| segment.allowance);
             CountChange {
                 sale: sale.clone(),
                 added,
-                limit: limit.filter(|_| gains),
+                limit: segment.and_then(|segment| segment.terms.limit).filter(|_| gains),
+                allowance,
+                segment: index.and_then(|index| self.after.segment_name(index)),
             }
         };
         counts.into_iter().filter(|(_, added)| *added != 0).map(count).collect()
@@ -208,9 +166,9 @@ impl Change {
     }
 
     /// The payments that it sees for the first time.
-    pub fn new_payments(&self) -> impl Iterator<Item = &Payment> {
+    pub fn new_payments(&self) -> impl Iterator<Item = &Receipt> {
         let seen = self.before.as_ref().map_or(0, |before| before.payments.len());
-        self.after.payments.iter().skip(seen).map(|receipt| &receipt.payment)
+        self.after.payments.iter().skip(seen)
     }
 
     /// The refunds that are new or in a new state.
@@ -241,7 +199,7 @@ impl Change {
             Step::CheckoutOpened | Step::Reseated | Step::Edited | Step::PassengerChanged => true,
             Step::AmountRefunded | Step::ScanRefused => true,
             // Money that the provider has taken must be recorded. Whoever reports other money hears the refusal.
-            Step::PaymentRejected => self.new_payments().all(|payment| !payment.automatic),
+            Step::PaymentRejected => self.new_payments().all(|receipt| !receipt.payment.automatic),
             Step::Won
             | Step::OrderWritten
             | Step::CheckoutAbandoned
@@ -250,6 +208,7 @@ impl Change {
             | Step::Expired
             | Step::Cancelled
             | Step::Refunded
+            | Step::Exchanged
             | Step::RefundDone
             | Step::RefundFailed
             | Step::Retimed
@@ -268,7 +227,10 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::fixtures::{NOW, hold, train};
+    use crate::{
+        Span,
+        fixtures::{NOW, hold, train},
+    };
 
     fn seats(holdings: &[Holding]) -> Vec<(&str, u32, (u8, u8))> {
         holdings

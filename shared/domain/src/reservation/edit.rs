@@ -109,7 +109,7 @@ impl Reservation {
                 format_args!("passengers[{index}].type"),
                 "cannot change, since the price would",
             )?;
-            if !item.is_refunded() && !given.describes(item.passenger.as_ref()) {
+            if item.remains() && !given.describes(item.passenger.as_ref()) {
                 let passenger = given.resolve(index, segment.is_real_name(), document_key)?;
                 if !passenger::is_same(passenger.as_ref(), item.passenger.as_ref()) {
                     changed.insert(index, passenger);
@@ -135,7 +135,7 @@ impl Reservation {
             let travelling = segment
                 .items
                 .iter()
-                .map(|item| item.passenger.as_ref().filter(|_| !item.is_refunded()));
+                .map(|item| item.passenger.as_ref().filter(|_| item.remains()));
             passenger::check_distinct(travelling)?;
         }
         let items: Vec<String> = changed.keys().map(|index| format!("item {index}")).collect();

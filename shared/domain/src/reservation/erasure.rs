@@ -45,16 +45,21 @@ impl Reservation {
 
     pub fn erase(&mut self, now: Timestamp) -> Result<(), Refusal> {
         if self.erased_at.is_none() {
-            self.leave_itineraries(now)?;
-            self.forget_people("erased");
-            self.erased_at = Some(now);
-            // It is nobody's now, so it counts against nobody's limit.
-            for segment in self.segments.iter_mut() {
-                segment.terms.limit = None;
-            }
+            self.check_erasable(now)?;
+            self.disown("erased", now);
             self.record(now, Step::Erased, None);
         }
         Ok(())
+    }
+
+    /// It is nobody's from now on, so it counts against nobody's limit and holds nobody's time.
+    pub(super) fn disown(&mut self, buyer: &str, now: Timestamp) {
+        self.forget_people(buyer);
+        self.erased_at = self.erased_at.or(Some(now));
+        for segment in self.segments.iter_mut() {
+            segment.terms.limit = None;
+            segment.terms.travel = None;
+        }
     }
 
     /// The fingerprint goes too, since a guessed name could be checked against it.

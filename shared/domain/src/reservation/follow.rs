@@ -6,25 +6,15 @@
 use std::collections::BTreeMap;
 
 use super::{RefundReason, Reservation, Segment, State, Step, TicketStop};
-use crate::{LocalTime, Sale, SaleId, Timestamp};
+use crate::{Sale, SaleId, Timestamp};
 
-/// A time that moves by this much disrupts a journey.
-const DISRUPTING_MILLIS: u64 = 3_600_000;
-/// How long after the arrival a disrupted journey can still be refunded.
-const GRACE_SECONDS: u32 = 86_400;
 /// A train can be retimed without end, so the history keeps only the last of these steps.
 const MAX_RETIMINGS_KEPT: usize = 20;
 
-/// The journey is no longer the one that was bought, so its buyer may leave it without a fee.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Disruption {
-    /// `None` on a train without times.
-    pub until: Option<Timestamp>,
-}
-
 impl Reservation {
+    /// A segment that has been given up stays as it was then, so that later news of its train disrupts nothing.
     pub fn follow(&mut self, sale: &Sale, now: Timestamp) {
-        if !matches!(self.state, State::Held | State::Confirmed | State::Expired) || self.block.is_some() {
+        if matches!(self.state, State::Cancelled | State::Refunded) || self.block.is_some() {
             return;
         }
         if sale.is_cancelled() {
@@ -32,7 +22,9 @@ impl Reservation {
         }
 
         let mut retimings = Vec::new();
-        let behind = |segment: &&mut Segment| segment.sale == *sale.id() && segment.edition < sale.edition().number;
+        let behind = |segment: &&mut Segment| {
+            segment.sale == *sale.id() && segment.edition < sale.edition().number && !segment.is_given_up()
+        };
         for segment in self.segments.iter_mut().filter(behind) {
             segment.take_station_ids(sale);
             let before = (segment.stops.clone(), segment.disruption.is_some());
@@ -44,13 +36,16 @@ impl Reservation {
                 retimings.push(segment.describe_times());
             }
         }
+        self.check_connections();
         for detail in retimings {
             self.record_retiming(detail, now);
         }
     }
 
-    pub fn is_disrupted(&self) -> bool {
-        self.state.is_live() && self.segments.iter().any(|segment| segment.disruption.is_some())
+    pub fn follow_all(&mut self, sales: &[Sale], now: Timestamp) {
+        for sale in sales {
+            self.follow(sale, now);
+        }
     }
 
     /// Cancels a hold, or refunds that sale's items with no fee. An expired one is marked too,
@@ -59,10 +54,10 @@ impl Reservation {
         let mut no_fees = BTreeMap::new();
         let mut index = 0;
         for segment in self.segments.iter_mut() {
-            let is_hit = segment.sale == *sale;
+            let is_hit = segment.sale == *sale && !segment.is_given_up();
             segment.sale_cancelled |= is_hit;
             for item in &segment.items {
-                if is_hit && !item.is_refunded() {
+                if is_hit && item.remains() {
                     no_fees.insert(index, 0);
                 }
                 index += 1;
@@ -70,7 +65,7 @@ impl Reservation {
         }
         match self.state {
             State::Held => self.give_up(State::Cancelled, Step::Cancelled, now),
-            State::Confirmed => self.refund_items(&no_fees, RefundReason::SaleCancelled, now),
+            State::Confirmed | State::Exchanged => self.refund_items(&no_fees, RefundReason::SaleCancelled, now),
             _ => {}
         }
     }
@@ -87,12 +82,6 @@ impl Reservation {
 }
 
 impl Segment {
-    /// Whether its buyer may refund it without a fee, whatever its terms.
-    pub(super) fn is_free_to_leave(&self, now: Timestamp) -> bool {
-        self.disruption
-            .is_some_and(|disruption| disruption.until.is_none_or(|until| now <= until))
-    }
-
     /// A station's id changes nothing for the passenger, so it is no retiming.
     fn take_station_ids(&mut self, sale: &Sale) {
         let current = TicketStop::ends(sale, self.span).into_iter().flatten();
@@ -116,30 +105,6 @@ impl Segment {
         self.disruption = self.disruption_in(sale);
     }
 
-    fn disruption_in(&self, sale: &Sale) -> Option<Disruption> {
-        let stops = self.stops.as_ref()?;
-        let bought = self.bought.as_ref().unwrap_or(stops);
-        let has_moved = bought
-            .iter()
-            .zip(stops)
-            .any(|(old, new)| old.at.zip(new.at).is_some_and(is_far_apart));
-        if sale.serves(self.span) && !has_moved {
-            return None;
-        }
-
-        let times = bought
-            .iter()
-            .chain(stops)
-            .filter_map(|stop| stop.at)
-            .map(LocalTime::instant);
-        let arrival = times
-            .chain(sale.travel(self.span).map(|travel| travel.arrives_at))
-            .max();
-        Some(Disruption {
-            until: arrival.map(|arrival| arrival.plus_seconds(GRACE_SECONDS)),
-        })
-    }
-
     fn describe_times(&self) -> String {
         let time = |end: usize| {
             self.stops
@@ -150,12 +115,6 @@ impl Segment {
         let disrupted = if self.disruption.is_some() { ", disrupted" } else { "" };
         format!("leaves {}, arrives {}{disrupted}", time(0), time(1))
     }
-}
-
-/// A new offset with the same time on the clock is a change of time-zone rules, and no delay.
-fn is_far_apart((old, new): (LocalTime, LocalTime)) -> bool {
-    old.instant().millis_since(new.instant()).unsigned_abs() >= DISRUPTING_MILLIS
-        && old.on_the_clock() != new.on_the_clock()
 }
 
 #[cfg(test)]

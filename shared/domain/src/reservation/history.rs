@@ -23,6 +23,7 @@ pub enum Step {
     Expired,
     Cancelled,
     Refunded,
+    Exchanged,
     RefundDone,
     RefundFailed,
     RefundSettled,

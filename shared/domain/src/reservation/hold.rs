@@ -1,16 +1,51 @@
 //! Winning a hold, and the two ways of ending it unpaid.
 
-use nonempty::NonEmpty;
 use rand::Rng;
 
-use super::{Reservation, Segment, State, Step, chores::RESEND_SECONDS};
+use super::{Reservation, State, Step, chores::RESEND_SECONDS};
 use crate::{
-    BuyerId, Invalid, LocalTime, Refusal, ReservationId, Sale, Timestamp, reference::draw_ticket, sale::Plan,
-    wish::Wish,
+    BuyerId, LocalTime, Refusal, ReservationId, Sale, Timestamp,
+    reference::draw_ticket,
+    sale::Plan,
+    wish::{Basket, Priced, Wish},
 };
 
+/// What a basket would win.
+#[derive(Debug)]
+pub struct Draft {
+    /// It has yet to be [seated](super::Segment::place).
+    pub reservation: Reservation,
+    /// What becomes of the one that it replaces, if it starts as confirmed.
+    pub replaced: Option<Reservation>,
+}
+
+impl Draft {
+    pub fn new(
+        id: ReservationId,
+        buyer: BuyerId,
+        basket: &Basket,
+        now: Timestamp,
+        rng: &mut impl Rng,
+    ) -> Result<Self, Refusal> {
+        let mut reservation = Reservation::unpaid(id, buyer, basket, now)?;
+        let amount = reservation.amount();
+        let paid = basket.first().till.as_ref().and_then(|till| till.payment.as_ref());
+
+        let mut replaced = basket.old().filter(|_| amount == 0 || paid.is_some()).cloned();
+        if let Some(old) = &mut replaced {
+            reservation.take_over(old, now);
+        }
+        if amount == 0 {
+            reservation.confirm(rng);
+        } else if let Some(paid) = paid {
+            reservation.accept(&paid.of(amount, &reservation.currency), now, rng);
+        }
+        Ok(Self { reservation, replaced })
+    }
+}
+
 impl Reservation {
-    /// The reservation that a wish would win. It has yet to be [seated](Segment::seat).
+    /// The reservation that one wish would win. It has yet to be [seated](Self::seated).
     pub fn draft(
         id: ReservationId,
         buyer: BuyerId,
@@ -18,24 +53,17 @@ impl Reservation {
         wish: &Wish,
         now: Timestamp,
         rng: &mut impl Rng,
-    ) -> Result<Self, Invalid> {
-        let mut reservation = Self::unpaid(id, buyer, sale, wish, now)?;
-        if reservation.amount() == 0 {
-            reservation.confirm(rng);
-        } else if let Some(paid) = wish.till.as_ref().and_then(|till| till.payment.as_ref()) {
-            reservation.accept(&paid.of(reservation.amount(), &reservation.currency), now, rng);
-        }
-        Ok(reservation)
+    ) -> Result<Self, Refusal> {
+        Ok(Draft::new(id, buyer, &Basket::of(sale, wish), now, rng)?.reservation)
     }
 
-    pub(super) fn unpaid(
-        id: ReservationId,
-        buyer: BuyerId,
-        sale: &Sale,
-        wish: &Wish,
-        now: Timestamp,
-    ) -> Result<Self, Invalid> {
-        let definition = sale.definition();
+    pub(super) fn unpaid(id: ReservationId, buyer: BuyerId, basket: &Basket, now: Timestamp) -> Result<Self, Refusal> {
+        let wish = basket.first();
+        let Priced {
+            segments,
+            exchange,
+            currency,
+        } = basket.priced(now)?;
         Ok(Self {
             id,
             buyer,
@@ -44,11 +72,13 @@ impl Reservation {
             sold_by: wish.till.as_ref().map(|till| till.clerk.clone()),
             state: State::Held,
             created_at: now,
-            expires_at: now.plus_seconds(definition.hold_seconds),
+            expires_at: now.plus_seconds(basket.hold_seconds()),
             extensions: 0,
-            currency: definition.currency.clone(),
-            segments: NonEmpty::new(Segment::draft(sale, wish)?),
-            fingerprint: wish.fingerprint(),
+            currency,
+            segments,
+            exchange,
+            replacement: None,
+            fingerprint: basket.fingerprint().to_owned(),
             resend_at: Some(now.plus_seconds(RESEND_SECONDS)),
             checkout: None,
             chase: None,
@@ -103,7 +133,9 @@ impl Reservation {
         match self.state {
             State::Held | State::Blocked => self.give_up(State::Cancelled, Step::Cancelled, now),
             State::Expired | State::Cancelled => {}
-            State::Confirmed | State::Refunded => return Err(self.wrong_state("only a hold can be cancelled")),
+            State::Confirmed | State::Refunded | State::Exchanged => {
+                return Err(self.wrong_state("only a hold can be cancelled"));
+            }
         }
         Ok(())
     }

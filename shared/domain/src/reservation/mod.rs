@@ -1,6 +1,7 @@
 //! What a buyer won, and everything that has happened to it since.
 //!
 //! ```text
+//!                   ┌──another takes its place──▶ exchanged
 //! held ──pay──▶ confirmed ──refund every item──▶ refunded
 //!   ├──expire──▶ expired ──late payment, stock left──▶ confirmed
 //!   └──cancel──▶ cancelled
@@ -17,13 +18,18 @@ mod change;
 mod check_in;
 mod checkout;
 mod chores;
+mod disruption;
 mod edit;
 mod erasure;
+mod exchange;
 mod follow;
 mod history;
 mod hold;
+mod holdings;
+mod item;
 mod movements;
 mod outbox;
+mod owing;
 mod payback;
 mod payment;
 mod refund;
@@ -40,19 +46,23 @@ pub use self::{
     basis::{Basis, Obstacle},
     block::BlockTerms,
     books::Totals,
-    change::{Change, CountChange, Holding, Trip},
+    change::{Change, CountChange},
     check_in::{ListedTicket, Scan, ScanRequest, ScanResult},
     checkout::Checkout,
     chores::Chase,
+    disruption::Disruption,
     edit::{ContactPatch, ReservationPatch},
-    follow::Disruption,
+    exchange::{Exchange, Replacement},
     history::{Entry, RequestMark, Stamp, Step},
+    hold::Draft,
+    holdings::{AtHand, Holding, Trip},
+    item::{Item, Move},
     movements::Movement,
     outbox::{News, Outbox, Untold},
-    payback::{Payback, PaybackKind, PaybackRef},
+    payback::{Payback, PaybackKind, PaybackRef, take_in_together},
     payment::{Payment, PaymentReport, Receipt, Verdict},
     refund::{Refund, RefundReason, RefundRequest, RefundState, Requester},
-    segment::{Item, Segment, Terms, TicketStop},
+    segment::{Segment, Terms, TicketStop},
 };
 use crate::{BuyerId, ReservationId, SaleId, Timestamp, contact::Contact};
 
@@ -64,14 +74,20 @@ pub enum State {
     Expired,
     Cancelled,
     Refunded,
+    Exchanged,
     /// Stock that the operator keeps off sale.
     Blocked,
 }
 
 impl State {
-    /// Whether a reservation in this state owns its seats.
+    /// Whether a reservation in this state owns the seats of its remaining items. An exchange leaves only those that
+    /// have been used.
     pub fn is_live(self) -> bool {
-        matches!(self, Self::Held | Self::Confirmed | Self::Blocked)
+        matches!(self, Self::Held | Self::Confirmed | Self::Exchanged | Self::Blocked)
+    }
+
+    pub fn was_confirmed(self) -> bool {
+        matches!(self, Self::Confirmed | Self::Refunded | Self::Exchanged)
     }
 }
 
@@ -97,6 +113,10 @@ pub struct Reservation {
     pub currency: String,
     /// In the order of travel. They are won, paid for and given up together.
     pub segments: NonEmpty<Segment>,
+    /// Set if it takes the place of another, or will once it is confirmed.
+    pub exchange: Option<Exchange>,
+    /// Set once another has taken its place.
+    pub replacement: Option<Replacement>,
     /// Tells a repeat from another request under the same key.
     pub fingerprint: String,
     /// Until the order is written: from when on to send it to the queue again.
@@ -147,11 +167,21 @@ impl Reservation {
     /// The items whose seats it owns now, each with its segment.
     pub fn live_items(&self) -> impl Iterator<Item = (&Segment, &Item)> {
         let segments = self.segments.iter().filter(|_| self.state.is_live());
-        segments.flat_map(|segment| segment.unrefunded().map(move |item| (segment, item)))
+        segments.flat_map(|segment| segment.remaining().map(move |item| (segment, item)))
     }
 
+    /// What its own payment must be.
     pub fn amount(&self) -> u64 {
-        self.items().fold(0, |sum, item| sum.saturating_add(item.amount))
+        Exchange::left_to_pay(self.exchange.as_ref(), self.fares())
+    }
+
+    fn fares(&self) -> u64 {
+        books::sum(self.items().map(|item| item.amount))
+    }
+
+    /// What a refusal calls a segment: nothing, where there is only one.
+    pub fn segment_name(&self, index: usize) -> Option<usize> {
+        (self.segments.len() > 1).then_some(index)
     }
 
     /// Whether it is a buyer's, and there to be looked up.

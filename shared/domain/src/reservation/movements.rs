@@ -105,7 +105,9 @@ impl Reservation {
 
     fn payments_from(&self, first: usize) -> Vec<Movement> {
         let receipts = self.payments.iter().enumerate().skip(first);
-        let movements = receipts.map(|(place, receipt)| Movement {
+        // What an exchange brought is in the ledger already.
+        let own = receipts.filter(|(_, receipt)| receipt.brought.is_none());
+        let movements = own.map(|(place, receipt)| Movement {
             name: format!("p{place}"),
             at: receipt.at,
             kind: EntryKind::Payment,

@@ -84,6 +84,7 @@ impl Reservation {
             State::Confirmed => Some(EventType::Confirmed),
             State::Expired => Some(EventType::Expired),
             State::Cancelled => Some(EventType::Cancelled),
+            State::Exchanged => Some(EventType::Exchanged),
             State::Refunded | State::Blocked => None,
         };
         let Some(before) = before else {
@@ -116,14 +117,14 @@ impl Reservation {
     /// Whether the seats that it had, or their times, are others now.
     fn has_moved_since(&self, before: &Self) -> bool {
         let same = |(one, other): (&Segment, &Segment)| {
-            let slots = one
-                .items
-                .iter()
-                .map(|item| item.slot)
-                .eq(other.items.iter().map(|item| item.slot));
-            slots && one.stops == other.stops && one.disruption.is_some() == other.disruption.is_some()
+            let mut items = one.items.iter().zip(&other.items);
+            let same_seats = items.all(|(one, other)| one.slot == other.slot && one.moves == other.moves);
+            same_seats && one.stops == other.stops
         };
-        before.state.is_live() && !self.segments.iter().zip(&before.segments).all(same)
+        let has_a_journey = self.state == before.state && self.live_items().next().is_some();
+        let is_as_it_was = self.segments.iter().zip(&before.segments).all(same)
+            && (!has_a_journey || self.is_disrupted() == before.is_disrupted());
+        before.state.is_live() && !is_as_it_was
     }
 
     fn refund_events_since(&self, before: Option<&Self>) -> Vec<(EventType, Option<usize>)> {

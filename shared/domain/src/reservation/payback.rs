@@ -3,8 +3,8 @@
 //! It frees no seat. It is entered among the refunds, and what Berth still owes shrinks so that no payment goes back
 //! beyond its amount. A refund that may have been sent already is never touched.
 
-use super::{Payment, Refund, RefundReason, RefundState, Reservation, Step, books::sum};
-use crate::{Timestamp, text};
+use super::{Payment, Receipt, Refund, RefundReason, RefundState, Reservation, Step, books::sum, owing::may_change};
+use crate::{RefundId, Timestamp, text};
 
 /// Keeps a reservation small. Beyond it, the provider still refuses to pay back more than it took.
 const MAX_PAYBACKS: usize = 30;
@@ -45,18 +45,105 @@ pub struct PaybackRef {
     pub amount: u64,
 }
 
-impl Reservation {
-    /// Takes in a payment's paybacks, in any order and however often. `unsent` are the numbers of the refunds that the
-    /// provider has just been seen not to have.
-    pub fn take_in(&mut self, payment_id: &str, paybacks: &[Payback], unsent: &[usize], now: Timestamp) {
-        let receipt = self.payments.iter().find(|receipt| receipt.payment.id == payment_id);
-        let Some(payment) = receipt.map(|receipt| receipt.payment.clone()) else {
-            return;
-        };
-        for payback in paybacks {
-            self.enter(&payment, payback, unsent, now);
+/// Takes in a payment's paybacks, in any order and however often. The `holders` are the reservations that exchanges have
+/// passed the payment through, newest first, and each payback enters their books once. `unsent` are the refunds that the
+/// provider has just been seen not to have.
+pub fn take_in_together(
+    holders: &mut [Reservation],
+    payment_id: &str,
+    paybacks: &[Payback],
+    unsent: &[RefundId],
+    now: Timestamp,
+) {
+    let numbers_of = |holder: &Reservation| -> Vec<usize> {
+        let own = unsent.iter().filter(|id| id.reservation == holder.id);
+        own.map(|id| id.number).collect()
+    };
+    let unsent: Vec<Vec<usize>> = holders.iter().map(numbers_of).collect();
+    let Some(payment) = holders
+        .iter()
+        .find_map(|holder| Some(holder.receipt(payment_id)?.payment.clone()))
+    else {
+        return;
+    };
+
+    for payback in paybacks {
+        for (place, amount) in share_out(holders, &payment, payback, &unsent) {
+            let part = Payback {
+                amount,
+                ..payback.clone()
+            };
+            holders[place].enter(&payment, &part, &unsent[place], now);
         }
-        self.balance(&payment, None, unsent, now);
+    }
+    for (holder, unsent) in holders.iter_mut().zip(&unsent) {
+        holder.balance_payment(payment_id, unsent, now);
+    }
+}
+
+/// Whose a payback is, and how much of it: theirs who know it, or else theirs whose debt it pays, or else each one's from
+/// the newest on, as far as their share goes.
+fn share_out(
+    holders: &[Reservation],
+    payment: &Payment,
+    payback: &Payback,
+    unsent: &[Vec<usize>],
+) -> Vec<(usize, u64)> {
+    let places = || 0..holders.len();
+    let known_part = |place: usize| {
+        let refund = &holders[place].refunds[holders[place].entry_of(payment, payback)?];
+        Some((place, refund.payback.as_ref()?.amount))
+    };
+    let known: Vec<_> = places().filter_map(known_part).collect();
+    if !known.is_empty() {
+        return known;
+    }
+    if let Some(debtor) = places().find(|place| {
+        holders[*place]
+            .debt_paid_by(payment, payback, &unsent[*place])
+            .is_some()
+    }) {
+        return vec![(debtor, payback.amount)];
+    }
+
+    let mut rest = payback.amount;
+    let mut parts = Vec::new();
+    for (place, holder) in holders.iter().enumerate() {
+        let part = holder.not_paid_back(&payment.id).min(rest);
+        parts.extend((part > 0 || place == 0).then_some((place, part)));
+        rest -= part;
+    }
+    if let Some((_, newest)) = parts.first_mut() {
+        *newest += rest;
+    }
+    parts
+}
+
+impl Reservation {
+    /// The number of the refund that stands for a payback.
+    fn entry_of(&self, payment: &Payment, payback: &Payback) -> Option<usize> {
+        self.refunds.iter().position(|refund| {
+            refund.payment_id == payment.id && refund.payback.as_ref().is_some_and(|known| known.id == payback.id)
+        })
+    }
+
+    /// A payback of the very amount that is owed pays that debt.
+    fn debt_paid_by(&self, payment: &Payment, payback: &Payback, unsent: &[usize]) -> Option<usize> {
+        let pays = |(number, refund): &(usize, &Refund)| {
+            let settled_first =
+                refund.state == RefundState::Done && !refund.automatic && payback.kind == PaybackKind::Refund;
+            let same = refund.payment_id == payment.id && refund.amount == payback.amount && refund.payback.is_none();
+            same && !payback.reversed && (may_change(*number, refund, unsent) || settled_first)
+        };
+        self.refunds.iter().enumerate().find(pays).map(|(number, _)| number)
+    }
+
+    fn not_paid_back(&self, payment_id: &str) -> u64 {
+        let done = self
+            .refunds_of(payment_id)
+            .filter(|refund| refund.state == RefundState::Done);
+        let share = self.receipt(payment_id).map_or(0, Receipt::share);
+        share.saturating_sub(sum(done.map(|refund| refund.amount)))
     }
 
     fn enter(&mut self, payment: &Payment, payback: &Payback, unsent: &[usize], now: Timestamp) {
@@ -65,10 +152,7 @@ impl Reservation {
             payback.id,
             text::money(payback.amount, &payment.currency)
         ));
-        let is_known = |refund: &Refund| {
-            refund.payment_id == payment.id && refund.payback.as_ref().is_some_and(|known| known.id == payback.id)
-        };
-        let number = match self.refunds.iter().position(is_known) {
+        let number = match self.entry_of(payment, payback) {
             Some(number) => number,
             None if self.refunds.iter().filter(|refund| refund.payback.is_some()).count() >= MAX_PAYBACKS => return,
             None => {
@@ -82,16 +166,9 @@ impl Reservation {
         }
     }
 
-    /// A payback of the very amount that is owed pays that debt. Returns the number of its refund.
+    /// Returns the number of its refund.
     fn enter_new(&mut self, payment: &Payment, payback: &Payback, unsent: &[usize]) -> usize {
-        let pays = |(number, refund): &(usize, &Refund)| {
-            let settled_first =
-                refund.state == RefundState::Done && !refund.automatic && payback.kind == PaybackKind::Refund;
-            let same = refund.payment_id == payment.id && refund.amount == payback.amount && refund.payback.is_none();
-            same && !payback.reversed && (may_change(*number, refund, unsent) || settled_first)
-        };
-        let paid = self.refunds.iter().enumerate().find(pays).map(|(number, _)| number);
-        let number = paid.unwrap_or_else(|| {
+        let number = self.debt_paid_by(payment, payback, unsent).unwrap_or_else(|| {
             let reason = match payback.kind {
                 PaybackKind::Refund => RefundReason::RefundedAtProvider,
                 PaybackKind::Dispute => RefundReason::Disputed,
@@ -109,75 +186,6 @@ impl Reservation {
         });
         number
     }
-
-    /// Makes what is owed of a payment what the buyer is entitled to, as far as anything of it is left.
-    pub(super) fn balance(
-        &mut self,
-        payment: &Payment,
-        reason: Option<RefundReason>,
-        unsent: &[usize],
-        now: Timestamp,
-    ) {
-        let mut firm = 0_u64;
-        let mut outside = Vec::new();
-        let mut changeable = Vec::new();
-        let mut last_reason = RefundReason::RequestedByOperator;
-        for (number, refund) in self
-            .refunds
-            .iter()
-            .enumerate()
-            .filter(|(_, refund)| refund.payment_id == payment.id)
-        {
-            if !matches!(refund.reason, RefundReason::RefundedAtProvider | RefundReason::Disputed) {
-                last_reason = refund.reason;
-            }
-            match refund.state {
-                RefundState::Reversed => {}
-                _ if refund.is_outside() => outside.push(number),
-                _ if may_change(number, refund, unsent) => changeable.push(number),
-                _ => firm = firm.saturating_add(refund.amount),
-            }
-        }
-
-        let mut left = payment.amount.saturating_sub(firm);
-        for number in outside {
-            let refund = &mut self.refunds[number];
-            refund.amount = refund
-                .payback
-                .as_ref()
-                .map_or(refund.amount, |payback| payback.amount)
-                .min(left);
-            left -= refund.amount;
-        }
-
-        let mut to_owe = self.entitlement(payment).saturating_sub(firm).min(left);
-        for number in changeable {
-            let refund = &mut self.refunds[number];
-            refund.amount = refund.amount.min(to_owe);
-            to_owe -= refund.amount;
-            if refund.amount == 0 {
-                refund.state = RefundState::Done;
-                refund.automatic = false;
-            }
-        }
-        self.owe(payment, to_owe, reason.unwrap_or(last_reason), now);
-    }
-
-    /// All of a payment that confirmed nothing, and of the one that did, goodwill and the refunded items less their fees.
-    fn entitlement(&self, payment: &Payment) -> u64 {
-        if self.applied_payment() != Some(payment) {
-            return payment.amount;
-        }
-        let refunded = self
-            .items()
-            .filter_map(|item| Some(item.amount.saturating_sub(item.fee_kept?)));
-        sum(refunded.chain([self.goodwill])).min(payment.amount)
-    }
-}
-
-/// Whether a refund is owed and certainly not on its way through the provider.
-fn may_change(number: usize, refund: &Refund, unsent: &[usize]) -> bool {
-    refund.is_owed() && (!refund.automatic || unsent.contains(&number))
 }
 
 #[cfg(test)]
@@ -190,6 +198,14 @@ mod tests {
         fixtures::{NOW, goods, hold, payment, rng, seeded},
         reservation::{Requester, Totals},
     };
+
+    impl Reservation {
+        fn take_in(&mut self, payment_id: &str, paybacks: &[Payback], unsent: &[usize], now: Timestamp) {
+            let reservation = self.id;
+            let unsent: Vec<_> = unsent.iter().map(|&number| RefundId { reservation, number }).collect();
+            take_in_together(std::slice::from_mut(self), payment_id, paybacks, &unsent, now);
+        }
+    }
 
     /// Two units at 1000, paid through the provider.
     fn paid() -> Reservation {

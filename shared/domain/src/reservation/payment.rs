@@ -64,8 +64,31 @@ pub struct Payment {
 pub struct Receipt {
     pub payment: Payment,
     pub at: Timestamp,
-    /// Whether it is the one that confirmed the reservation.
+    /// Whether it paid for the reservation.
     pub applied: bool,
+    /// If it was made for a reservation that this one replaced: how much of it came along.
+    pub brought: Option<u64>,
+    /// How much of it went to the reservation that replaced this one.
+    pub passed_on: u64,
+}
+
+impl Receipt {
+    fn new(payment: &Payment, applied: bool, at: Timestamp) -> Self {
+        Self {
+            payment: payment.clone(),
+            at,
+            applied,
+            brought: None,
+            passed_on: 0,
+        }
+    }
+
+    /// The part of it that this reservation accounts for.
+    pub fn share(&self) -> u64 {
+        self.brought
+            .unwrap_or(self.payment.amount)
+            .saturating_sub(self.passed_on)
+    }
 }
 
 /// What a payment should do to a reservation.
@@ -74,6 +97,8 @@ pub enum Verdict {
     /// Nothing: it has been seen before.
     Seen,
     Confirm,
+    /// Confirm it together with ending the reservation that it replaces, and failing that refund.
+    Exchange,
     /// The hold has expired: confirm it if seats can be had again, and otherwise refund.
     Late,
     Refund(RefundReason),
@@ -91,10 +116,13 @@ impl Reservation {
             )));
         }
         Ok(match self.state {
-            State::Confirmed | State::Refunded | State::Blocked => Verdict::Refund(RefundReason::DuplicatePayment),
+            State::Confirmed | State::Refunded | State::Exchanged | State::Blocked => {
+                Verdict::Refund(RefundReason::DuplicatePayment)
+            }
             State::Cancelled => Verdict::Refund(RefundReason::Cancelled),
             _ if payment.currency != self.currency => Verdict::Refund(RefundReason::WrongCurrency),
             _ if payment.amount != self.amount() => Verdict::Refund(RefundReason::WrongAmount),
+            State::Held if self.exchange.is_some() => Verdict::Exchange,
             State::Held => Verdict::Confirm,
             State::Expired
                 if self.first().has_departed(now)
@@ -107,14 +135,6 @@ impl Reservation {
         })
     }
 
-    /// The payment that confirmed it.
-    pub(super) fn applied_payment(&self) -> Option<&Payment> {
-        self.payments
-            .iter()
-            .find(|receipt| receipt.applied)
-            .map(|receipt| &receipt.payment)
-    }
-
     /// Carries out [`Verdict::Confirm`], or [`Verdict::Late`] on seats that are then taken again.
     pub fn accept(&mut self, payment: &Payment, now: Timestamp, rng: &mut impl Rng) {
         let step = if self.state == State::Expired {
@@ -122,11 +142,7 @@ impl Reservation {
         } else {
             Step::Confirmed
         };
-        self.payments.push(Receipt {
-            payment: payment.clone(),
-            at: now,
-            applied: true,
-        });
+        self.payments.push(Receipt::new(payment, true, now));
         self.confirm(rng);
         self.record(now, step, Some(payment.to_string()));
         self.chase_soon(now);
@@ -134,11 +150,7 @@ impl Reservation {
 
     /// Records a payment that confirms nothing, and owes all of it back.
     pub fn reject(&mut self, payment: &Payment, reason: RefundReason, now: Timestamp) {
-        self.payments.push(Receipt {
-            payment: payment.clone(),
-            at: now,
-            applied: false,
-        });
+        self.payments.push(Receipt::new(payment, false, now));
         self.record(now, Step::PaymentRejected, Some(format!("{payment}: {reason}")));
         self.owe(payment, payment.amount, reason, now);
     }

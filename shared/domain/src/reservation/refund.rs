@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Entry, PaybackRef, Payment, RequestMark, Reservation, Segment, State, Step};
+use super::{Entry, Item, PaybackRef, Payment, RequestMark, Reservation, Segment, State, Step};
 use crate::{Invalid, RefundId, Refusal, Timestamp, text, wish::MAX_ITEMS};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,6 +23,8 @@ pub enum RefundReason {
     /// The buyer's bank took it back.
     Disputed,
     SaleCancelled,
+    /// It was exchanged for something cheaper.
+    Exchanged,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -108,7 +110,6 @@ impl Segment {
     fn fee_percent(&self, by: Requester, now: Timestamp) -> Result<u8, Refusal> {
         match (by, self.terms.fee_percent) {
             (Requester::Operator, _) => Ok(0),
-            (Requester::Buyer, _) if self.is_free_to_leave(now) => Ok(0),
             (Requester::Buyer, None) => Err(Refusal::NotRefundable("this sale gives no refunds")),
             (Requester::Buyer, _) if self.has_departed(now) => Err(Refusal::NotRefundable("the train has left")),
             (Requester::Buyer, Some(percent)) => Ok(percent.min(100)),
@@ -121,10 +122,16 @@ impl Reservation {
     pub fn refund(&mut self, request: &RefundRequest, by: Requester, now: Timestamp) -> Result<(), Refusal> {
         Invalid::unless(request.amount.is_none(), "amount", "is only for staff")?;
         let indexes = self.requested(request)?;
-        if !matches!(self.state, State::Confirmed | State::Refunded) {
+        if !self.state.was_confirmed() {
             return Err(self.wrong_state("only a confirmed one can be refunded"));
         }
 
+        let is_exchanged = |(index, item): (usize, &Item)| indexes.contains(&index) && item.exchanged;
+        if self.items().enumerate().any(is_exchanged) {
+            return Err(self.wrong_state("it is the one that replaced it that can be refunded"));
+        }
+
+        let is_free = self.is_free_to_leave(now);
         let mut fees = BTreeMap::new();
         for (index, (segment, item)) in self.items_with_segments().enumerate() {
             if !indexes.contains(&index) || item.is_refunded() {
@@ -133,10 +140,8 @@ impl Reservation {
             if by == Requester::Buyer && item.used_at.is_some() {
                 return Err(Refusal::NotRefundable("a ticket that has been used cannot be refunded"));
             }
-            fees.insert(
-                index,
-                item.amount.saturating_mul(segment.fee_percent(by, now)?.into()) / 100,
-            );
+            let percent = if is_free { 0 } else { segment.fee_percent(by, now)? };
+            fees.insert(index, item.amount.saturating_mul(percent.into()) / 100);
         }
         let reason = match by {
             Requester::Buyer => RefundReason::RequestedByBuyer,
@@ -157,7 +162,7 @@ impl Reservation {
         if self.has_answered(mark)? {
             return Ok(());
         }
-        if !matches!(self.state, State::Confirmed | State::Refunded) {
+        if !self.state.was_confirmed() {
             return Err(self.wrong_state("only a confirmed one can be refunded"));
         }
         let amount = request.amount.unwrap_or(0);
@@ -172,9 +177,7 @@ impl Reservation {
             Step::AmountRefunded,
             Some(text::money(amount, &self.currency)),
         );
-        if let Some(payment) = self.applied_payment().cloned() {
-            self.balance(&payment, Some(RefundReason::RequestedByOperator), &[], now);
-        }
+        self.balance(Some(RefundReason::RequestedByOperator), &[], now);
         Ok(())
     }
 
@@ -185,8 +188,8 @@ impl Reservation {
             let Some(fee) = fees.get(&index) else { continue };
             item.fee_kept = Some(*fee);
             item.revoke_ticket();
-            names.push(match &item.label {
-                Some((carriage, seat)) => format!("seat {carriage}/{seat}"),
+            names.push(match item.seat_names() {
+                Some(seats) => format!("seat {seats}"),
                 None => format!("item {index}"),
             });
         }
@@ -194,13 +197,11 @@ impl Reservation {
             return;
         }
 
-        if self.live_items().next().is_none() {
+        if self.state == State::Confirmed && self.live_items().next().is_none() {
             self.state = State::Refunded;
         }
         self.record(now, Step::Refunded, Some(format!("{}: {reason}", names.join(", "))));
-        if let Some(payment) = self.applied_payment().cloned() {
-            self.balance(&payment, Some(reason), &[], now);
-        }
+        self.balance(Some(reason), &[], now);
     }
 
     fn requested(&self, request: &RefundRequest) -> Result<Vec<usize>, Invalid> {
@@ -273,7 +274,7 @@ impl Reservation {
             let payment_id = refund.payment_id.clone();
             let why: String = why.chars().take(200).collect();
             self.record(now, Step::RefundFailed, Some(format!("refund {number}: {why}")));
-            self.take_in(&payment_id, &[], &[], now);
+            self.balance_payment(&payment_id, &[], now);
         }
     }
 }
@@ -290,6 +291,7 @@ impl fmt::Display for RefundReason {
             Self::RefundedAtProvider => "it was refunded at the provider",
             Self::Disputed => "the payment was disputed",
             Self::SaleCancelled => "the sale was cancelled",
+            Self::Exchanged => "it was exchanged for less",
             Self::Cancelled => "the hold was cancelled",
         })
     }

@@ -1,9 +1,9 @@
 //! The part of a reservation that lies in one sale: a class, its legs and its seats.
 
-use super::Disruption;
+use super::{Disruption, Item};
 use crate::{
-    Invalid, LocalTime, Refusal, Sale, SaleId, SeatId, Slot, Span, Timestamp,
-    passenger::{Passenger, Travel},
+    Invalid, LocalTime, Placement, Refusal, Sale, SaleId, SeatId, Slot, Span, Timestamp,
+    passenger::Travel,
     sale::{FareTerms, Plan, Stop, quota::hidden_class},
     wish::Wish,
 };
@@ -27,7 +27,13 @@ pub struct Segment {
     /// Its stops as they were bought, once they have changed.
     pub bought: Option<[TicketStop; 2]>,
     pub disruption: Option<Disruption>,
+    /// Whether its train now leaves before the one before it arrives.
+    pub misses_connection: bool,
     pub sale_cancelled: bool,
+    /// Only in a reservation over several trains, which lasts until the last of its sales is deleted.
+    pub sale_deleted: bool,
+    /// In an exchange: how many items the old reservation has in this sale, which do not count against the limit.
+    pub allowance: u32,
     /// Whether its sale had a waiting list when it last looked. A hint, for waking the matcher at once.
     pub has_list: bool,
 }
@@ -39,27 +45,6 @@ pub struct TicketStop {
     pub code: Option<String>,
     pub station: Option<String>,
     pub at: Option<LocalTime>,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Item {
-    pub slot: Slot,
-    /// A train's carriage and seat.
-    pub label: Option<(String, String)>,
-    pub passenger: Option<Passenger>,
-    /// Its passenger type.
-    pub kind: Option<String>,
-    /// Its unit of its offer's quota, which it owns for as long as its seat.
-    pub unit: Option<Slot>,
-    pub amount: u64,
-    /// Drawn on confirmation.
-    pub ticket: Option<String>,
-    /// The tickets that it had before a refund or a change of passenger.
-    pub revoked: Vec<String>,
-    /// When it was admitted, or handed over.
-    pub used_at: Option<Timestamp>,
-    /// Once the item is refunded: the fee that was kept.
-    pub fee_kept: Option<u64>,
 }
 
 /// The sale's rules as they apply to this segment, so that undoing it needs no other item.
@@ -130,32 +115,15 @@ impl Terms {
     }
 }
 
-impl Item {
-    pub fn is_refunded(&self) -> bool {
-        self.fee_kept.is_some()
-    }
-
-    /// Says whether it had one.
-    pub(super) fn revoke_ticket(&mut self) -> bool {
-        let had_one = self.ticket.is_some();
-        self.revoked.extend(self.ticket.take());
-        had_one
-    }
-
-    pub(super) fn move_to(&mut self, plan: &Plan, seat: u32) {
-        self.slot = plan.slot(seat);
-        self.label = plan.label(seat);
-    }
-}
-
 impl Segment {
     /// What a wish would win. It has yet to be [seated](Self::seat).
-    pub(super) fn draft(sale: &Sale, wish: &Wish) -> Result<Self, Invalid> {
+    pub(crate) fn draft(sale: &Sale, wish: &Wish) -> Result<Self, Invalid> {
         let stock = sale.stock(Some(&wish.class))?;
         let quote = wish.quote(sale)?;
         let item = |(index, amount): (usize, &u64)| Item {
             slot: stock.plan.slot(0),
             label: None,
+            moves: Vec::new(),
             passenger: wish.passengers.get(index).cloned().flatten(),
             kind: wish.types.get(index).cloned().flatten(),
             unit: None,
@@ -164,6 +132,7 @@ impl Segment {
             revoked: Vec::new(),
             used_at: None,
             fee_kept: None,
+            exchanged: false,
         };
         Ok(Self {
             sale: sale.id().clone(),
@@ -178,15 +147,23 @@ impl Segment {
             edition: stock.edition,
             bought: None,
             disruption: None,
+            misses_connection: false,
             sale_cancelled: false,
+            sale_deleted: false,
+            allowance: 0,
             has_list: sale.definition().waitlist,
         })
     }
 
     /// Puts each item on the seat at the same place in `seats`.
     pub fn seat(&mut self, plan: &Plan, seats: &[u32]) {
-        for (item, seat) in self.items.iter_mut().zip(seats) {
-            item.move_to(plan, *seat);
+        self.place(plan, &Placement::throughout(seats));
+    }
+
+    /// The same where some may change seats.
+    pub fn place(&mut self, plan: &Plan, placements: &[Placement]) {
+        for (item, placement) in self.items.iter_mut().zip(placements) {
+            item.move_to(plan, placement);
         }
     }
 
@@ -218,20 +195,37 @@ impl Segment {
         }
     }
 
-    pub fn unrefunded(&self) -> impl Iterator<Item = &Item> {
-        self.items.iter().filter(|item| !item.is_refunded())
+    /// The items that have been neither refunded nor exchanged.
+    pub fn remaining(&self) -> impl Iterator<Item = &Item> {
+        self.items.iter().filter(|item| item.remains())
     }
 
-    pub fn seat_of(&self, item: &Item) -> SeatId {
+    pub fn is_given_up(&self) -> bool {
+        self.remaining().next().is_none()
+    }
+
+    /// The most seat changes that any of its passengers has.
+    pub fn seat_changes(&self) -> usize {
+        self.remaining().map(|item| item.moves.len()).max().unwrap_or(0)
+    }
+
+    pub fn seat_at(&self, slot: Slot) -> SeatId {
         SeatId {
             sale: self.sale.clone(),
             class: self.class.clone(),
-            slot: item.slot,
+            slot,
         }
     }
 
     pub(super) fn is_real_name(&self) -> bool {
         self.terms.travel.is_some()
+    }
+
+    /// Whether it leaves before the `earlier` one arrives, as far as their times are known.
+    pub(crate) fn leaves_before(&self, earlier: &Self) -> bool {
+        let arrival = earlier.stops.as_ref().and_then(|[_, to]| to.at).map(LocalTime::instant);
+        let times = self.terms.departs_at.zip(arrival.or(earlier.terms.departs_at));
+        times.is_some_and(|(leaves, arrives)| leaves < arrives)
     }
 
     pub(super) fn has_departed(&self, now: Timestamp) -> bool {

@@ -98,6 +98,13 @@ impl Sale {
         stops.get(span.start()).is_none_or(|stop| stop.board) && stops.get(span.end()).is_none_or(|stop| stop.alight)
     }
 
+    /// The stops of a journey at which the train calls, with its ends.
+    pub fn calls(&self, span: Span) -> Vec<usize> {
+        let calls = |index: &usize| self.stops().get(*index).is_some_and(|stop| stop.board || stop.alight);
+        let between = (span.start() + 1..span.end()).filter(calls);
+        [span.start()].into_iter().chain(between).chain([span.end()]).collect()
+    }
+
     /// From a stop to the first one after it at which passengers may alight for this station.
     pub fn journey_to(&self, start: usize, station: &str) -> Option<Span> {
         let wanted = text::fold(station);

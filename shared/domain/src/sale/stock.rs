@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Class, Plan};
-use crate::{Block, SaleId, Seat, SeatId, Span, Timestamp, waitlist::Turn};
+use crate::{Block, Mask, SaleId, Seat, SeatId, Span, Timestamp, reservation::AtHand, waitlist::Turn};
 
 /// Keeps a carriage's seats for long journeys.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -127,6 +127,18 @@ impl Stock<'_> {
     /// Small carriages share a block, so some of its seats may be on sale and others not.
     pub fn has_seats_on_sale(&self, block: u32) -> bool {
         self.plan.seats_of(block).any(|seat| self.is_on_sale(seat))
+    }
+
+    /// The legs of a seat that a request cannot have.
+    pub fn closed_legs(&self, index: u32, seat: &Seat, at_hand: &AtHand) -> Mask {
+        let closed = if self.offers(index, seat) {
+            seat.mask
+        } else {
+            Seat::FULL.mask
+        };
+        let id = self.seat_id(index);
+        let own = at_hand.legs_of(&id, seat).filter(|_| self.is_on_sale(index));
+        own.fold(closed, Mask::without)
     }
 
     /// The block as a buyer may have it: a seat that is not on sale is full.

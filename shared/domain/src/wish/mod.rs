@@ -1,14 +1,18 @@
-//! What somebody wants of one sale.
+//! What somebody wants: a [`Wish`] of one sale, and a [`Basket`] of all that one request asks for.
 
+mod basket;
 mod counter;
+mod onward;
 mod request;
 
 use std::collections::BTreeMap;
 
+pub use basket::{Basket, Priced};
 pub use counter::{CounterRequest, Till};
 use data_encoding::BASE64URL_NOPAD;
+pub use onward::OnwardTrain;
 pub use request::{BlockRequest, ReseatRequest, SellRequest};
-use serde_json::json;
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::{
@@ -16,11 +20,13 @@ use crate::{
     contact::Contact,
     passenger::{self, Document, Passenger},
     picking::Preference,
+    reservation::Segment,
     sale::{QuotaStock, Quote},
 };
 
-/// A transaction takes 100 writes. The most that one step needs is 91, to refund a group: for each item its seat, that
-/// seat's directory page, its passenger and its quota's unit, then the quota's 7 pages and the reservation's own 4.
+/// A transaction takes 100 writes. The most that a group on one train needs is 91, to refund it: for each item its seat,
+/// that seat's directory page, its passenger and its quota's unit, then the quota's 7 pages and the reservation's own 4.
+/// With seat changes, more trains or an exchange, [the writes are counted](crate::Reservation::writes_to_end).
 pub const MAX_ITEMS: usize = 20;
 
 /// A checked request, with names resolved and defaults filled in.
@@ -37,6 +43,8 @@ pub struct Wish {
     pub types: Vec<Option<String>>,
     /// Empty, or one seat index for each item.
     pub seats: Vec<u32>,
+    /// How often a passenger may change seats, where no seat is free throughout.
+    pub seat_changes: usize,
     /// The total that the buyer expects. It is no part of what is wished for.
     pub amount: Option<u64>,
     pub contact: Contact,
@@ -57,10 +65,19 @@ impl Wish {
             offer: None,
             types: vec![None; quantity],
             seats: Vec::new(),
+            seat_changes: 0,
             amount: None,
             contact: Contact::default(),
             metadata: BTreeMap::new(),
             till: None,
+        }
+    }
+
+    /// For other seats for some of a segment's passengers, with no more changes than they have now.
+    pub fn like(segment: &Segment, quantity: usize) -> Self {
+        Self {
+            seat_changes: segment.seat_changes(),
+            ..Self::any(&segment.class, segment.span, quantity)
         }
     }
 
@@ -79,10 +96,13 @@ impl Wish {
         if self.offer.is_some() || self.types.iter().any(Option::is_some) {
             parts.push(json!({"offer": self.offer, "types": self.types}));
         }
+        if self.seat_changes > 0 {
+            parts.push(json!({"seat_changes": self.seat_changes}));
+        }
         if let Some(till) = &self.till {
             parts.push(json!({"payment": till.payment, "block": till.block}));
         }
-        BASE64URL_NOPAD.encode(&Sha256::digest(json!(parts).to_string())[..12])
+        digest(&json!(parts))
     }
 
     /// The most items that its buyer may have. At the counter there may be no buyer.
@@ -131,6 +151,10 @@ impl Wish {
     }
 }
 
+fn digest(meaning: &Value) -> String {
+    BASE64URL_NOPAD.encode(&Sha256::digest(meaning.to_string())[..12])
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;
@@ -148,6 +172,7 @@ mod tests {
             (json!({"class": "first"}), "class"),
             (json!({"from": -1}), "from"),
             (json!({"to": 4}), "to"),
+            (json!({"seat_changes": 3}), "seat_changes"),
             (json!({"passengers": []}), "passengers"),
             (json!({"quantity": 2, "passengers": [{"name": "A"}]}), "passengers"),
             (json!({"passengers": [{"name": ""}]}), "passengers[0].name"),

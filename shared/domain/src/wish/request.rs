@@ -5,44 +5,54 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{MAX_ITEMS, Wish};
+use super::{MAX_ITEMS, OnwardTrain, Wish};
 use crate::{
-    Invalid, LocalTime, Sale, Secret, Span,
+    Invalid, LocalTime, Refusal, Reservation, ReservationId, Sale, Secret, Span,
     contact::Contact,
     passenger::PassengerRequest,
     picking::Preference,
     reservation::Segment,
     sale::{Kind, Stock, StopRef, validate},
+    seat_changes::MAX_SEAT_CHANGES,
     text,
 };
 
 /// What to buy. Every field is optional.
-#[derive(Debug, Default, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SellRequest {
     /// May be left out where the sale has one class.
-    class: Option<String>,
+    pub(super) class: Option<String>,
     /// Default: the first stop.
-    from: Option<StopRef>,
+    pub(super) from: Option<StopRef>,
     /// Default: the last stop.
-    to: Option<StopRef>,
+    pub(super) to: Option<StopRef>,
     /// One of the class's. Default: the plain price and terms.
-    offer: Option<String>,
+    pub(super) offer: Option<String>,
     /// Default: the length of `passengers` or `seats`, else 1. All or nothing.
     #[schema(minimum = 1, maximum = 20)]
-    quantity: Option<usize>,
+    pub(super) quantity: Option<usize>,
     #[schema(min_items = 1, max_items = 20)]
-    passengers: Option<Vec<PassengerRequest>>,
+    pub(super) passengers: Option<Vec<PassengerRequest>>,
     /// These seats and no others.
     #[schema(min_items = 1, max_items = 20)]
-    seats: Option<Vec<SeatRequest>>,
-    preference: Option<Preference>,
+    pub(super) seats: Option<Vec<SeatRequest>>,
+    pub(super) preference: Option<Preference>,
     /// The total that the buyer was shown. Another is `price_changed`, and takes nothing.
-    amount: Option<u64>,
+    pub(super) amount: Option<u64>,
     /// It can also be given during the hold, so that nobody has to type in a rush.
-    contact: Option<Contact>,
+    pub(super) contact: Option<Contact>,
     /// Up to 20 pairs, for the shop's own use.
-    metadata: Option<BTreeMap<String, String>>,
+    pub(super) metadata: Option<BTreeMap<String, String>>,
+    /// Trains: how often a passenger may change seats on the way, where no seat is free throughout. Default: 0.
+    #[schema(maximum = 2)]
+    pub(super) seat_changes: Option<usize>,
+    /// More trains for the same passengers, in the order of travel. All or nothing, with 20 items in all at most.
+    #[schema(max_items = 3)]
+    pub(super) then: Option<Vec<OnwardTrain>>,
+    /// The buyer's confirmed reservation that this one is to replace. Its passengers carry over unless others are given.
+    #[schema(value_type = Option<String>)]
+    pub(super) replaces: Option<String>,
 }
 
 /// Seats or units to take off sale, all or none.
@@ -70,21 +80,47 @@ pub struct BlockRequest {
 #[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ReseatRequest {
-    /// One for each item that is not refunded, in their order. Default: any that fit.
+    /// One for each item of that train that is not refunded, in their order. Default: any that fit.
     #[schema(min_items = 1, max_items = 20)]
     seats: Option<Vec<SeatRequest>>,
+    /// Of a reservation over several trains: on which. Default: 0, the first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(maximum = 3)]
+    segment: Option<usize>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-struct SeatRequest {
+pub(super) struct SeatRequest {
     carriage: String,
     seat: String,
 }
 
 impl SellRequest {
     pub fn resolve(&self, sale: &Sale, document_key: &Secret) -> Result<Wish, Invalid> {
-        self.with_people(self.resolve_stock(sale)?, sale.definition().real_name, document_key)
+        let carries_over = self.replaces.is_some() && self.passengers.is_none();
+        let needs_names = sale.definition().real_name && !carries_over;
+        self.with_people(self.resolve_stock(sale)?, needs_names, document_key)
+    }
+
+    pub fn is_an_exchange(&self) -> bool {
+        self.replaces.is_some()
+    }
+
+    /// What is no reservation's id is not found, as it would be in a path.
+    pub fn replaces(&self) -> Result<Option<ReservationId>, Refusal> {
+        let id = self.replaces.as_deref().map(str::parse).transpose();
+        id.map_err(|_| Refusal::NotFound("reservation"))
+    }
+
+    /// Passes if it is for one sale and replaces nothing. `place` is where it must be so.
+    pub fn check_plain(&self, place: &str) -> Result<(), Invalid> {
+        Invalid::unless(self.onward().is_empty(), "then", format_args!("cannot be used {place}"))?;
+        Invalid::unless(
+            self.replaces.is_none(),
+            "replaces",
+            format_args!("cannot be used {place}"),
+        )
     }
 
     /// For exactly the seats and legs of a block. Whatever it says of those must agree.
@@ -165,6 +201,11 @@ impl SellRequest {
         if sale.definition().kind == Kind::Goods {
             Invalid::unless(self.seats.is_none(), "seats", "is only for trains")?;
             Invalid::unless(self.preference.is_none(), "preference", "is only for trains")?;
+            Invalid::unless(
+                self.seat_changes.unwrap_or(0) == 0,
+                "seat_changes",
+                "is only for trains",
+            )?;
         }
         self.wish_for(stock, span)
     }
@@ -172,7 +213,10 @@ impl SellRequest {
     fn wish_for(&self, stock: Stock<'_>, span: Span) -> Result<Wish, Invalid> {
         let wish = Wish::any(&stock.class.id, span, self.quantity()?);
         let seats = seats(self.seats.as_deref().unwrap_or_default(), stock)?;
+        let seat_changes = self.seat_changes.unwrap_or(0);
+        Invalid::range("seat_changes", seat_changes, 0, MAX_SEAT_CHANGES)?;
         Ok(Wish {
+            seat_changes,
             offer: self.offer.clone(),
             types: self.types(wish.quantity),
             preference: self.preference,
@@ -187,12 +231,22 @@ impl SellRequest {
         (0..quantity).map(named).collect()
     }
 
+    /// `None` if nothing in it says how many.
+    pub(super) fn said_quantity(&self) -> Option<usize> {
+        let mut seats = self
+            .seats
+            .iter()
+            .chain(self.onward().iter().filter_map(|train| train.seats.as_ref()));
+        let listed = self.passengers.as_ref().map(Vec::len).or(seats.next().map(Vec::len));
+        self.quantity.or(listed)
+    }
+
     fn quantity(&self) -> Result<usize, Invalid> {
         let lists = [
             ("passengers", self.passengers.as_ref().map(Vec::len)),
             ("seats", self.seats.as_ref().map(Vec::len)),
         ];
-        let quantity = self.quantity.or(lists[0].1).or(lists[1].1).unwrap_or(1);
+        let quantity = self.said_quantity().unwrap_or(1);
         for (field, length) in lists.into_iter().filter_map(|(field, length)| Some((field, length?))) {
             Invalid::count(field, length, 1, MAX_ITEMS)?;
             Invalid::unless(
@@ -223,13 +277,18 @@ impl BlockRequest {
 }
 
 impl ReseatRequest {
+    pub fn segment_of(&self, reservation: &Reservation) -> Result<usize, Invalid> {
+        let index = self.segment.unwrap_or(0);
+        Invalid::range("segment", index, 0, reservation.segments.len() - 1).map(|()| index)
+    }
+
     pub fn resolve(&self, segment: &Segment, sale: &Sale) -> Result<Wish, Invalid> {
         Invalid::unless(
             sale.definition().kind == Kind::Train,
             "id",
             "is a reservation of goods, which have no seats",
         )?;
-        let wish = Wish::any(&segment.class, segment.span, segment.unrefunded().count());
+        let wish = Wish::like(segment, segment.remaining().count());
         let Some(given) = &self.seats else { return Ok(wish) };
         let detail = format_args!("has {} entries for {} passengers", given.len(), wish.quantity);
         Invalid::unless(given.len() == wish.quantity, "seats", detail)?;

@@ -61,7 +61,7 @@ pub(super) async fn carriages(engine: &Engine, job: &mut Job, id: &SaleId) -> Re
     for (_, id) in &page {
         let outcome = match engine.store.reservation(*id).await {
             Ok(block) if block.block.is_some() => continue,
-            Ok(reservation) => reseat::move_out(engine, reservation).await,
+            Ok(reservation) => reseat::move_out(engine, sale.id(), reservation).await,
             Err(error) => Err(error),
         };
         tally(job, *id, outcome)?;

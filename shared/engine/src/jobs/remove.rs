@@ -5,7 +5,7 @@ use berth_store::FAN_OUT;
 use futures_util::{StreamExt, stream};
 
 use super::{Next, RESERVATIONS_A_PAGE, next_at, paging, tally};
-use crate::{Cursor, Engine, Error, Result, catalog, matcher, publish, waitlist};
+use crate::{Cursor, Engine, Error, Result, catalog, matcher, publish, support::step, waitlist};
 
 const MAX_TRIES: usize = 4;
 /// They are removed one by one.
@@ -16,11 +16,8 @@ const BLOCKS_OF_SEATS_A_PAGE: u32 = 8;
 pub(crate) async fn reservation(engine: &Engine, sale: &SaleId, id: ReservationId) -> Result<()> {
     let store = &engine.store;
     for _ in 0..MAX_TRIES {
-        let is_gone = match store
-            .find_reservation(id)
-            .await?
-            .filter(|found| found.deleted_at.is_none())
-        {
+        let is_gone = match store.find_reservation(id).await?.filter(|found| !found.is_remains()) {
+            Some(found) if found.other_sales(sale).next().is_some() => leave(engine, sale, found).await?,
             Some(found) => {
                 // The feed and the ledger outlive it, and there is no order left to wait for.
                 let last_news = Reservation {
@@ -40,6 +37,18 @@ pub(crate) async fn reservation(engine: &Engine, sale: &SaleId, id: ReservationI
         }
     }
     Err(Error::OutOfTries)
+}
+
+/// For one that other sales still have. False if those have been deleted meanwhile.
+async fn leave(engine: &Engine, sale: &SaleId, reservation: Reservation) -> Result<bool> {
+    let left = step::take(engine, reservation, |reservation, now| {
+        if reservation.other_sales(sale).next().is_some() {
+            reservation.leave_sale(sale, now);
+        }
+    })
+    .await?;
+    engine.store.remove_count(sale, left.id).await?;
+    Ok(left.other_sales(sale).next().is_some())
 }
 
 pub(super) async fn reservations(engine: &Engine, job: &mut Job, sale: &SaleId) -> Result<Next> {
@@ -72,7 +81,7 @@ pub(super) async fn blocks(engine: &Engine, job: &Job, sale: &SaleId) -> Result<
             if !store.remove_reservation(&block, None).await? {
                 return Err(Error::OutOfTries);
             }
-            store.remove_seats_of(&block).await?;
+            store.remove_seats_of(sale, &block).await?;
         }
         store.remove_block_entry(sale, *id).await?;
     }

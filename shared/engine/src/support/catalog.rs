@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use berth_domain::{Refusal, Sale, SaleId, sale::Stock};
+use berth_domain::{Refusal, Reservation, Sale, SaleId, sale::Stock};
 use berth_store::SaleItems;
 use tokio::time::Instant;
 
@@ -82,6 +82,19 @@ pub(crate) async fn unless_deleted(engine: &Engine, id: &SaleId) -> Result<Optio
         Err(Error::Refused(Refusal::NotFound(_))) => Ok(None),
         sale => sale.map(Some),
     }
+}
+
+/// All of a reservation's, in order. With one of them deleted, it is not found any more.
+pub(crate) async fn sales_of(engine: &Engine, reservation: &Reservation) -> Result<Vec<Sale>> {
+    let mut sales = Vec::new();
+    for segment in &reservation.segments {
+        sales.push(
+            unless_deleted(engine, &segment.sale)
+                .await?
+                .ok_or(Refusal::NotFound("reservation"))?,
+        );
+    }
+    Ok(sales)
 }
 
 /// Roughly what a sale takes in memory, which is also more than it takes as JSON.

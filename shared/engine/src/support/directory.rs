@@ -21,6 +21,16 @@ pub(crate) fn known(engine: &Engine, stock: Stock<'_>, number: u32) -> Option<Kn
     engine.memory.pages.get(&(stock.into(), number))
 }
 
+/// Every page, in order, and none of them read before `trust_from`.
+pub(crate) async fn all(engine: &Engine, stock: Stock<'_>, trust_from: Instant) -> Result<Vec<KnownPage>> {
+    let numbers: Vec<u32> = (0..stock.plan.pages()).collect();
+    let recent = |page: &u32| known(engine, stock, *page).filter(|page| page.since >= trust_from);
+    match numbers.iter().map(recent).collect() {
+        Some(pages) => Ok(pages),
+        None => read(engine, stock, &numbers).await,
+    }
+}
+
 pub(crate) async fn read(engine: &Engine, stock: Stock<'_>, numbers: &[u32]) -> Result<Vec<KnownPage>> {
     let since = Instant::now();
     let pages = engine.store.pages(stock, numbers).await?;

@@ -46,8 +46,8 @@ pub(crate) struct Memories {
     /// Apart from `sales`, so that a flood of made-up ids cannot push real ones out.
     pub(crate) unknown_sales: Memory<SaleId, Aged<()>>,
     pub(crate) pages: Memory<(StockKey, u32), KnownPage>,
-    /// The smallest quantity of a class and journey that did not fit.
-    pub(crate) sold_out: Memory<(StockKey, Span), Aged<usize>>,
+    /// The smallest quantity of a class and journey that did not fit, with so many seat changes.
+    pub(crate) sold_out: Memory<(StockKey, Span, usize), Aged<usize>>,
     pub(crate) floors: Memory<StockKey, Aged<Floor>>,
     pub(crate) turns: Memory<ListId, Aged<Turn>>,
     /// The start of a long waiting list, or with `true`, a sample of all of it.

@@ -1,7 +1,8 @@
 //! Finds the units of an offer's quota. They are searched like seats, once it is known which of them are on sale.
 
 use berth_domain::{
-    Block, Sale, Span,
+    Block, Placement, Sale, Span,
+    reservation::AtHand,
     sale::{QuotaStock, Stock, quota},
     wish::Wish,
 };
@@ -10,7 +11,8 @@ use tokio::time::Instant;
 use super::{
     directory,
     memory::Aged,
-    seat_search::{self, Found, SeatSearch},
+    offered::{Chosen, Found},
+    seat_search::{self, SeatSearch},
 };
 use crate::{Engine, Result};
 
@@ -37,16 +39,41 @@ pub(crate) fn known_used_up(engine: &Engine, sale: &Sale, wish: &Wish) -> Option
     seat_search::known_sold_out(engine, quota.units, &units_for(wish, quota))
 }
 
-/// One unit for each item.
+/// One unit for each item. Those at hand come first, even above a lowered quota, since taking them over sells no more.
 pub(crate) async fn find(
+    engine: &Engine,
+    sale: &Sale,
+    quota: QuotaStock<'_>,
+    wish: &Wish,
+    at_hand: &AtHand,
+    trust_from: Instant,
+) -> Result<Found> {
+    let own: Vec<u32> = at_hand
+        .seats_in(quota.units)
+        .map(|unit| unit.slot.seat)
+        .take(wish.quantity)
+        .collect();
+    let mut rest = units_for(wish, quota);
+    rest.quantity -= own.len();
+    let mut found = match rest.quantity {
+        0 => Found::Seats(Chosen::default()),
+        _ => find_free(engine, sale, quota, &rest, trust_from).await?,
+    };
+    if let Found::Seats(chosen) = &mut found {
+        chosen.placements.extend(Placement::throughout(&own));
+    }
+    Ok(found)
+}
+
+async fn find_free(
     engine: &Engine,
     sale: &Sale,
     quota: QuotaStock<'_>,
     wish: &Wish,
     trust_from: Instant,
 ) -> Result<Found> {
-    let wish = units_for(wish, quota);
-    let search = |units| SeatSearch::new(engine, units, &wish, trust_from, None).run();
+    let nothing = AtHand::default();
+    let search = |units| SeatSearch::new(engine, units, wish, &nothing, trust_from, None).run();
 
     // An old floor is safe to sell from. Only a refusal needs today's.
     let old = remembered(engine, quota).map(|floor| quota.units_from(floor.value.first_on_sale));

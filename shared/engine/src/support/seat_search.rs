@@ -6,29 +6,27 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use berth_domain::{
-    Block, Seat, SeatId,
+    Block, Placement,
     picking::{self, Pick},
+    reservation::AtHand,
     sale::Stock,
     wish::Wish,
 };
 use rand::{RngExt, seq::IndexedRandom};
 use tokio::time::Instant;
 
-use super::{directory, memory::Aged};
-use crate::{Engine, Error, Metric, Result};
+use super::{
+    directory,
+    memory::Aged,
+    offered::{Found, Offered},
+};
+use crate::{Engine, Error, Result};
 
 /// How many blocks each round reads. A search that needs more answers `busy`, and has by then
 /// summarised what it read, so the next one gets further.
 const ROUNDS: [usize; 16] = [1, 1, 2, 4, 8, 8, 16, 16, 32, 32, 32, 32, 32, 32, 32, 32];
 /// How many blocks to look at for seats that are closer together, or at a window.
 const LOOK_AROUND: usize = 8;
-
-pub(crate) enum Found {
-    /// In seat order, as they were read.
-    Seats(Vec<(SeatId, Seat)>),
-    /// Too few fitted at any time since then.
-    SoldOut { since: Instant },
-}
 
 pub(crate) struct SeatSearch<'a> {
     engine: &'a Engine,
@@ -41,14 +39,15 @@ pub(crate) struct SeatSearch<'a> {
     avoid: Option<u32>,
     seen: BTreeSet<u32>,
     /// Those of the blocks seen that have a seat that fits.
-    useful: Vec<Block>,
-    /// What is wrong with a seat that was passed over.
-    damage: Option<String>,
+    useful: Offered<'a>,
 }
 
 /// Since when nothing that fits has stayed free, if this instance proved that within the last second.
 pub(crate) fn known_sold_out(engine: &Engine, stock: Stock<'_>, wish: &Wish) -> Option<Instant> {
-    let known = engine.memory.sold_out.get(&(stock.into(), wish.span))?;
+    let known = engine
+        .memory
+        .sold_out
+        .get(&(stock.into(), wish.span, wish.seat_changes))?;
     (wish.seats.is_empty() && known.is_fresh() && known.value <= wish.quantity).then_some(known.since)
 }
 
@@ -57,6 +56,7 @@ impl<'a> SeatSearch<'a> {
         engine: &'a Engine,
         stock: Stock<'a>,
         wish: &'a Wish,
+        at_hand: &'a AtHand,
         trust_from: Instant,
         avoid: Option<u32>,
     ) -> Self {
@@ -68,25 +68,29 @@ impl<'a> SeatSearch<'a> {
             started: Instant::now(),
             avoid,
             seen: BTreeSet::new(),
-            useful: Vec::new(),
-            damage: None,
+            useful: Offered::new(stock, at_hand),
         }
     }
 
     pub(crate) async fn run(mut self) -> Result<Found> {
         let mut best: Option<Pick> = None;
         for (round, width) in ROUNDS.into_iter().enumerate() {
-            let blocks = self.choose(if best.is_some() {
+            let mut blocks = self.choose(if best.is_some() {
                 LOOK_AROUND - self.seen.len()
             } else {
                 width
             });
+            if round == 0 {
+                blocks.extend(self.useful.blocks_at_hand());
+                blocks.sort_unstable();
+                blocks.dedup();
+            }
             if !blocks.is_empty() {
                 self.read(&blocks, round).await?;
                 best = self
                     .engine
                     .dice
-                    .roll(|rng| picking::pick(self.stock.plan, &self.useful, self.wish, rng));
+                    .roll(|rng| picking::pick(self.stock.plan, &self.useful.blocks, self.wish, rng));
             }
             if let Some(pick) = &best {
                 if pick.ideal || blocks.is_empty() || self.seen.len() >= LOOK_AROUND {
@@ -101,12 +105,14 @@ impl<'a> SeatSearch<'a> {
         best.map(|pick| self.seats(&pick)).ok_or(Error::OutOfTries)
     }
 
-    /// A damaged seat may well be free, so with one in sight nothing is proved.
     fn sold_out(self, since: Instant) -> Result<Found> {
-        if let Some(damage) = self.damage {
-            return Err(Error::Damaged(damage));
-        }
-        let fitting: usize = self.useful.iter().map(|block| block.count_free(self.wish.span)).sum();
+        self.useful.check_sound()?;
+        let fitting: usize = self
+            .useful
+            .blocks
+            .iter()
+            .map(|block| block.count_free(self.wish.span))
+            .sum();
         let too_many = Aged {
             value: fitting + 1,
             since,
@@ -114,7 +120,7 @@ impl<'a> SeatSearch<'a> {
         self.engine
             .memory
             .sold_out
-            .put((self.stock.into(), self.wish.span), too_many, 0);
+            .put((self.stock.into(), self.wish.span, 0), too_many, 0);
         Ok(Found::SoldOut { since })
     }
 
@@ -159,11 +165,6 @@ impl<'a> SeatSearch<'a> {
 
     async fn read(&mut self, numbers: &[u32], round: usize) -> Result<()> {
         let blocks = self.engine.store.blocks(self.stock, numbers).await?;
-        for damage in blocks.iter().flat_map(|block| block.damage.values()) {
-            tracing::error!(cause = damage, "a damaged seat is not being sold");
-            self.engine.metrics.record(Metric::Fault);
-            self.damage = Some(damage.clone());
-        }
         self.seen.extend(numbers);
         // A summary speaks of withdrawn seats too, since they may come back on sale.
         let full: Vec<&Block> = blocks
@@ -171,16 +172,17 @@ impl<'a> SeatSearch<'a> {
             .filter(|block| block.count_free(self.wish.span) == 0)
             .collect();
         directory::summarise(self.engine, self.stock, full).await;
-        let on_sale = blocks.into_iter().map(|block| self.stock.on_sale_of(block));
-        let useful: Vec<Block> = on_sale.filter(|block| block.count_free(self.wish.span) > 0).collect();
+        for block in blocks {
+            self.useful.add(self.engine, block);
+        }
+        self.useful.blocks.retain(|block| block.count_free(self.wish.span) > 0);
 
         // Two blank rounds in a row: what memory says of the other pages is out of date too.
-        if round == 1 && useful.is_empty() && self.useful.is_empty() {
+        if round == 1 && self.useful.blocks.is_empty() {
             let stale = |page: &u32| self.since(*page).is_none() && !self.open_blocks(*page).is_empty();
             let stale: Vec<u32> = (0..self.stock.plan.pages()).filter(stale).collect();
             directory::read(self.engine, self.stock, &stale).await?;
         }
-        self.useful.extend(useful);
         Ok(())
     }
 
@@ -218,18 +220,6 @@ impl<'a> SeatSearch<'a> {
     }
 
     fn seats(&self, pick: &Pick) -> Found {
-        let read = |index: &u32| {
-            self.useful
-                .iter()
-                .find_map(|block| block.seat(*index))
-                .cloned()
-                .unwrap_or_default()
-        };
-        Found::Seats(
-            pick.seats
-                .iter()
-                .map(|index| (self.stock.seat_id(*index), read(index)))
-                .collect(),
-        )
+        self.useful.choose(Placement::throughout(&pick.seats))
     }
 }

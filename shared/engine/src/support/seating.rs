@@ -1,22 +1,21 @@
-//! Wins seats for a reservation: read, pick, commit, and on a lost race do it again for the buyer.
+//! Wins seats for a reservation, on all of its trains at once: read, pick, commit, and on a lost race do it again for the buyer.
 
 use std::time::Duration;
 
 use berth_domain::{
-    Owner, Refusal, Reservation, ReservationId, Sale, SeatId,
-    reservation::{Basis, Change},
+    Placement, Refusal, Reservation, SeatId,
+    reservation::{AtHand, Basis, Change, Trip},
     sale::Stock,
-    wish::Wish,
 };
-use berth_store::{Commit, Guard};
-use futures_util::future::try_join3;
+use berth_store::{Commit, Footprint, Guard};
+use futures_util::future::{join_all, try_join};
 use tokio::time::Instant;
 
 use super::{
     catalog, list_first,
-    memory::{Aged, fresh_from},
-    quota,
-    seat_search::{Found, SeatSearch},
+    memory::fresh_from,
+    offered::Found,
+    part::{Part, PartSearch},
     step,
 };
 use crate::{Engine, Error, Result};
@@ -34,19 +33,21 @@ const REREAD_SALE_AFTER: Duration = Duration::from_millis(1200);
 /// and the commit is neither sent nor repeated by the SDK once that read is this old.
 const SEND_WITHIN: Duration = Duration::from_millis(1800);
 
-/// Makes the reservation as it would be on these seats.
-pub(crate) type Place<'a> = dyn Fn(&[u32]) -> Reservation + Send + Sync + 'a;
+/// Makes the reservation as it would be with these placements for each part. Given none, it leaves the seats alone.
+pub(crate) type Place<'a> = dyn Fn(&[Vec<Placement>]) -> Reservation + Send + Sync + 'a;
 
 pub(crate) struct Seating<'a> {
     pub(crate) engine: &'a Engine,
-    /// As it was when the wish was checked against it.
-    pub(crate) sale: &'a Aged<Sale>,
-    pub(crate) wish: &'a Wish,
+    /// All or none of them are won.
+    pub(crate) parts: &'a [Part<'a>],
     /// The stored reservation, unless it is a new one.
     pub(crate) before: Option<&'a Reservation>,
     pub(crate) place: &'a Place<'a>,
-    /// The block whose seats it takes, which ends in the same transaction.
-    pub(crate) out_of: Option<&'a Reservation>,
+    pub(crate) at_hand: AtHand,
+    /// The block or the reservation that it is to take the place of.
+    pub(crate) old: Option<&'a Reservation>,
+    /// What becomes of that in the same transaction, if anything does.
+    pub(crate) old_after: Option<Reservation>,
     pub(crate) counter_key: Option<&'a str>,
 }
 
@@ -56,6 +57,8 @@ pub(crate) enum Seated {
     /// Nothing that fits has stayed free since this moment.
     SoldOut {
         since: Instant,
+        /// The index of the segment that found nothing.
+        segment: usize,
     },
     /// The reservation is no longer what it was read as, or already exists. This is what it is now.
     ReservationChanged(Option<Box<Reservation>>),
@@ -78,45 +81,60 @@ pub(crate) struct Tries {
     pub(crate) commits: u32,
     pub(crate) lost_races: u32,
     throttles: u32,
-    last_block: Option<u32>,
+    /// For each part, the block that it last chose.
+    last_blocks: Vec<u32>,
 }
 
 impl<'a> Seating<'a> {
     /// For a new reservation.
-    pub(crate) fn new(engine: &'a Engine, sale: &'a Aged<Sale>, wish: &'a Wish, place: &'a Place<'a>) -> Self {
+    pub(crate) fn new(engine: &'a Engine, parts: &'a [Part<'a>], place: &'a Place<'a>) -> Self {
         Self {
             engine,
-            sale,
-            wish,
+            parts,
             before: None,
             place,
-            out_of: None,
+            at_hand: AtHand::default(),
+            old: None,
+            old_after: None,
             counter_key: None,
         }
     }
 
-    pub(crate) async fn run(&self, tries: &mut Tries) -> Result<Seated> {
-        let Self { engine, wish, .. } = self;
-        let mut stock = self.sale.value.stock(Some(&wish.class))?;
-        if !self.comes_before_the_list(stock) {
-            stock = list_first::for_taking(engine, &self.sale.value, stock).await?;
+    /// In place of the `old` block or reservation, if there is one.
+    pub(crate) fn replacing(self, old: Option<&'a Reservation>, old_after: Option<Reservation>) -> Self {
+        Self {
+            at_hand: old.map(Reservation::at_hand).unwrap_or_default(),
+            old,
+            old_after,
+            ..self
         }
-        if !self.is_operators_choice() {
-            stock = stock.for_journey(wish.span, engine.now());
+    }
+
+    pub(crate) async fn run(&self, tries: &mut Tries) -> Result<Seated> {
+        let engine = self.engine;
+        let unseated = (self.place)(&[]);
+        let mut stocks = Vec::new();
+        for part in self.parts {
+            let stock = self.stock_for(part, &unseated).await;
+            stocks.push(stock.map_err(|error| blame(error, &unseated, part))?);
         }
         let started = Instant::now();
-        if engine
-            .memory
-            .resting
-            .get(stock.sale)
-            .is_some_and(|until| started < until)
-        {
+        let is_resting = |stock: &Stock<'_>| {
+            engine
+                .memory
+                .resting
+                .get(stock.sale)
+                .is_some_and(|until| started < until)
+        };
+        if stocks.iter().any(is_resting) {
             return Err(Error::Throttled);
         }
 
-        let can_go_elsewhere = wish.seats.is_empty() && stock.plan.blocks() > 1;
+        let can_go_elsewhere =
+            (self.parts.iter().zip(&stocks)).all(|(part, stock)| part.wish.seats.is_empty() && stock.plan.blocks() > 1);
+        let unseated = Change::new(self.before.cloned(), unseated, &engine.stamp());
         for round in 0..MAX_TRIES {
-            let outcome = match self.try_once(stock, started, tries).await {
+            let outcome = match self.try_once(&unseated, &stocks, started, tries).await {
                 Err(Error::Throttled) => Try::Throttled,
                 outcome => outcome?,
             };
@@ -137,92 +155,134 @@ impl<'a> Seating<'a> {
         Err(Error::OutOfTries)
     }
 
-    /// Protection does not keep an operator from blocking the seats that they name, or from selling that block.
-    fn is_operators_choice(&self) -> bool {
-        !self.wish.seats.is_empty() && (self.out_of.is_some() || (self.place)(&[]).block.is_some())
-    }
+    async fn stock_for(&self, part: &Part<'a>, unseated: &Reservation) -> Result<Stock<'a>> {
+        let sale = &part.sale.value;
+        let mut stock = sale.stock(Some(&part.wish.class))?;
+        let is_out_of_a_block = self.old.is_some_and(|old| old.block.is_some());
+        let is_stranded = |before: &Reservation| !before.items_to_move_out(part.segment, stock.plan).is_empty();
 
-    /// A move out of a withdrawn carriage does, and a block's seats are not the list's to have.
-    fn comes_before_the_list(&self, stock: Stock<'_>) -> bool {
-        self.out_of.is_some()
-            || self
-                .before
-                .is_some_and(|before| !before.items_to_move_out(stock.plan).is_empty())
+        // A move out of a withdrawn carriage comes before the list, and a block's seats are not the list's to have.
+        if !is_out_of_a_block && !self.before.is_some_and(is_stranded) {
+            stock = list_first::for_taking(self.engine, sale, stock).await?;
+        }
+        // Protection does not keep an operator from blocking the seats that they name, or from selling that block.
+        let is_operators_choice = !part.wish.seats.is_empty() && (is_out_of_a_block || unseated.block.is_some());
+        if !is_operators_choice {
+            stock = stock.for_journey(part.wish.span, self.engine.now());
+        }
+        Ok(stock)
     }
 
     async fn after_throttle(&self, tries: &mut Tries) -> Result<()> {
         tries.throttles += 1;
-        if tries.throttles >= MAX_THROTTLES {
+        if tries.throttles < MAX_THROTTLES {
+            self.engine.dice.back_off(2).await;
+            return Ok(());
+        }
+        // Of several sales, it is not known which is the hot one.
+        if let [only] = self.parts {
             tracing::debug!("resting a throttled sale");
             self.engine
                 .memory
                 .resting
-                .put(self.sale.value.id().clone(), Instant::now() + REST, 0);
-            return Err(Error::Throttled);
+                .put(only.sale.value.id().clone(), Instant::now() + REST, 0);
         }
-        self.engine.dice.back_off(2).await;
-        Ok(())
+        Err(Error::Throttled)
     }
 
-    async fn try_once(&self, stock: Stock<'_>, started: Instant, tries: &mut Tries) -> Result<Try> {
-        let unseated = self.change(&[], &[]);
+    async fn try_once(
+        &self,
+        unseated: &Change,
+        stocks: &[Stock<'a>],
+        started: Instant,
+        tries: &mut Tries,
+    ) -> Result<Try> {
         let trips = unseated.trips_taken();
-        let documents = trips.iter().flat_map(|trip| trip.documents()).collect();
+        let documents = trips.iter().flat_map(Trip::documents).collect();
         // For a stored reservation nothing is taken from memory: the refund that may follow cannot be taken back.
         let trust_from = if self.before.is_some() { started } else { fresh_from() };
-
-        let (seats, units, mut basis) = try_join3(
-            self.find_seats(stock, unseated.after.id, trust_from, tries.last_block),
-            self.find_units(trust_from),
-            self.engine.store.basis(Vec::new(), documents),
-        )
-        .await?;
-        basis.check_trips(&trips, self.engine.now())?;
-        let (seats, units) = match (seats, units) {
-            (Found::Seats(seats), Found::Seats(units)) => (seats, units),
-            (Found::SoldOut { since }, _) | (_, Found::SoldOut { since }) => {
-                return Ok(Try::Ended(Seated::SoldOut { since }));
-            }
+        let search = |place: usize| PartSearch {
+            engine: self.engine,
+            part: self.parts[place],
+            stock: stocks[place],
+            at_hand: &self.at_hand,
+            stored: self.before.map(|before| before.id),
+            trust_from,
+            avoid: tries.last_blocks.get(place).copied(),
         };
+        let searches: Vec<_> = (0..stocks.len()).map(|place| search(place).run()).collect();
+        let searching = async { Ok(join_all(searches).await) };
+        let (outcomes, mut basis) = try_join(searching, self.engine.store.basis(Vec::new(), documents)).await?;
+        basis.check_trips(&trips, self.engine.now())?;
 
-        let indexes: Vec<u32> = seats.iter().map(|(id, _)| id.slot.seat).collect();
-        let unit_ids: Vec<SeatId> = units.iter().map(|(id, _)| id.clone()).collect();
-        tries.last_block = seats.first().map(|(id, _)| id.slot.block);
-        basis.seats.extend(seats.into_iter().chain(units));
-        self.commit(self.change(&indexes, &unit_ids), basis, tries).await
-    }
-
-    fn change(&self, seats: &[u32], units: &[SeatId]) -> Change {
-        let mut placed = (self.place)(seats);
-        if self.wish.offer.is_some() {
-            placed.segments.head.count_against_quota(units);
+        let mut placements = Vec::new();
+        let mut units = Vec::new();
+        tries.last_blocks.clear();
+        for (part, outcome) in self.parts.iter().zip(outcomes) {
+            match outcome.map_err(|error| blame(error, &unseated.after, part))? {
+                (Found::SoldOut { since }, _) => {
+                    let segment = part.segment;
+                    return Ok(Try::Ended(Seated::SoldOut { since, segment }));
+                }
+                (Found::Seats(chosen), own_units) => {
+                    tries
+                        .last_blocks
+                        .extend(chosen.read.first().map(|(id, _)| id.slot.block));
+                    basis.seats.extend(chosen.read);
+                    placements.push(chosen.placements);
+                    units.push(own_units);
+                }
+            }
         }
-        Change::new(self.before.cloned(), placed, &self.engine.stamp())
+        self.commit(self.placed(&placements, &units)?, basis, tries).await
     }
 
-    async fn find_units(&self, trust_from: Instant) -> Result<Found> {
-        match self.wish.quota(&self.sale.value) {
-            // Boxed, so that a sale without a quota does not carry its state.
-            Some(quota) => Box::pin(quota::find(self.engine, &self.sale.value, quota, self.wish, trust_from)).await,
-            None => Ok(Found::Seats(Vec::new())),
+    fn placed(&self, placements: &[Vec<Placement>], units: &[Vec<SeatId>]) -> Result<Reservation> {
+        let mut placed = (self.place)(placements);
+        for (part, units) in self
+            .parts
+            .iter()
+            .zip(units)
+            .filter(|(part, _)| part.wish.offer.is_some())
+        {
+            placed.segments[part.segment].count_against_quota(units);
         }
+        if let Some(old) = self.old {
+            placed.borrow_from(old);
+        }
+        // Nothing may be won that could not be given up again.
+        let fits = |reservation: &Reservation| Footprint::has_room_for(reservation.writes_to_end());
+        if !fits(&placed) || !self.old.is_none_or(fits) {
+            return Err(Refusal::TooManyWrites.into());
+        }
+        Ok(placed)
     }
 
-    async fn commit(&self, change: Change, basis: Basis, tries: &mut Tries) -> Result<Try> {
-        let Some(sale_read_at) = self.sale_still_holds().await? else {
+    async fn commit(&self, placed: Reservation, basis: Basis, tries: &mut Tries) -> Result<Try> {
+        let Some(sales_read_at) = self.sales_still_hold().await? else {
             return Ok(Try::Ended(Seated::SaleChanged));
         };
         tries.commits += 1;
-        let sale = &self.sale.value;
-        let is_block = change.after.block.is_some();
+        let blocked_in = self
+            .parts
+            .first()
+            .filter(|_| placed.block.is_some())
+            .map(|part| &part.sale.value);
         let guard = Guard {
-            send_by: Some(sale_read_at + SEND_WITHIN),
-            settings: is_block.then(|| (sale.id(), sale.settings.with_a_block())),
+            send_by: Some(sales_read_at + SEND_WITHIN),
+            settings: blocked_in.map(|sale| (sale.id(), sale.settings.with_a_block())),
             counter_key: self.counter_key,
             waiters: &[],
         };
+
+        let stamp = self.engine.stamp();
+        let ending = self
+            .old_after
+            .clone()
+            .map(|after| Change::new(self.old.cloned(), after, &stamp));
+        let change = Change::new(self.before.cloned(), placed, &stamp);
         let won = Box::new(change.after.clone());
-        let changes: Vec<Change> = self.end_of_block()?.into_iter().chain([change]).collect();
+        let changes: Vec<Change> = ending.into_iter().chain([change]).collect();
         Ok(match step::commit(self.engine, &changes, basis, &guard).await? {
             Commit::Done => Try::Ended(Seated::Won(won)),
             Commit::ReservationChanged(now) => Try::Ended(Seated::ReservationChanged(now)),
@@ -233,64 +293,26 @@ impl<'a> Seating<'a> {
         })
     }
 
-    fn end_of_block(&self) -> Result<Option<Change>> {
-        let Some(block) = self.out_of else { return Ok(None) };
-        let mut ended = block.clone();
-        ended.cancel(self.engine.now())?;
-        Ok(Some(Change::new(Some(block.clone()), ended, &self.engine.stamp())))
-    }
-
-    /// When the sale was last seen to be as the wish was checked against. `None` if it no longer is.
-    async fn sale_still_holds(&self) -> Result<Option<Instant>> {
-        if self.sale.since.elapsed() < REREAD_SALE_AFTER {
-            return Ok(Some(self.sale.since));
-        }
-        let recent = catalog::recent(self.engine, self.sale.value.id()).await?;
-        Ok((recent.value.settings.revision() == self.sale.value.settings.revision()).then_some(recent.since))
-    }
-
-    async fn find_seats(
-        &self,
-        stock: Stock<'_>,
-        id: ReservationId,
-        trust_from: Instant,
-        avoid: Option<u32>,
-    ) -> Result<Found> {
-        if !self.wish.seats.is_empty() {
-            return self
-                .chosen_seats(
-                    stock,
-                    Owner {
-                        reservation: id,
-                        span: self.wish.span,
-                    },
-                )
-                .await;
-        }
-        SeatSearch::new(self.engine, stock, self.wish, trust_from, avoid)
-            .run()
-            .await
-    }
-
-    async fn chosen_seats(&self, stock: Stock<'_>, owner: Owner) -> Result<Found> {
-        let ids = self.wish.seats.iter().map(|index| stock.seat_id(*index)).collect();
-        let mut read = self.engine.store.basis(ids, Vec::new()).await?.seats;
-
-        let mut seats = Vec::new();
-        for index in &self.wish.seats {
-            let seat = read.remove(&stock.seat_id(*index)).unwrap_or_default();
-            let is_its_own = self.before.is_some() && seat.owners.contains(&owner);
-            let is_the_blocks = |block: &Reservation| seat.owners.iter().any(|owner| owner.reservation == block.id);
-            let is_free =
-                (seat.mask.fits(owner.span) || self.out_of.is_some_and(is_the_blocks)) && stock.offers(*index, &seat);
-            if !is_free && !is_its_own {
-                let (carriage, seat) = stock.plan.label(*index).unwrap_or_default();
-                return Err(Refusal::SeatTaken { carriage, seat }.into());
+    /// When the sales were last seen to be as the wishes were checked against. `None` if one no longer is.
+    async fn sales_still_hold(&self) -> Result<Option<Instant>> {
+        let mut oldest = Instant::now();
+        for Part { sale, .. } in self.parts {
+            let mut since = sale.since;
+            if since.elapsed() >= REREAD_SALE_AFTER {
+                let recent = catalog::recent(self.engine, sale.value.id()).await?;
+                if recent.value.settings.revision() != sale.value.settings.revision() {
+                    return Ok(None);
+                }
+                since = recent.since;
             }
-            seats.push((stock.seat_id(*index), seat));
+            oldest = oldest.min(since);
         }
-        Ok(Found::Seats(seats))
+        Ok(Some(oldest))
     }
+}
+
+fn blame(error: Error, reservation: &Reservation, part: &Part<'_>) -> Error {
+    error.map_refusal(|refusal| refusal.in_segment(reservation.segment_name(part.segment)))
 }
 
 impl Tries {

@@ -12,7 +12,7 @@ pub use amounts::warnings;
 use async_trait::async_trait;
 use berth_domain::{
     RefundId, Reservation,
-    reservation::{Checkout, Refund},
+    reservation::{Checkout, Refund, Segment},
 };
 use berth_engine::provider::{Bill, Notice, Provider, ProviderError, RefundProgress, Standing, Statement};
 use berth_runtime::{Settings, StartError};
@@ -119,13 +119,21 @@ fn clipped(text: &str) -> String {
 
 /// Such as `2 × second, Northgate – Côte Bleue, 2030-06-05 09:55`.
 fn describe(reservation: &Reservation) -> String {
-    let segment = reservation.first();
-    let mut parts = vec![format!("{} × {}", segment.items.len(), segment.class)];
-    if let Some([from, to]) = &segment.stops {
-        parts.push(format!("{} – {}", from.name, to.name));
-        parts.extend(from.at.map(|time| time.on_the_clock()));
-    }
-    clipped(&parts.join(", "))
+    let line = |segment: &Segment| {
+        let mut parts = vec![format!("{} × {}", segment.items.len(), segment.class)];
+        if let Some([from, to]) = &segment.stops {
+            parts.push(format!("{} – {}", from.name, to.name));
+            parts.extend(from.at.map(|time| time.on_the_clock()));
+        }
+        parts.join(", ")
+    };
+    let lines: Vec<String> = reservation.segments.iter().map(line).collect();
+    let exchange = if reservation.exchange.is_some() {
+        "Exchange: "
+    } else {
+        ""
+    };
+    clipped(&format!("{exchange}{}", lines.join("; ")))
 }
 
 #[async_trait]

@@ -6,6 +6,7 @@
 
 mod entries;
 mod events;
+mod exchange;
 mod fares;
 mod job;
 mod people;

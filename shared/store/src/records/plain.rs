@@ -79,6 +79,7 @@ fn state_format(state: State) -> u64 {
     match state {
         Held | Confirmed | Expired | Cancelled | Refunded => 1,
         Blocked => 2,
+        Exchanged => 3,
     }
 }
 
@@ -88,7 +89,7 @@ fn step_format(step: Step) -> u64 {
         Won | OrderWritten | CheckoutOpened | CheckoutAbandoned | Confirmed | ConfirmedLate | PaymentRejected => 1,
         Expired | Cancelled | Refunded | RefundDone | RefundFailed | RefundSettled => 1,
         HoldExtended | PaidBack | PaybackReversed | Retimed | Reseated => 2,
-        Edited | PassengerChanged | AmountRefunded | CheckedIn | ScanRefused | Erased => 3,
+        Edited | PassengerChanged | AmountRefunded | CheckedIn | ScanRefused | Erased | Exchanged => 3,
     }
 }
 
@@ -106,6 +107,7 @@ fn reason_format(reason: RefundReason) -> u64 {
         RequestedByBuyer | RequestedByOperator | LatePayment | DuplicatePayment => 1,
         WrongAmount | WrongCurrency | Cancelled => 1,
         RefundedAtProvider | Disputed | SaleCancelled => 2,
+        Exchanged => 3,
     }
 }
 

@@ -6,7 +6,7 @@ use berth_domain::{
     LocalTime, Reservation, ReservationId, Slot, Span, Timestamp,
     passenger::Travel,
     reservation::{
-        BlockTerms, Chase, Checkout, Disruption, Entry, Item, PaybackRef, Payment, Receipt, Refund, RefundReason,
+        BlockTerms, Chase, Checkout, Disruption, Entry, Item, Move, PaybackRef, Payment, Receipt, Refund, RefundReason,
         RefundState, RequestMark, Segment, State, Step, Terms, TicketStop,
     },
 };
@@ -14,6 +14,7 @@ use nonempty::NonEmpty;
 
 use super::{
     events::OutboxRecord,
+    exchange::{ExchangeRecord, ReplacementRecord},
     people::{ContactRecord, PassengerRecord},
     plain::{BuyerIdRecord, SaleIdRecord},
     record,
@@ -52,6 +53,8 @@ record! {
             sold_by: Option<BuyerIdRecord>,
             goodwill: u64,
             erased_at: Option<Timestamp>,
+            exchange: Option<ExchangeRecord>,
+            replacement: Option<ReplacementRecord>,
         }
         elsewhere { revision }
     }
@@ -95,6 +98,9 @@ record! {
             offer: Option<String>,
             released_units: Vec<u32>,
             has_list: bool,
+            misses_connection: bool,
+            sale_deleted: bool,
+            allowance: u32,
         }
     }
 }
@@ -148,12 +154,24 @@ record! {
             used_at: Option<Timestamp>,
             kind: Option<String>,
             unit: Option<SlotRecord>,
+            moves: Vec<MoveRecord>,
+            exchanged: bool,
         }
     }
 }
 
 record! {
-    struct SlotRecord for Slot {
+    struct MoveRecord for Move {
+        always {
+            at: usize,
+            slot: SlotRecord,
+            label: Option<(String, String)>,
+        }
+    }
+}
+
+record! {
+    pub(super) struct SlotRecord for Slot {
         always {
             page: u32,
             block: u32,
@@ -215,6 +233,10 @@ record! {
             payment: PaymentRecord,
             at: Timestamp,
             applied: bool,
+        }
+        since 3 {
+            brought: Option<u64>,
+            passed_on: u64,
         }
     }
 }

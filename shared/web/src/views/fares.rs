@@ -2,19 +2,26 @@
 
 use berth_domain::{
     Sale, Span, Timestamp,
-    sale::{Class, FareTerms, Offer, Quote},
+    sale::{Class, FareTerms, Offer},
+    wish::Priced,
 };
 use berth_engine::availability::{Availability, ClassCount};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::segment::SegmentView;
+
 #[derive(Debug, Clone, Serialize, ToSchema)]
 #[schema(as = ClassAvailability)]
 pub struct ClassView {
     id: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
     available: u32,
     /// False for an estimate, which a class of more than 2,000 may give. 0 is always exact.
     exact: bool,
+    /// Whether no seat is free throughout, and one change of seats would do.
+    with_seat_change: bool,
     /// Of one item.
     price: u64,
     offers: Vec<OfferView>,
@@ -54,8 +61,10 @@ impl ClassView {
         };
         Self {
             id: class.id.clone(),
+            name: class.name.clone(),
             available: count.seats.available,
             exact: count.seats.exact,
+            with_seat_change: count.with_seat_change,
             price: class.fare(span),
             offers: class.offers.iter().zip(&count.quotas).filter_map(offer).collect(),
         }
@@ -66,11 +75,25 @@ impl ClassView {
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = Quote)]
 pub struct QuoteView {
+    /// What there is to pay.
     amount: u64,
     currency: String,
+    /// In order of segment.
     items: Vec<QuotedItem>,
+    /// Those of the first train.
     #[serde(flatten)]
     terms: FareTerms,
+    /// Each train, with its terms.
+    segments: Vec<SegmentView>,
+    /// With `replaces`: what the old items are worth.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    credit: Option<u64>,
+    /// With `replaces`: what the exchange costs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fee: Option<u64>,
+    /// With `replaces`: what would be paid back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    refund: Option<u64>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -78,17 +101,19 @@ struct QuotedItem {
     amount: u64,
 }
 
-impl QuoteView {
-    pub fn new(sale: &Sale, quote: &Quote) -> Self {
+impl From<&Priced> for QuoteView {
+    fn from(priced: &Priced) -> Self {
+        let items = priced.segments.iter().flat_map(|segment| &segment.items);
+        let exchange = priced.exchange.as_ref();
         Self {
-            amount: quote.amount(),
-            currency: sale.definition().currency.clone(),
-            items: quote
-                .items
-                .iter()
-                .map(|amount| QuotedItem { amount: *amount })
-                .collect(),
-            terms: quote.terms,
+            amount: priced.amount(),
+            currency: priced.currency.clone(),
+            items: items.map(|item| QuotedItem { amount: item.amount }).collect(),
+            terms: priced.segments.head.terms.for_buyer(),
+            segments: priced.segments.iter().map(Into::into).collect(),
+            credit: exchange.map(|exchange| exchange.credit),
+            fee: exchange.map(|exchange| exchange.fee),
+            refund: exchange.map(|exchange| exchange.refund),
         }
     }
 }

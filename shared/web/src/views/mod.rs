@@ -9,6 +9,7 @@ mod operations;
 mod refund;
 mod reservation;
 mod sale;
+mod segment;
 mod waitlist;
 
 pub use door::{ChallengeView, Exposed, Exposure, ExposureRequest, Withheld};
@@ -18,6 +19,7 @@ pub use gate::{CheckInView, TicketKeysView};
 pub use office::{ErasureRequest, OperatorReservationView, OrderView};
 pub use operations::{BlockView, CancelSaleRequest, JobView, SaleRow};
 pub use refund::OwedRefundView;
-pub use reservation::{CheckoutRequest, CheckoutView, ReservationView, StopView};
+pub use reservation::{CheckoutRequest, CheckoutView, ReservationView};
 pub use sale::{AvailabilityView, HealthView, JourneyView, SaleView, SeatOwnersView, SeatView, StationView};
+pub use segment::StopView;
 pub use waitlist::{OperatorWaiterView, WaiterView};

@@ -54,8 +54,14 @@ struct PaymentView {
     amount: u64,
     currency: String,
     received_at: Timestamp,
-    /// Whether it confirmed the reservation. If not, it has a refund.
+    /// Whether it paid for the reservation. If not, it has a refund.
     applied: bool,
+    /// If it was made for a reservation that this one replaced: how much of it came along.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    brought: Option<u64>,
+    /// How much of it went to the reservation that replaced this one, if any did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    passed_on: Option<u64>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -65,7 +71,7 @@ struct EntryView {
     /// An open set: `won`, `order_written`, `checkout_opened`, `checkout_abandoned`, `confirmed`, `confirmed_late`,
     /// `payment_rejected`, `expired`, `cancelled`, `refunded`, `refund_done`, `refund_failed`, `refund_settled`,
     /// `hold_extended`, `paid_back`, `payback_reversed`, `retimed`, `reseated`, `edited`, `passenger_changed`,
-    /// `amount_refunded`, `checked_in`, `scan_refused`, `erased`.
+    /// `amount_refunded`, `checked_in`, `scan_refused`, `erased`, `exchanged`.
     #[schema(value_type = String)]
     event: Step,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -85,13 +91,21 @@ impl OperatorReservationView {
     }
 
     pub fn new(reservation: &Reservation, signed: &SignedTickets) -> Self {
-        let payment = |Receipt { payment, at, applied }| PaymentView {
+        let payment = |Receipt {
+                           payment,
+                           at,
+                           applied,
+                           brought,
+                           passed_on,
+                       }| PaymentView {
             payment_id: payment.id,
             provider: payment.provider,
             amount: payment.amount,
             currency: payment.currency,
             received_at: at,
             applied,
+            brought,
+            passed_on: (passed_on > 0).then_some(passed_on),
         };
         let won = EntryView {
             at: reservation.created_at,

@@ -17,7 +17,7 @@ pub(super) struct RefundView {
     amount: u64,
     currency: String,
     /// An open set: `requested_by_buyer`, `requested_by_operator`, `late_payment`, `duplicate_payment`,
-    /// `wrong_amount`, `wrong_currency`, `cancelled`, `refunded_at_provider`, `disputed`, `sale_cancelled`.
+    /// `wrong_amount`, `wrong_currency`, `cancelled`, `refunded_at_provider`, `disputed`, `sale_cancelled`, `exchanged`.
     #[schema(value_type = String)]
     reason: RefundReason,
     /// An open set: `due`, `done`, `failed` (the provider refused it, and it is still owed), `reversed`

@@ -2,13 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use berth_domain::{
-    LocalTime, Reservation, ReservationId, SaleId, Span, Timestamp,
-    contact::Contact,
-    passenger::Document,
-    reservation::{Item, State, TicketStop},
-    sale::FareTerms,
-};
+use berth_domain::{Reservation, ReservationId, Timestamp, contact::Contact, reservation::State};
 use berth_engine::{
     Engine, Result,
     signed_tickets::{SignedTickets, sign},
@@ -16,7 +10,10 @@ use berth_engine::{
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::refund::RefundView;
+use super::{
+    refund::RefundView,
+    segment::{ItemView, SegmentView},
+};
 
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = Reservation)]
@@ -39,27 +36,32 @@ struct OrderRef {
 pub(super) struct Details {
     /// Eight letters and digits, for reading out on the phone. Now and then two reservations share one.
     reference: String,
-    sale: SaleId,
-    /// An open set: `held`, `confirmed`, `expired`, `cancelled`, `refunded` (every item).
+    /// The first of its `segments`.
+    #[serde(flatten)]
+    first: SegmentView,
+    /// An open set: `held`, `confirmed`, `expired`, `cancelled`, `refunded` (every item), `exchanged`.
     #[schema(value_type = String)]
     state: State,
     created_at: Timestamp,
     /// When the hold ends, or would have ended, unpaid.
     expires_at: Timestamp,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    from: Option<StopView>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    to: Option<StopView>,
-    class: String,
+    /// What its own payment is. In an exchange: its items and `fee`, less `credit`, or 0.
     amount: u64,
     currency: String,
-    #[schema(required)]
-    offer: Option<String>,
-    /// As they were when it was won.
-    #[serde(flatten)]
-    terms: FareTerms,
-    /// Its stop is not served, or a time is an hour or more from what was bought. Its buyer may then refund it with no
-    /// fee, whatever its terms.
+    /// In an exchange: the reservation that it replaces once it is confirmed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    replaces: Option<ReservationId>,
+    /// With `replaces`: what the old items are worth.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    credit: Option<u64>,
+    /// With `replaces`: what the exchange costs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fee: Option<u64>,
+    /// Once it is `exchanged`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    replaced_by: Option<ReservationId>,
+    /// A stop is not served, a time is an hour or more from what was bought, a connection is broken, or another of its
+    /// trains is cancelled. Its buyer may then refund or exchange it with no fee, whatever its terms.
     disrupted: bool,
     /// While it is disrupted: the end of that right.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -67,134 +69,38 @@ pub(super) struct Details {
     #[schema(required)]
     contact: Option<Contact>,
     metadata: BTreeMap<String, String>,
+    /// One for each sale, in the order of travel.
+    segments: Vec<SegmentView>,
+    /// In order of segment.
     items: Vec<ItemView>,
     refunds: Vec<RefundView>,
 }
 
-/// One end of a journey, with its time in the stop's own offset.
-#[derive(Debug, Serialize, ToSchema)]
-#[schema(as = Call)]
-pub struct StopView {
-    index: usize,
-    name: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    code: Option<String>,
-    /// The station's id.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    station: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    departs_at: Option<LocalTime>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    arrives_at: Option<LocalTime>,
-}
-
-impl StopView {
-    /// Where a journey boards and where it alights.
-    pub(super) fn ends(span: Span, [from, to]: &[TicketStop; 2]) -> (Self, Self) {
-        let view = |index, stop: &TicketStop| Self {
-            index,
-            name: stop.name.clone(),
-            code: stop.code.clone(),
-            station: stop.station.clone(),
-            departs_at: None,
-            arrives_at: None,
-        };
-        (
-            Self {
-                departs_at: from.at,
-                ..view(span.start(), from)
-            },
-            Self {
-                arrives_at: to.at,
-                ..view(span.end(), to)
-            },
-        )
-    }
-}
-
-#[derive(Debug, Serialize, ToSchema)]
-#[schema(as = Item)]
-struct ItemView {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    carriage: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    seat: Option<String>,
-    #[schema(required)]
-    passenger: Option<PassengerView>,
-    /// Its passenger type.
-    #[serde(rename = "type")]
-    #[schema(required)]
-    kind: Option<String>,
-    amount: u64,
-    /// Set while the item is confirmed, once the order is written.
-    #[schema(required)]
-    ticket: Option<String>,
-    /// With `ticket`, in a sale with `signed_tickets`: a compact JWS, for the QR code.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    signed_ticket: Option<String>,
-    /// When it was admitted, or handed over.
-    #[schema(required)]
-    used_at: Option<Timestamp>,
-    refunded: bool,
-}
-
-#[derive(Debug, Serialize, ToSchema)]
-#[schema(as = Passenger)]
-struct PassengerView {
-    name: String,
-    /// Only its last characters.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    document: Option<String>,
-}
-
 impl Details {
     pub(super) fn new(reservation: &Reservation, signed: &SignedTickets) -> Self {
-        let item = |item: &Item| {
-            let (carriage, seat) = item.label.clone().unzip();
-            let passenger = item.passenger.as_ref().map(|passenger| PassengerView {
-                name: passenger.name.clone(),
-                document: passenger.document.as_ref().map(Document::shown),
-            });
-            let ticket = reservation.ticket(item).map(str::to_owned);
-            ItemView {
-                carriage,
-                seat,
-                passenger,
-                kind: item.kind.clone(),
-                amount: item.amount,
-                signed_ticket: ticket.as_ref().and_then(|code| signed.get(code)).cloned(),
-                ticket,
-                used_at: item.used_at,
-                refunded: item.is_refunded(),
-            }
-        };
-        let segment = reservation.first();
-        let (from, to) = segment
-            .stops
-            .as_ref()
-            .map(|stops| StopView::ends(segment.span, stops))
-            .unzip();
+        let segments = reservation.segments.iter().enumerate();
+        let items = segments.flat_map(|(index, segment)| segment.items.iter().map(move |item| (index, item)));
+        let exchange = reservation.exchange.as_ref();
         Self {
             reference: reservation.reference().to_string(),
-            sale: segment.sale.clone(),
+            first: reservation.first().into(),
             state: reservation.state,
             created_at: reservation.created_at,
             expires_at: reservation.expires_at,
-            from,
-            to,
-            class: segment.class.clone(),
             amount: reservation.amount(),
             currency: reservation.currency.clone(),
-            offer: segment.offer.clone(),
-            terms: segment.terms.for_buyer(),
+            replaces: reservation.replaces(),
+            credit: exchange.map(|exchange| exchange.credit),
+            fee: exchange.map(|exchange| exchange.fee),
+            replaced_by: reservation.replacement.as_ref().map(|replacement| replacement.by),
             disrupted: reservation.is_disrupted(),
-            free_refund_until: segment
-                .disruption
-                .filter(|_| reservation.is_disrupted())
-                .and_then(|disruption| disruption.until),
+            free_refund_until: reservation.disruption().and_then(|disruption| disruption.until),
+            segments: reservation.segments.iter().map(Into::into).collect(),
             contact: Some(reservation.contact.clone()).filter(|contact| *contact != Contact::default()),
             metadata: reservation.metadata.clone(),
-            items: reservation.items().map(item).collect(),
+            items: items
+                .map(|(segment, item)| ItemView::new(reservation, segment, item, signed))
+                .collect(),
             refunds: reservation.identified_refunds().map(RefundView::new).collect(),
         }
     }

@@ -160,7 +160,7 @@ struct OwnerView {
     /// A stop's index. A unit of goods runs from 0 to 1.
     from: usize,
     to: usize,
-    /// `held`, `confirmed` or `blocked`.
+    /// `held`, `confirmed`, `blocked`, or `exchanged` for a used ticket whose onward train was exchanged.
     #[schema(value_type = String)]
     state: State,
 }
