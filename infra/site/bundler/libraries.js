@@ -9,14 +9,14 @@ import { OPTIONS } from "./options.js";
 /** For each file to make: the modules that it stands in for, and what the site takes from each. */
 const LIBRARIES = {
   preact: {
-    preact: "{ createElement, render }",
+    preact: "{ createContext, createElement, render }",
     "preact/hooks": "*",
     "preact/jsx-runtime": "{ Fragment, jsx, jsxs }",
     "@preact/signals": "{ computed, signal }",
   },
   altcha: { "altcha-lib": "{ solveChallenge }", "altcha-lib/algorithms/web/pbkdf2": "{ deriveKey }" },
   ed25519: { "@noble/ed25519": "{ verifyAsync }" },
-  "idb-keyval": { "idb-keyval": "{ clear, createStore, del, get, set, update, values }" },
+  "idb-keyval": { "idb-keyval": "{ clear, createStore, del, get, set, values }" },
   "oidc-client": { "oidc-client-ts": "{ ErrorResponse, UserManager, WebStorageStateStore }" },
   papaparse: { papaparse: "{ default }" },
   qr: { "qr/decode.js": "{ decodeQR }" },

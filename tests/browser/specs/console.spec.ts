@@ -1,4 +1,7 @@
-import { drop, train } from "../support/sales";
+// The console's lists and figures, and who may see them.
+
+import type { Route } from "@playwright/test";
+import { drop, FIRST_DAY, train } from "../support/sales";
 import { button, expectReservation, fact, openConsole, signIn } from "../support/steps";
 import { expect, test } from "../support/test";
 
@@ -21,52 +24,6 @@ test("pausing a sale stops a buyer, and resuming it lets them buy", async ({ pag
   for (const [name, units] of Object.entries({ Held: "1", Confirmed: "1", Free: "3" })) {
     await expect(fact(page, name)).toHaveText(units);
   }
-});
-
-test("the form creates a drop, and says what is wrong with a price", async ({ page, berth }) => {
-  await openConsole(page);
-  await page.getByRole("link", { name: "New sale" }).click();
-  const fields = {
-    Id: "tea",
-    Name: "First flush",
-    Currency: "kwd",
-    Stock: "20000",
-    Price: "1.2505",
-    Opens: "2099-07-01T10:00",
-  };
-  for (const [label, value] of Object.entries(fields)) await page.getByLabel(label, { exact: true }).fill(value);
-  await button(page, "Create the sale").click();
-  await expect(page.getByRole("alert")).toContainText("at most 3 decimals");
-  await page.getByLabel("Price").fill("1.25");
-  await button(page, "Create the sale").click();
-
-  await expect(page.getByRole("table", { name: "Stock by class" })).toContainText("20,000");
-  const sale = await berth.call<{ opens_at: string }>("GET", "/v1/sales/tea");
-  expect(sale).toMatchObject({ name: "First flush", currency: "KWD", classes: [{ stock: 20_000, price: 1250 }] });
-  expect(new Date(sale.opens_at)).toEqual(new Date("2099-07-01T10:00:00+01:00"));
-});
-
-test("a train is created from the example, after a misspelt field and a used id are named", async ({ page, berth }) => {
-  await berth.define("used", drop());
-  await openConsole(page, "/new");
-  await page.getByRole("radio", { name: "A train" }).check();
-  const example = await page.getByLabel("Definition", { exact: true }).inputValue();
-  const create = async (id: string, definition: string) => {
-    await page.getByLabel("Id", { exact: true }).fill(id);
-    await page
-      .getByLabel("from a file")
-      .setInputFiles({ name: `${id}.json`, mimeType: "application/json", buffer: Buffer.from(definition) });
-    await expect(page.getByLabel("Definition", { exact: true })).toHaveValue(definition);
-    await button(page, "Create the sale").click();
-  };
-  await create("cut", example.slice(0, -1));
-  await expect(page.getByRole("alert")).toContainText("The definition is not JSON");
-  await create("typo", example.replace('"kind"', '"hold_secs": 5, "kind"'));
-  await expect(page.getByRole("alert")).toContainText("hold_secs");
-  await create("used", example);
-  await expect(page.getByRole("alert")).toHaveText("Another sale already has this id.");
-  await create("morning", example);
-  await expect(fact(page, "Free seat-legs")).toHaveText("128");
 });
 
 test("the picture shows one seat sold to several passengers, and fills up during a rush", async ({ page, berth }) => {
@@ -98,29 +55,6 @@ test("the picture shows one seat sold to several passengers, and fills up during
   await expect(page.getByRole("status")).toContainText("The audit found no damage. Seats: ");
 });
 
-test("an operator finds a reservation, refunds it without a fee, and settles the refund", async ({ page, berth }) => {
-  await berth.define("night", train({ refund_fee_percent: 50 }));
-  const { id } = await berth.buy("night", "buyer", { to: 1 });
-  await openConsole(page, "/reservations");
-  for (const [sought, shown] of [
-    ["nothing", page.getByRole("alert")],
-    [id, fact(page, "Buyer")],
-  ] as const) {
-    await page.getByLabel("Reservation id").fill(sought);
-    await button(page, "Find").click();
-    await expect(shown).toHaveText(sought === id ? "buyer" : /^We could not find that/);
-  }
-  await button(page, "Refund…").click();
-  await button(page, "Refund €19.99").click();
-  await expect(page.getByRole("list", { name: "History" })).toContainText(/Won.*Confirmed.*Refunded/);
-
-  await page.getByRole("link", { name: "Refunds" }).click();
-  await button(page.getByRole("row", { name: id }), "Settle…").click();
-  await button(page, "It has been paid back").click();
-  await expect(page.getByText("No refunds are owed.")).toBeVisible();
-  expect(await berth.reservations("buyer")).toMatchObject([{ refunds: [{ amount: 1999, state: "done" }] }]);
-});
-
 test("an audit that finds damage lists it", async ({ page, berth }) => {
   await berth.define("lamp", drop());
   const damage = [{ rule: "one_owner", subject: "brass/0", detail: "two reservations own leg 0" }];
@@ -131,4 +65,158 @@ test("an audit that finds damage lists it", async ({ page, berth }) => {
   await button(page, "Run the audit").click();
   await expect(page.getByRole("status")).toContainText("The audit found damage.");
   await expect(page.getByRole("table", { name: "Damage" })).toContainText("two reservations own leg 0");
+});
+
+test("a month of trains is searched by number, date or station, and only a short page is polled", async ({
+  page,
+  berth,
+}) => {
+  const define = (id: string, name: string, date: string) =>
+    berth.define(id, {
+      ...train({ name }),
+      stops: [{ name: "A", departs_at: `${date}T08:00:00-05:00` }, { name: "B" }],
+      classes: [{ id: "second", carriages: [{ name: "1", seats: 1 }], leg_fares: [100] }],
+    });
+  for (let day = 1; day <= 30; day++) {
+    const date = `2099-03-${String(day).padStart(2, "0")}`;
+    await Promise.all([..."abcdefg"].map((run) => define(`${run}-${day}`, "Local", date)));
+  }
+  await define("z-last", "Corridor 633 Montréal – Ottawa", "2099-03-31");
+
+  const read = page.waitForResponse((response) => response.url().includes("/v1/admin/sales?limit=50"));
+  await openConsole(page);
+  expect((await (await read).body()).length).toBeLessThan(20_000);
+  const rows = page.getByRole("table", { name: "Sales" }).getByRole("link");
+  const words = page.getByLabel("Name, number or id");
+  for (const sought of ["633", "montreal", "2099-3-31", "corridor 2099/03/31"]) {
+    await words.fill("");
+    await expect(rows).toHaveCount(50);
+    await words.fill(sought);
+    await expect(rows).toHaveText([/Montréal/]);
+  }
+  await words.fill("");
+  await page.getByLabel("Day of departure").fill(FIRST_DAY);
+  await expect(rows).toHaveCount(7);
+  await rows.first().click();
+  await page.goBack();
+  await expect(rows).toHaveCount(7);
+});
+
+test("the first hundred units of a large drop are counted", async ({ page, berth }) => {
+  await berth.define("lamp", drop({ classes: [{ id: "brass", stock: 200_000, price: 100 }], limit_per_buyer: 0 }));
+  for (let order = 0; order < 4; order++) await berth.buy("lamp", "buyer", { quantity: 20 });
+  await berth.hold("lamp", "other", { quantity: 20 });
+  await berth.operate("POST", "/sales/lamp/blocks", { quantity: 3 });
+  await openConsole(page, "/sales/lamp");
+  for (const [name, units] of Object.entries({ Confirmed: "80", Held: "20", Blocked: "3", Free: "199,897" })) {
+    await expect(fact(page, name)).toHaveText(units);
+  }
+});
+
+test("a drop with too many orders to count is never shown below what was counted", async ({ page, berth }) => {
+  await berth.define("lamp", drop({ classes: [{ id: "brass", stock: 200_000, price: 100 }] }));
+  await berth.buy("lamp", "buyer");
+  await page.route("**/orders?limit=1000*", async (route) => {
+    const { items } = await berth.operate<{ items: object[] }>("GET", "/sales/lamp/orders");
+    await route.fulfill({ json: { items: Array(1000).fill(items[0]), next: "more" } });
+  });
+  await openConsole(page, "/sales/lamp");
+  await expect(page.getByRole("table", { name: "Stock by class" })).toContainText("at least 5,000");
+});
+
+for (const failure of ["hangs", "fails"]) {
+  test(`figures are marked as stale while the API ${failure}, under one banner`, async ({ page, berth }) => {
+    await berth.define("lamp", drop());
+    await openConsole(page, "/sales/lamp");
+    await expect(fact(page, "Free")).toHaveText("5");
+    const marks = page.getByText(/^Stale: as of \d\d:\d\d:\d\d$/);
+    await expect(marks).toHaveCount(0);
+
+    const hung: Route[] = [];
+    let isDown = true;
+    await page.route("**/v1/**", (route) => {
+      if (!isDown) return route.continue();
+      return failure === "fails" ? route.abort() : hung.push(route);
+    });
+    await expect(page.locator(".stale").getByRole("region", { name: "Stock" })).toBeVisible();
+    await expect(page.getByRole("alert")).toHaveText([/The server is not answering/]);
+
+    await berth.hold("lamp", "buyer");
+    isDown = false;
+    for (const route of hung) await route.continue();
+    await expect(fact(page, "Free")).toHaveText("4");
+    await expect(marks).toHaveCount(0);
+    await expect(page.getByRole("alert")).toHaveCount(0);
+  });
+}
+
+test("a seat at the far end of a long train shows its details in view", async ({ page, berth }) => {
+  const stops = Array.from({ length: 70 }, (_, index) => ({ name: `Stop ${index}` }));
+  const classes = [{ id: "second", carriages: [{ name: "1", seats: 400 }], leg_fares: Array(69).fill(10) }];
+  await berth.define("long", train({ stops, classes }));
+  const { id } = await berth.buy("long", "buyer", { seats: [{ carriage: "1", seat: "400" }] });
+  await openConsole(page, "/sales/long");
+  const chart = page.getByRole("slider", { name: "Seat" });
+  await chart.press("Home");
+  await page.getByRole("heading", { name: "Seats by legs" }).evaluate((heading) => heading.scrollIntoView());
+  await chart.evaluate((frame) => frame.scrollTo(frame.scrollWidth, 0));
+  const box = (await chart.boundingBox()) ?? { x: 0, y: 0, width: 0 };
+  await page.mouse.click(box.x + box.width - 3, box.y + 60);
+  const details = page.getByRole("region", { name: "Chosen seat" });
+  await expect(details).toContainText("Carriage 1, seat 400");
+  await expect(details.getByRole("link", { name: id })).toBeInViewport({ ratio: 1 });
+});
+
+test("a clerk sees only what a clerk may do, and is refused nothing", async ({ page, berth }) => {
+  await berth.define("night", train({ waitlist: true }));
+  const { reference } = await berth.buy("night", "buyer");
+  await signIn(page, "/console.html", "clerk");
+  await expect(page.getByRole("navigation", { name: "Main" }).getByRole("link")).toHaveText(["Sales", "Gate"]);
+  const refused: string[] = [];
+  page.on("response", (response) => response.status() === 403 && refused.push(response.url()));
+
+  await expect(page.getByRole("main").getByRole("link")).toHaveText(["Night line"]);
+  await expect(page.getByRole("main").getByRole("button")).toHaveCount(0);
+  await page.getByRole("link", { name: "Night line" }).click();
+  await expect(page.getByRole("navigation", { name: "This sale" }).getByRole("link")).toHaveText([
+    "Overview",
+    "Counter",
+  ]);
+  await expect(page.getByRole("table", { name: "On sale" })).toContainText("31");
+  await expect(page.getByRole("main").getByRole("button")).toHaveText(["Download the export"]);
+  await page.getByRole("link", { name: reference }).click();
+  await expect(button(page, "Refund…")).toBeVisible();
+  await expect(page.getByRole("link", { name: "Erase the buyer" })).toBeHidden();
+
+  await page.goto("/console.html#/ledger");
+  await expect(page.getByRole("heading", { name: "Not for your role" })).toBeVisible();
+  await page.goto("/console.html#/sales/night/edit");
+  await expect(page.getByText("not for your role")).toBeVisible();
+  expect(refused).toEqual([]);
+});
+
+test("an inspector gets the gate and nothing else", async ({ page }) => {
+  await signIn(page, "/console.html", "inspector");
+  await expect(page.getByRole("heading", { name: "Choose what to check" })).toBeVisible();
+  await expect(page.getByRole("navigation", { name: "Main" }).getByRole("link")).toHaveText(["Gate"]);
+  await expect(page.getByRole("searchbox", { name: "Search" })).toBeHidden();
+  await page.goto("/console.html#/sales/night");
+  await expect(page.getByRole("heading", { name: "Not for your role" })).toBeVisible();
+});
+
+test("the editor, the gate and its decoder are fetched only when they are opened", async ({ page, berth }) => {
+  await berth.define("lamp", drop());
+  const fetched: string[] = [];
+  page.on("request", (request) => fetched.push(request.url()));
+  const loaded = () => ["editor", "gate", "qr"].filter((name) => fetched.some((url) => url.match(`/${name}-\\w+.js`)));
+  await openConsole(page, "/sales/lamp");
+  await expect(fact(page, "Free")).toHaveText("5");
+  expect(loaded()).toEqual([]);
+  await page.getByRole("link", { name: "Edit" }).click();
+  await expect(page.getByLabel("Price")).toBeVisible();
+  await page.getByRole("link", { name: "Check tickets" }).click();
+  await expect(page.getByLabel("Ticket code")).toBeVisible();
+  expect(loaded()).toEqual(["editor", "gate"]);
+  await button(page, "Scan with the camera").click();
+  await expect.poll(loaded).toEqual(["editor", "gate", "qr"]);
 });

@@ -50,12 +50,13 @@ test("a refusal from the issuer, or an answer that nobody asked for, signs no on
 test("the console turns a buyer away and lets an operator in", async ({ page, deploy }) => {
   await page.goto(`${deploy.site}/console.html`);
   await button(page.getByRole("main"), "Sign in").click();
-  await expect(page.getByRole("heading", { name: "Not an operator" })).toBeVisible();
+  await expect(page.getByRole("heading", { name: "Not a member of staff" })).toBeVisible();
 
   await button(page, "Sign out").click();
   await button(page, "Leave").click();
   deploy.issuer.user = "operator";
-  await page.getByRole("link", { name: "Refunds" }).click();
+  await page.waitForURL(`${deploy.site}/console.html`);
+  await page.goto(`${deploy.site}/console.html#/refunds`);
   await button(page.getByRole("main"), "Sign in").click();
   await expect(page.getByText("No refunds are owed.")).toBeVisible();
 });

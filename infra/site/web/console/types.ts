@@ -1,6 +1,21 @@
-// The answers that only an operator gets.
+// The answers that only staff get.
 
-import type { Money, Purchase, Refund, Reservation } from "../shared/api/types";
+import type { Call, Money, Refund, Reservation, Sale, Seat, Train } from "../shared/api/types";
+
+/** What each part of a sale's page is given. */
+export interface SaleProps {
+  sale: Sale;
+  /** Takes the sale from a write's answer. */
+  onChange(sale: Sale): void;
+}
+
+export interface TrainProps {
+  train: Train;
+  onChange(sale: Sale): void;
+}
+
+/** What a reservation and its order both say. */
+export type Booking = Omit<Reservation, "order">;
 
 /** A sale in the operator's list. One whose state is `unreadable` has nothing but that and its id. */
 export interface SaleRow {
@@ -13,32 +28,27 @@ export interface SaleRow {
   departs_at?: string | null;
 }
 
-export interface Order extends Purchase {
+export interface Order extends Booking {
   reservation: string;
   buyer: string;
-  reference: string;
-  offer?: string | null;
-  contact?: Contact | null;
   metadata?: Record<string, string> | null;
 }
 
-export interface Contact {
-  name?: string | null;
-  email?: string | null;
-  phone?: string | null;
-  address?: {
-    lines: string[];
-    city: string;
-    postal_code?: string | null;
-    region?: string | null;
-    country: string;
-  } | null;
+export interface Payment extends Money {
+  payment_id: string;
+  provider: string;
+  received_at: string;
+  applied: boolean;
+  /** In an exchange: how much of it came from the old reservation, or went on to the new one. */
+  brought?: number;
+  passed_on?: number;
 }
 
 export interface FullReservation extends Reservation {
   buyer: string;
-  payments: (Money & { payment_id: string; provider: string; received_at: string; applied: boolean })[];
-  history: { at: string; event: string; detail?: string }[];
+  payments: Payment[];
+  history: { at: string; event: string; detail?: string; by?: string }[];
+  metadata?: Record<string, string> | null;
 }
 
 export interface OpenRefund extends Refund {
@@ -79,4 +89,59 @@ export interface Report {
   money: Record<string, { taken: number; kept: number; refunded: number; due: number }>;
   damage: Finding[];
   in_flight: Finding[];
+}
+
+export interface Job {
+  id: string;
+  kind: string;
+  state: string;
+  done: number;
+  failed: { reservation: string; code: string }[];
+  more_failed: number;
+}
+
+export interface Block {
+  id: string;
+  class: string;
+  from?: Call;
+  to?: Call;
+  items: Partial<Seat>[];
+  note: string | null;
+  until: string | null;
+}
+
+/** An entry of a waiting list. */
+export interface Waiter {
+  id: string;
+  buyer: string;
+  class: string;
+  from?: Call;
+  to?: Call;
+  quantity: number;
+  joined_at: string;
+  state: string;
+  reservation: string | null;
+  reason: string | null;
+}
+
+export interface LedgerEntry extends Money {
+  id: string;
+  at: string;
+  kind: string;
+  provider: string;
+  payment_id: string;
+  reservation: string;
+  sale: string;
+  by: string | null;
+}
+
+export interface Webhook {
+  id: string;
+  url: string;
+  types: string[];
+  all_types: boolean;
+  last_success_at: string | null;
+  last_failure_at: string | null;
+  last_failure: string | null;
+  failing_since: string | null;
 }

@@ -1,65 +1,106 @@
-import type { Item } from "../../shared/api/types";
+import type { Item, Refund } from "../../shared/api/types";
+import { useLoad } from "../../shared/load";
 import { money } from "../../shared/money";
+import { readSale } from "../../shared/sale";
 import { moment } from "../../shared/times";
-import { ItemName, State } from "../../shared/ui/labels";
-import { Table } from "../table";
-import type { FullReservation } from "../types";
-import { inWords, REFUND_COLUMNS } from "./refunds";
+import { State } from "../../shared/ui/labels";
+import { SaleName } from "../sales/sale-name";
+import { inWords, seatName } from "../text";
+import type { FullReservation, Payment } from "../types";
+import { Table } from "../ui/table";
+import { History } from "./history";
+import { partsOf } from "./parts";
 
-function ticketOf({ ticket, refunded }: Item) {
-  return refunded ? <State state="refunded" /> : <code>{ticket ?? "—"}</code>;
-}
+const REFUND_COLUMNS = {
+  Amount: ({ amount, currency }: Refund) => money(amount, currency),
+  Reason: ({ reason }: Refund) => inWords(reason),
+  Payment: ({ payment_id }: Refund) => <code>{payment_id}</code>,
+  State: ({ state }: Refund) => <State state={state} />,
+};
 
 /** A reservation's items, money and history. */
-export function Records({
-  reservation: { items, payments, refunds, history, currency },
-}: {
-  reservation: FullReservation;
-}) {
+export function Records({ reservation }: { reservation: FullReservation }) {
   return (
     <div class="records">
       <section class="card stack">
         <h2>Items</h2>
-        <Table
-          label="Items"
-          rows={items}
-          columns={{
-            Item: (item) => (
-              <>
-                <ItemName item={item} index={items.indexOf(item)} />{" "}
-                <span class="hint">{item.passenger?.document}</span>
-              </>
-            ),
-            Price: ({ amount }) => money(amount, currency),
-            Ticket: ticketOf,
-          }}
-        />
+        <Items reservation={reservation} />
         <h2>Payments</h2>
         <Table
           label="Payments"
-          rows={payments}
+          rows={reservation.payments}
           none="None."
           columns={{
             Payment: ({ payment_id }) => <code>{payment_id}</code>,
             Provider: ({ provider }) => provider,
-            Amount: (payment) => money(payment.amount, payment.currency),
+            Amount: amountOf,
+            Received: ({ received_at }) => moment(received_at),
             Applied: ({ applied }) => (applied ? "Yes" : "No"),
           }}
         />
         <h2>Refunds</h2>
-        <Table label="Refunds" rows={refunds} none="None." columns={REFUND_COLUMNS} />
+        <Table label="Refunds" rows={reservation.refunds} none="None." columns={REFUND_COLUMNS} />
       </section>
       <section class="card stack">
         <h2>History</h2>
-        <ol class="history" aria-label="History">
-          {Array.from(history.entries(), ([index, { at, event, detail }]) => (
-            <li key={index}>
-              <strong>{inWords(event)}</strong> {detail}
-              <p class="hint">{moment(at, "medium")}</p>
-            </li>
-          ))}
-        </ol>
+        <History reservation={reservation} />
       </section>
     </div>
+  );
+}
+
+function Items({ reservation }: { reservation: FullReservation }) {
+  const { items, currency } = reservation;
+  const parts = partsOf(reservation);
+  const saleOf = (item: Item) => parts[item.segment ?? 0]?.sale ?? reservation.sale;
+  return (
+    <Table<Item>
+      label="Items"
+      rows={items}
+      columns={{
+        Item: (item) => items.indexOf(item) + 1,
+        ...(parts.length > 1 && { Train: (item) => <SaleName id={saleOf(item)} /> }),
+        ...(reservation.from && { Seat: (item) => <Seats item={item} sale={saleOf(item)} /> }),
+        ...(items.some(({ passenger, type }) => passenger || type) && { Passenger: passengerOf }),
+        Price: ({ amount }) => money(amount, currency),
+        Ticket: ticketOf,
+      }}
+    />
+  );
+}
+
+/** An item's seat, and each that its passenger changes to on the way. */
+export function Seats({ item, sale }: { item: Item; sale: string }) {
+  const moves = item.moves ?? [];
+  const { data } = useLoad(`${sale} ${moves.length}`, async () => (moves.length > 0 ? readSale(sale) : null));
+  const stopName = (index: number) => (data?.kind === "train" && data.stops[index]?.name) || `stop ${index + 1}`;
+  return [seatName(item), ...moves.map((move) => `${seatName(move)} from ${stopName(move.at)}`)].join(", then ");
+}
+
+function amountOf({ amount, currency, brought, passed_on }: Payment) {
+  return (
+    <>
+      {money(amount, currency)}
+      {brought !== undefined && <p class="hint">{money(brought, currency)} came by exchange</p>}
+      {passed_on !== undefined && <p class="hint">{money(passed_on, currency)} went to its replacement</p>}
+    </>
+  );
+}
+
+function passengerOf({ passenger, type }: Item) {
+  return (
+    <>
+      <bdi>{passenger?.name}</bdi> <span class="hint">{[type, passenger?.document].filter(Boolean).join(" · ")}</span>
+    </>
+  );
+}
+
+function ticketOf({ ticket, refunded, exchanged, used_at }: Item) {
+  if (refunded || exchanged) return <State state={exchanged ? "exchanged" : "refunded"} />;
+  return (
+    <>
+      <code>{ticket ?? "—"}</code>
+      {used_at && <p class="hint">Used {moment(used_at)}</p>}
+    </>
   );
 }

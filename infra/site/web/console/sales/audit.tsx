@@ -2,12 +2,12 @@ import { useState } from "preact/hooks";
 import { useAction } from "../../shared/action";
 import { path } from "../../shared/api/http";
 import { money } from "../../shared/money";
-import { authorized } from "../../shared/session";
 import { Facts } from "../../shared/ui/labels";
 import { Refusal } from "../../shared/ui/notice";
 import { count } from "../../shared/words";
-import { Table } from "../table";
+import { admin } from "../api";
 import type { Finding, Report } from "../types";
+import { Table } from "../ui/table";
 
 const FINDING_COLUMNS = {
   Rule: ({ rule }: Finding) => rule,
@@ -20,7 +20,7 @@ export function Audit({ sale }: { sale: string }) {
   const action = useAction();
   const audit = async () => {
     setReport(undefined);
-    setReport(await authorized<Report>(path`/v1/admin/sales/${sale}/audit`));
+    setReport(await admin<Report>(path`/sales/${sale}/audit`));
   };
   return (
     <section class="card stack">

@@ -1,16 +1,18 @@
 import { useAction } from "../../shared/action";
 import { path } from "../../shared/api/http";
-import { readList } from "../../shared/api/lists";
 import { Problem } from "../../shared/api/problem";
+import type { Sale } from "../../shared/api/types";
 import { useGrowing } from "../../shared/load";
 import { money } from "../../shared/money";
-import { authorized } from "../../shared/session";
 import { moment } from "../../shared/times";
-import { Between, State } from "../../shared/ui/labels";
-import { Await, More, Refusal } from "../../shared/ui/notice";
+import { State } from "../../shared/ui/labels";
+import { More, Refusal } from "../../shared/ui/notice";
 import { count } from "../../shared/words";
-import { ReservationLink, Table } from "../table";
+import { adminList } from "../api";
+import { Bought } from "../reservations/reservation-table";
 import type { Order } from "../types";
+import { Live } from "../ui/live";
+import { ReservationLink, Table } from "../ui/table";
 
 const ORDERS_A_STEP = 20;
 const REFRESH_MS = 5_000;
@@ -18,27 +20,27 @@ const REFRESH_MS = 5_000;
 const MOST_EXPORTED = 100_000;
 
 function readOrders(sale: string, most: number) {
-  return readList<Order>(path`/v1/admin/sales/${sale}/orders`, {}, most, authorized);
+  return adminList<Order>(path`/sales/${sale}/orders`, most);
 }
 
-async function download(sale: string): Promise<void> {
-  const [{ passengerSheet }, orders] = await Promise.all([import("./sheet"), readOrders(sale, MOST_EXPORTED)]);
+async function download(sale: Sale): Promise<void> {
+  const [{ passengerSheet }, orders] = await Promise.all([import("./sheet"), readOrders(sale.id, MOST_EXPORTED)]);
   if (orders.next) {
     throw new Problem(
       "too_large",
       413,
-      `The console exports up to ${count(MOST_EXPORTED)} orders. Use: berth export ${sale}`,
+      `The console exports up to ${count(MOST_EXPORTED)} orders. Use: berth export ${sale.id}`,
     );
   }
-  const href = URL.createObjectURL(new Blob([passengerSheet(orders.items)], { type: "text/csv" }));
-  Object.assign(document.createElement("a"), { href, download: `${sale}.csv` }).click();
+  const href = URL.createObjectURL(new Blob([passengerSheet(sale, orders.items)], { type: "text/csv" }));
+  Object.assign(document.createElement("a"), { href, download: `${sale.id}.csv` }).click();
   // Some browsers read the address only once the reader has chosen where to save.
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-export function Orders({ sale }: { sale: string }) {
+export function Orders({ sale }: { sale: Sale }) {
   const every = () => REFRESH_MS;
-  const orders = useGrowing(sale, ORDERS_A_STEP, (most) => readOrders(sale, most), { every });
+  const orders = useGrowing(sale.id, ORDERS_A_STEP, (most) => readOrders(sale.id, most), { every });
   const saving = useAction();
   return (
     <section class="card stack">
@@ -54,29 +56,23 @@ export function Orders({ sale }: { sale: string }) {
         </button>
       </div>
       <Refusal problem={saving.problem} />
-      <Await load={orders}>
+      <Live load={orders} everyMs={REFRESH_MS}>
         {({ items }) => (
           <Table
             label="Orders"
             rows={items}
             none="No orders yet."
             columns={{
-              Reservation: ({ reservation }) => <ReservationLink id={reservation} />,
+              Reference: ({ reservation, reference }) => <ReservationLink id={reservation} reference={reference} />,
               Buyer: ({ buyer }) => <bdi>{buyer}</bdi>,
               State: ({ state }) => <State state={state} />,
-              Bought: (order) => (
-                <>
-                  {order.items.length} × {order.class}
-                  {order.from && ", "}
-                  <Between from={order.from} to={order.to} />
-                </>
-              ),
+              Bought: (order) => <Bought purchase={order} only={sale.id} />,
               Amount: ({ amount, currency }) => money(amount, currency),
               Placed: ({ created_at }) => moment(created_at),
             }}
           />
         )}
-      </Await>
+      </Live>
       <More list={orders} />
     </section>
   );

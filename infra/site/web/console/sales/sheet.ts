@@ -1,10 +1,12 @@
 // The passenger list as CSV, in the columns of `berth export`.
 
 import Papa from "papaparse";
-import type { Item } from "../../shared/api/types";
+import type { Item, Sale } from "../../shared/api/types";
+import { isLive, partsOf } from "../reservations/parts";
+import { seatName } from "../text";
 import type { Order } from "../types";
 
-const COLUMNS: Record<string, (order: Order, item: Item) => string | number | null | undefined> = {
+const COLUMNS: Record<string, (order: Order, item: Item, sale: Sale) => string | number | null | undefined> = {
   name: (_, item) => item.passenger?.name,
   document: (_, item) => item.passenger?.document,
   class: (order) => order.class,
@@ -34,6 +36,8 @@ const COLUMNS: Record<string, (order: Order, item: Item) => string | number | nu
   region: ({ contact }) => code(contact?.address?.region),
   country: ({ contact }) => contact?.address?.country,
   metadata: ({ metadata }) => (Object.keys(metadata ?? {}).length > 0 ? JSON.stringify(metadata) : ""),
+  seat_changes: (_, { moves = [] }, sale) =>
+    code(moves.map((move) => `${sale.kind === "train" && sale.stops[move.at]?.name}: ${seatName(move)}`).join("; ")),
 };
 
 /**
@@ -56,12 +60,19 @@ function code(text?: string | null): string | null | undefined {
 /** Without it Excel reads the file in a legacy code page. */
 const BYTE_ORDER_MARK = "\uFEFF";
 
-/** One row for each seat or unit that is held or confirmed now. */
-export function passengerSheet(orders: Order[]): string {
+/** An order on several trains, as one order for each of its journeys in this sale. */
+function within(sale: string, order: Order): Order[] {
+  const own = partsOf(order).filter((part) => part.sale === sale);
+  return own.map((part) => ({ ...order, ...part }));
+}
+
+/** One row for each seat or unit of the sale that is held or confirmed now. */
+export function passengerSheet(sale: Sale, orders: Order[]): string {
   const row = (order: Order, item: Item) =>
-    Object.values(COLUMNS).map((cell) => String(cell(order, item) ?? "").replace(BEFORE_FORMULA, "$&'"));
+    Object.values(COLUMNS).map((cell) => String(cell(order, item, sale) ?? "").replace(BEFORE_FORMULA, "$&'"));
   const rows = orders
-    .filter(({ state }) => state === "held" || state === "confirmed")
-    .flatMap((order) => order.items.filter(({ refunded }) => !refunded).map((item) => row(order, item)));
+    .filter(({ state }) => ["held", "confirmed", "exchanged"].includes(state))
+    .flatMap((order) => within(sale.id, order))
+    .flatMap((order) => order.items.filter(isLive).map((item) => row(order, item)));
   return `${BYTE_ORDER_MARK}${Papa.unparse([Object.keys(COLUMNS), ...rows])}\r\n`;
 }

@@ -4,11 +4,12 @@ import { useState } from "preact/hooks";
 import type { Train } from "../../shared/api/types";
 import { Choices } from "../../shared/ui/fields";
 import { Between, Legend, State } from "../../shared/ui/labels";
-import { ReservationLink } from "../table";
+import { groupBy } from "../groups";
 import type { OwnedSeat } from "../types";
+import { ReservationLink } from "../ui/table";
 import { Bars } from "./bars";
 import { Chart } from "./chart";
-import { passengersIn, percentFull, tally } from "./tally";
+import { isWithdrawn, passengersIn, percentFull, tally } from "./tally";
 
 const LEGEND = {
   confirmed: "Confirmed",
@@ -18,16 +19,6 @@ const LEGEND = {
   unsold: "Free",
 };
 
-/** The seats of each carriage. Two classes may share a carriage's name, so the key holds both. */
-function byCarriage(seats: OwnedSeat[]): Map<string, OwnedSeat[]> {
-  const carriages = new Map<string, OwnedSeat[]>();
-  for (const seat of seats) {
-    const key = `${seat.carriage} · ${seat.class}`;
-    if (!carriages.get(key)?.push(seat)) carriages.set(key, [seat]);
-  }
-  return carriages;
-}
-
 function busiest(seats: OwnedSeat[]): number {
   const passengers = seats.map(passengersIn);
   return passengers.indexOf(Math.max(...passengers));
@@ -35,7 +26,8 @@ function busiest(seats: OwnedSeat[]): number {
 
 export function SeatsByLegs({ train, seats }: { train: Train; seats: OwnedSeat[] }) {
   const legs = train.stops.length - 1;
-  const carriages = byCarriage(seats);
+  // Two classes may share a carriage's name, so the key holds both.
+  const carriages = groupBy(seats, (seat) => `${seat.carriage} · ${seat.class}`);
   const [chosen, choose] = useState<{ carriage: string; seat?: number }>({ carriage: [...carriages.keys()][0] ?? "" });
   const shown = carriages.get(chosen.carriage) ?? [];
   const index = chosen.seat ?? busiest(shown);
@@ -47,7 +39,8 @@ export function SeatsByLegs({ train, seats }: { train: Train; seats: OwnedSeat[]
           <Bars seats={own} column={1} leg={1} thickness={1} inset={0} />
         </svg>
         <span class="spread">
-          <bdi>{value}</bdi> <span class="hint">{percentFull(tally(own, legs))}</span>
+          <bdi>{value}</bdi>{" "}
+          <span class="hint">{isWithdrawn(train, own[0]) ? "withdrawn" : percentFull(tally(train, own))}</span>
         </span>
       </>
     ),
@@ -69,15 +62,17 @@ export function SeatsByLegs({ train, seats }: { train: Train; seats: OwnedSeat[]
         options={options}
         onChange={(carriage) => choose({ carriage })}
       />
-      <Chart stops={train.stops} seats={shown} chosen={index} onChoose={(seat) => choose({ ...chosen, seat })} />
-      {shown[index] && <Occupants train={train} seat={shown[index]} />}
+      <div>
+        <Chart stops={train.stops} seats={shown} chosen={index} onChoose={(seat) => choose({ ...chosen, seat })} />
+        {shown[index] && <Occupants train={train} seat={shown[index]} />}
+      </div>
     </section>
   );
 }
 
 function Occupants({ train: { stops }, seat }: { train: Train; seat: OwnedSeat }) {
   return (
-    <div class="occupants">
+    <section class="occupants" aria-label="Chosen seat">
       <h3>
         Carriage {seat.carriage}, seat {seat.seat}
       </h3>
@@ -94,6 +89,6 @@ function Occupants({ train: { stops }, seat }: { train: Train; seat: OwnedSeat }
             </li>
           ))}
       </ol>
-    </div>
+    </section>
   );
 }

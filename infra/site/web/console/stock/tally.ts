@@ -1,3 +1,4 @@
+import type { Sale } from "../../shared/api/types";
 import type { OwnedSeat, Owner } from "../types";
 
 /** In seat-legs. A unit of goods has one leg, so for goods these are units. */
@@ -5,6 +6,8 @@ export interface Tally {
   confirmed: number;
   held: number;
   blocked: number;
+  /** Not taken, and not on sale either. */
+  withdrawn: number;
   free: number;
   all: number;
 }
@@ -18,15 +21,28 @@ export function passengersIn({ owners }: OwnedSeat): number {
   return owners.filter((owner) => kindOf(owner) !== "blocked").length;
 }
 
-export function tally(seats: OwnedSeat[], legs: number): Tally {
-  const counts = { confirmed: 0, held: 0, blocked: 0 };
-  for (const owner of seats.flatMap(({ owners }) => owners)) {
-    counts[kindOf(owner)] += owner.to - owner.from;
-  }
-  const all = seats.length * legs;
-  return { ...counts, free: all - counts.confirmed - counts.held - counts.blocked, all };
+export function isWithdrawn(sale: Sale, seat: Pick<OwnedSeat, "class" | "carriage">): boolean {
+  const own = sale.classes.find(({ id }) => id === seat.class);
+  const carriage = own && "carriages" in own ? own.carriages.find(({ name }) => name === seat.carriage) : undefined;
+  return Boolean(own?.withdrawn || carriage?.withdrawn);
 }
 
-export function percentFull({ free, all }: Tally): string {
-  return `${Math.floor((100 * (all - free)) / all)}%`;
+export function tally(sale: Sale, seats: OwnedSeat[]): Tally {
+  const legs = sale.kind === "train" ? sale.stops.length - 1 : 1;
+  const counts = { confirmed: 0, held: 0, blocked: 0, withdrawn: 0, free: 0, all: seats.length * legs };
+  for (const seat of seats) {
+    let untaken = legs;
+    for (const owner of seat.owners) {
+      counts[kindOf(owner)] += owner.to - owner.from;
+      untaken -= owner.to - owner.from;
+    }
+    counts[isWithdrawn(sale, seat) ? "withdrawn" : "free"] += untaken;
+  }
+  return counts;
+}
+
+/** Of what is taken or on sale. */
+export function percentFull({ free, withdrawn, all }: Tally): string {
+  const offered = all - withdrawn;
+  return `${offered === 0 ? 0 : Math.floor((100 * (offered - free)) / offered)}%`;
 }

@@ -4,9 +4,9 @@ import { money } from "../../shared/money";
 import { readSale } from "../../shared/sale";
 import { stopDay } from "../../shared/times";
 import { className, Facts } from "../../shared/ui/labels";
+import { QrCode } from "../../shared/ui/qr-code";
 import { words } from "../../shared/words";
 import { Trip } from "../trip";
-import { QrCode } from "./qr-code";
 
 /**
  * A reservation names its sale only by id, which serves as its name until this has been read.
@@ -48,7 +48,7 @@ export function Tickets({ reservation, saleName }: { reservation: Reservation; s
                 />
               </div>
               <div class="stub">
-                <QrCode text={signed_ticket ?? ticket} />
+                <QrCode text={signed_ticket ?? ticket} label={words().tickets.code} />
                 <code>{ticket}</code>
               </div>
             </article>

@@ -1,0 +1,43 @@
+// A reservation, train by train. One of goods, or on a single train, has one part.
+
+import type { Call, Item } from "../../shared/api/types";
+import { sum } from "../../shared/money";
+import type { Booking, FullReservation } from "../types";
+
+export interface Part {
+  sale: string;
+  class: string;
+  offer?: string | null;
+  from?: Call;
+  to?: Call;
+  items: Item[];
+}
+
+export function partsOf(purchase: Booking): Part[] {
+  const { sale, offer, from, to, items } = purchase;
+  if (!purchase.segments || purchase.segments.length < 2)
+    return [{ sale, class: purchase.class, offer, from, to, items }];
+  return purchase.segments.map((segment, index) => ({
+    sale: segment.sale,
+    class: segment.class,
+    offer: segment.offer,
+    from: segment.from,
+    to: segment.to,
+    items: items.filter((item) => item.segment === index),
+  }));
+}
+
+/** Whether it still has its seat or unit, as long as its reservation does. */
+export function isLive({ refunded, exchanged }: Item): boolean {
+  return !refunded && !exchanged;
+}
+
+/** What was paid for it, or came along from an exchange, and is neither paid back, owed nor passed on. */
+export function stillKept({ payments, refunds }: FullReservation): number {
+  const applied = payments.filter((payment) => payment.applied);
+  const received = sum(applied.map(({ amount, brought, passed_on }) => (brought ?? amount) - (passed_on ?? 0)));
+  const given = refunds.filter(
+    (refund) => refund.state !== "reversed" && applied.some(({ payment_id }) => payment_id === refund.payment_id),
+  );
+  return Math.max(0, received - sum(given.map(({ amount }) => amount)));
+}

@@ -1,0 +1,116 @@
+// One reservation: what it is for, all that has happened to it, and what can be done with it.
+
+import { path } from "../../shared/api/http";
+import type { Contact } from "../../shared/api/types";
+import { useLoad } from "../../shared/load";
+import { money } from "../../shared/money";
+import { moment } from "../../shared/times";
+import { Between, Facts, State } from "../../shared/ui/labels";
+import { lazy } from "../../shared/ui/lazy";
+import { Title } from "../../shared/ui/title";
+import { admin } from "../api";
+import { SaleName } from "../sales/sale-name";
+import { stopMoment } from "../text";
+import type { FullReservation } from "../types";
+import { Live } from "../ui/live";
+import { ReservationLink } from "../ui/table";
+import { type Part, partsOf } from "./parts";
+import { Records } from "./records";
+import { Steps } from "./steps";
+
+const REFRESH_MS = 5_000;
+/** Tickets come with the order, and at the counter someone is waiting for them. */
+const QUEUED_REFRESH_MS = 1_000;
+
+const Tickets = lazy(async () => (await import("./tickets")).Tickets);
+
+export function ReservationPage({ id, part }: { id: string; part?: string }) {
+  const every = ({ order }: FullReservation) => (order ? REFRESH_MS : QUEUED_REFRESH_MS);
+  const load = useLoad(id, () => admin<FullReservation>(path`/reservations/${id}`), { every });
+  return (
+    <Live load={load} everyMs={REFRESH_MS}>
+      {(reservation) =>
+        part === "tickets" ? (
+          <Tickets reservation={reservation} />
+        ) : (
+          <>
+            <div class="heading">
+              <Title>{`Reservation ${reservation.reference}`}</Title>
+              <State state={reservation.state} />
+            </div>
+            <Steps reservation={reservation} onChange={load.replace} />
+            <Overview reservation={reservation} />
+            <Records reservation={reservation} />
+          </>
+        )
+      }
+    </Live>
+  );
+}
+
+function Overview({ reservation }: { reservation: FullReservation }) {
+  const { state, currency, contact, replaces, replaced_by, credit, fee, free_refund_until } = reservation;
+  return (
+    <section class="card stack overview" aria-label="Overview">
+      {reservation.disrupted && (
+        <p class="notice warning">
+          This journey is disrupted.
+          {free_refund_until && ` Its buyer may refund or exchange it with no fee until ${moment(free_refund_until)}.`}
+        </p>
+      )}
+      {Array.from(partsOf(reservation).entries(), ([index, part]) => (
+        <PartFacts key={index} {...part} />
+      ))}
+      <Facts
+        look="tiles"
+        facts={[
+          ["Buyer", <bdi key="buyer">{reservation.buyer}</bdi>],
+          ["Booked", moment(reservation.created_at)],
+          ["Held until", state === "held" && moment(reservation.expires_at, "medium")],
+          ["Amount", money(reservation.amount, currency)],
+          ["Replaces", replaces && <ReservationLink id={replaces} />],
+          ["Credit", replaces && money(credit ?? 0, currency)],
+          ["Exchange fee", replaces && money(fee ?? 0, currency)],
+          ["Replaced by", replaced_by && <ReservationLink id={replaced_by} />],
+          ["Id", <code key="id">{reservation.id}</code>],
+          ["Order", reservation.order ? <code>{reservation.order.id}</code> : "Queued"],
+        ]}
+      />
+      {contact && <ContactFacts {...contact} />}
+      {Object.keys(reservation.metadata ?? {}).length > 0 && (
+        <Facts look="tiles" facts={Object.entries(reservation.metadata ?? {})} />
+      )}
+    </section>
+  );
+}
+
+function PartFacts({ sale, from, to, offer, ...part }: Part) {
+  return (
+    <Facts
+      look="tiles"
+      facts={[
+        [from ? "Train" : "Sale", <SaleName key="sale" id={sale} />],
+        ["Journey", from && <Between from={from} to={to} />],
+        ["Departs", from?.departs_at && stopMoment(from.departs_at)],
+        ["Arrives", to?.arrives_at && stopMoment(to.arrives_at)],
+        ["Class", part.class],
+        ["Offer", offer],
+      ]}
+    />
+  );
+}
+
+function ContactFacts({ name, email, phone, address }: Contact) {
+  const place = address && [...address.lines, address.city, address.region, address.postal_code, address.country];
+  return (
+    <Facts
+      look="tiles"
+      facts={[
+        ["Contact", name],
+        ["Email", email],
+        ["Phone", phone],
+        ["Address", place?.filter(Boolean).join(", ")],
+      ]}
+    />
+  );
+}

@@ -1,0 +1,80 @@
+// Picking seats that are free for a journey, a carriage at a time.
+
+import { useState } from "preact/hooks";
+import { path } from "../../shared/api/http";
+import { PAGE_SIZE, readList } from "../../shared/api/lists";
+import type { Seat, Train } from "../../shared/api/types";
+import { useLoad } from "../../shared/load";
+import { Await } from "../../shared/ui/notice";
+import { groupBy } from "../groups";
+import { seatName } from "../text";
+import { Menu } from "./form";
+import type { Legs } from "./legs";
+
+const MOST_SEATS = 10_000;
+const REFRESH_MS_A_PAGE = 3_000;
+/** For a carriage without a layout. */
+const FOUR_ABREAST = "ABCD";
+
+type Listed = Seat & { available: boolean };
+
+interface Props {
+  train: Train;
+  classId: string;
+  legs: Legs;
+  most: number;
+  picked: Seat[];
+  onChange(seats: Seat[]): void;
+}
+
+export function SeatPicker(props: Props) {
+  const { train, classId, legs } = props;
+  const read = () => readList<Listed>(path`/v1/sales/${train.id}/seats`, { class: classId, ...legs }, MOST_SEATS);
+  const load = useLoad(`${train.id} ${classId} ${legs.from} ${legs.to}`, read, {
+    every: ({ items }) => REFRESH_MS_A_PAGE * Math.max(1, items.length / PAGE_SIZE),
+  });
+  return <Await load={load}>{({ items }) => <Carriages {...props} seats={items} />}</Await>;
+}
+
+function Carriages({ train, classId, most, picked, onChange, seats }: Props & { seats: Listed[] }) {
+  const carriages = groupBy(seats, ({ carriage }) => carriage);
+  const [shown, show] = useState(() => (seats.find(({ available }) => available) ?? seats[0])?.carriage ?? "");
+  const options = [...carriages].map(([name, own]): [string, string] => [
+    name,
+    `${name} (${own.filter(({ available }) => available).length} free)`,
+  ]);
+
+  const defined = train.classes.find(({ id }) => id === classId)?.carriages.find(({ name }) => name === shown);
+  const layout = [...(defined?.layout ?? FOUR_ABREAST)];
+  const rows = layout.flatMap((letter, place) => (letter === "_" ? [] : [place + 1]));
+
+  const isPicked = (seat: Seat) => picked.some((own) => seatName(own) === seatName(seat));
+  const toggle = ({ carriage, seat }: Seat) => {
+    const others = picked.filter((own) => own.carriage !== carriage || own.seat !== seat);
+    onChange(others.length < picked.length ? others : [...picked, { carriage, seat }]);
+  };
+
+  return (
+    <>
+      <Menu label="Carriage" name="carriage" value={shown} options={options} onChange={show} />
+      <fieldset class="seat-picker" aria-label={`Seats of carriage ${shown}`}>
+        {carriages.get(shown)?.map((seat, index) => (
+          <button
+            key={seat.seat}
+            type="button"
+            style={{ gridRow: rows[index % rows.length], gridColumn: Math.floor(index / rows.length) + 1 }}
+            aria-pressed={isPicked(seat)}
+            disabled={!isPicked(seat) && (!seat.available || picked.length >= most)}
+            data-taken={!seat.available}
+            onClick={() => toggle(seat)}
+          >
+            {seat.seat}
+          </button>
+        ))}
+      </fieldset>
+      <p class="hint" aria-live="polite">
+        {picked.length === 0 ? `Pick up to ${most}.` : `Picked: ${picked.map(seatName).join(", ")}`}
+      </p>
+    </>
+  );
+}
