@@ -96,6 +96,7 @@ class Shop:
         self.reservations.append(self.disrupted())
         self.tickets = [self.ticket(self.paid("train")) for _ in range(TICKETS)]
         self.reservations.append(self.post(self.sell_url("fares"), DISCOUNTED)["id"])
+        self.reservations.extend(self.exchanged())
         self.post(self.sell_url("gone"), {})
         self.waiting = self.waiter("gone")
 
@@ -123,6 +124,15 @@ class Shop:
 
     def partly_refunded(self, sale: str) -> str:
         return str(self.post(f"/v1/reservations/{self.paid(sale)}/refund", {"items": [1]})["id"])
+
+    def exchanged(self) -> list[str]:
+        """A reservation that was exchanged for one in which a passenger changes seats, and that one."""
+        [only] = TRAIN["classes"]
+        sale = self.fresh(TRAIN | {"classes": [only | {"carriages": [{"name": "1", "seats": 3}]}]})
+        for seat, journey in [("1", {"from": 1}), ("2", {"to": 1})]:
+            self.post(self.sell_url(sale), journey | {"seats": [{"carriage": "1", "seat": seat}]})
+        old = self.paid("quiet")
+        return [old, self.post(self.sell_url(sale), {"replaces": old, "seat_changes": 1})["id"]]
 
     def ticket(self, reservation: str) -> str:
         """Its first, which comes with its order."""

@@ -112,6 +112,7 @@ def make_valid(shop: Shop, case: Case[Any], dice: Random) -> None:
             case.path_parameters, body = {"id": shop.paid("train")}, {}
         case "Quote":
             case.path_parameters, body = {"sale": "fares"}, DISCOUNTED
+            body = dice.choice([body, {"replaces": shop.paid("train")}])
         case "ExposeUrl" | "JoinWaitlist":
             body = {}
         case "Sell":
