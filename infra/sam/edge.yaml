@@ -195,6 +195,13 @@ Resources:
             CachePolicyId: !FindInMap [Managed, CachePolicy, Disabled]
             OriginRequestPolicyId: !FindInMap [Managed, OriginRequestPolicy, AllViewerExceptHost]
             ResponseHeadersPolicyId: !Ref Headers
+          - PathPattern: /v1/connections
+            TargetOriginId: api
+            ViewerProtocolPolicy: https-only
+            Compress: true
+            AllowedMethods: [GET, HEAD, OPTIONS]
+            CachePolicyId: !Ref PublicAnswers
+            ResponseHeadersPolicyId: !Ref Headers
           - PathPattern: /v1/health
             TargetOriginId: api
             ViewerProtocolPolicy: https-only

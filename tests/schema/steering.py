@@ -147,7 +147,7 @@ def make_valid(shop: Shop, case: Case[Any], dice: Random) -> None:
             body = {"buyer": "walk-in"}
         case "GetChallenge":
             case.path_parameters = {"sale": "guarded"}
-        case "ListJourneys":
+        case "ListJourneys" | "ListConnections":
             case.query = {"from": "ngt", "to": dice.choice(["cote bleue", "Southport"]), "date": DAY}
         case "ListSeats" | "ListOrders" | "ListTickets":
             case.path_parameters = {"sale": "quiet"}

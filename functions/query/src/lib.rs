@@ -41,6 +41,7 @@ pub fn routes() -> Routes<Query> {
         .with(routes!(stock::get_availability))
         .with(routes!(stock::list_seats))
         .with(routes!(timetable::list_journeys))
+        .with(routes!(timetable::list_connections))
         .with(routes!(timetable::list_stations))
         .with(routes!(reservations::list_reservations))
         .with(routes!(reservations::get_reservation))

@@ -20,6 +20,7 @@ pub mod reference;
 mod refusal;
 pub mod reservation;
 pub mod sale;
+pub mod search;
 mod seat;
 pub mod seat_changes;
 mod secret;

@@ -1,6 +1,6 @@
 //! Finds sales and journeys.
 
-use berth_domain::{Sale, SaleId, Span, reservation::TicketStop, text};
+use berth_domain::{Sale, SaleId, Span, reservation::TicketStop, search::Identity};
 use berth_store::FAN_OUT;
 use chrono::NaiveDate;
 use futures_util::{StreamExt, TryStreamExt, stream};
@@ -8,14 +8,14 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use crate::{
     Engine, Error, Paged, Paging, Result, SaleFilter,
     availability::{self, ClassCount},
-    catalog,
+    catalog, stations,
 };
 
 /// A page of sales ends early at this size, because a function's answer may be 6 MB at most.
 const MAX_PAGE_BYTES: usize = 3 << 20;
 /// Each journey's availability is counted, so a page holds few.
-const MAX_JOURNEYS: usize = 25;
-const JOURNEYS_AT_ONCE: usize = 4;
+pub(crate) const MAX_JOURNEYS: usize = 25;
+pub(crate) const JOURNEYS_AT_ONCE: usize = 4;
 
 #[derive(Debug, Clone)]
 pub struct Journey {
@@ -87,13 +87,12 @@ pub async fn journeys(
     date: NaiveDate,
     paging: &Paging,
 ) -> Result<Paged<Journey>> {
-    text::check("from", from, 200)?;
-    text::check("to", to, 200)?;
+    let (from, to) = stations::ends(engine, from, to).await?;
     let paging = Paging {
         cursor: paging.cursor.clone(),
         limit: paging.limit.min(MAX_JOURNEYS),
     };
-    let departures = engine.store.departures(from, to, date, &paging).await?;
+    let departures = engine.store.departures(&from, &to, date, &paging).await?;
 
     let loads: Vec<_> = departures
         .items
@@ -104,7 +103,8 @@ pub async fn journeys(
     let mut counts = Vec::new();
     for (sale, departure) in sales.into_iter().zip(&departures.items) {
         if let Some(sale) = sale.filter(|sale| sale.definition().listed && departure.is_current_in(sale))
-            && let Some(span) = sale.journey_to(departure.stop, to)
+            && from.includes(&Identity::of(&sale.stops()[departure.stop]))
+            && let Some(span) = to.journey_from(&sale, departure.stop)
             && let Some(stops) = TicketStop::ends(&sale, span)
         {
             counts.push(counted(engine, sale, span, stops));
@@ -117,7 +117,7 @@ pub async fn journeys(
     })
 }
 
-async fn counted(engine: &Engine, sale: Sale, span: Span, stops: [TicketStop; 2]) -> Result<Journey> {
+pub(crate) async fn counted(engine: &Engine, sale: Sale, span: Span, stops: [TicketStop; 2]) -> Result<Journey> {
     let counts = availability::count(engine, &sale, &sale.stocks_of(None)?, span).await?;
     Ok(Journey {
         sale,

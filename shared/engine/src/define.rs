@@ -2,9 +2,9 @@
 //! repeating it.
 
 use berth_domain::{Definition, Refusal, Sale, SaleId, event::Event, sale::LastImport};
-use berth_store::{SaleItems, Station, StoredSale};
+use berth_store::{SaleItems, StoredSale};
 
-use crate::{Engine, Error, Result, publish};
+use crate::{Engine, Error, Result, publish, stations};
 
 /// A try is repeated only if someone else was defining the same id.
 const MAX_TRIES: u32 = 6;
@@ -30,7 +30,7 @@ pub async fn define(engine: &Engine, id: &SaleId, mut definition: Definition) ->
         return Ok(Defined { sale, created: false });
     }
 
-    add_stations(engine, &sale).await?;
+    stations::enter(engine, &sale).await?;
     engine.store.relist(&sale, &[]).await?;
     let created = engine.store.mark_in_every_list(id).await?;
     engine.memory.unknown_sales.forget(id);
@@ -65,23 +65,4 @@ async fn find_or_create(
         }
     }
     Err(Error::OutOfTries)
-}
-
-/// A timetable names the same stations thousands of times, and they share one partition, so an instance writes each
-/// of them once.
-pub(crate) async fn add_stations(engine: &Engine, sale: &Sale) -> Result<()> {
-    let served = sale.stops().iter().filter(|stop| stop.board || stop.alight);
-    let stations = served.map(|stop| Station {
-        name: stop.name.clone(),
-        code: stop.code.clone(),
-    });
-    let new: Vec<Station> = stations
-        .filter(|station| engine.memory.stations.get(station).is_none())
-        .collect();
-    engine.store.put_stations(&new).await?;
-    for station in new {
-        let bytes = station.name.len();
-        engine.memory.stations.put(station, (), bytes);
-    }
-    Ok(())
 }

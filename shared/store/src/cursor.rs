@@ -75,6 +75,11 @@ impl Cursor {
         Self { part, ..self }
     }
 
+    /// The last key seen, or empty.
+    pub fn key(&self) -> &str {
+        &self.after
+    }
+
     pub fn is_before(&self, key: &str) -> bool {
         *self.after < *key
     }
@@ -85,7 +90,7 @@ impl Cursor {
         after.map(|after| Self { part: self.part, after }).or_else(next_part)
     }
 
-    pub(crate) fn foreign() -> Invalid {
+    pub fn foreign() -> Invalid {
         Invalid::new("cursor", "is not one that this list gave out")
     }
 

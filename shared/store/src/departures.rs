@@ -1,17 +1,27 @@
-//! Each station's departures, by local date.
+//! The trains that call at each station, by local date.
 
 use std::collections::BTreeMap;
 
-use berth_domain::{Sale, SaleId, sale::Stop, text::fold};
+use berth_domain::{
+    LocalTime, Sale, SaleId,
+    sale::Stop,
+    search::{Place, Route},
+    text::fold,
+};
 use chrono::NaiveDate;
+use futures_util::future::try_join_all;
 
 use crate::{
     Cursor, Paged, Paging, Result, Store,
     keys::{self, Key, SHORT_HASH_BYTES},
+    records::route,
     table::{Item, Slice, binary, number, text},
 };
 
 const DEPARTURES_A_READ: usize = 500;
+/// A search for connections reads the destination's days for this long after the last possible change. A train that
+/// takes longer to get there is also in the station's list of long rides.
+pub(crate) const SHORT_RIDE_SECONDS: i64 = 12 * 3600;
 
 /// A train that may go the right way. The sale itself has the last word.
 #[derive(Debug, Clone)]
@@ -26,63 +36,93 @@ impl Departure {
     pub fn is_current_in(&self, sale: &Sale) -> bool {
         let stop = sale.stops().get(self.stop).filter(|stop| stop.board);
         stop.zip(sale.departure(self.stop)).is_some_and(|(stop, time)| {
-            stop.names()
-                .any(|name| keys::departure(&fold(name), time, sale.id(), self.stop) == self.key)
+            labels(stop).any(|label| keys::departure(&label, time, sale.id(), self.stop) == self.key)
         })
     }
 }
 
-/// One entry under the name and one under the code of every stop that can be boarded at a known time. Each carries a
-/// short hash of every onward station, so that a search loads only the trains that go the right way.
+/// Its name and any code, folded.
+fn labels(stop: &Stop) -> impl Iterator<Item = String> {
+    std::iter::once(&stop.name).chain(&stop.code).map(|label| fold(label))
+}
+
+/// One entry under the name of every stop that is served at a known time. It carries a short hash of every onward
+/// station, so that a search loads only the trains that go the right way, and the whole route, for connections.
 pub(crate) fn entries(sale: &Sale) -> impl Iterator<Item = Item> {
     let hashes = |stop: &Stop| {
-        stop.names()
+        labels(stop)
             .filter(|_| stop.alight)
-            .flat_map(|name| keys::short_hash(&fold(name)))
+            .flat_map(|label| keys::short_hash(&label))
             .collect()
     };
     let hashes: Vec<Vec<u8>> = sale.stops().iter().map(hashes).collect();
+    let route = binary(route::encode(&Route::of(sale)));
+    let is_long_ride = |time: LocalTime| {
+        sale.departure(0)
+            .is_some_and(|first| time.instant() > first.instant().plus_seconds(SHORT_RIDE_SECONDS))
+    };
 
     let mut entries = BTreeMap::new();
-    for (index, stop) in sale.stops().iter().enumerate().filter(|(_, stop)| stop.board) {
-        let onward = hashes[index + 1..].concat();
-        let Some(time) = sale.departure(index).filter(|_| !onward.is_empty()) else {
-            continue;
+    for (index, stop) in sale.stops().iter().enumerate() {
+        let onward = if stop.board {
+            hashes[index + 1..].concat()
+        } else {
+            Vec::new()
         };
-        for name in stop.names() {
-            let key = keys::departure(&fold(name), time, sale.id(), index);
-            let entry = Item::new(&key)
+        let time = if onward.is_empty() {
+            sale.arrival(index).filter(|_| stop.alight && index > 0)
+        } else {
+            sale.departure(index)
+        };
+        let Some(time) = time else { continue };
+        let entry = |key: &Key| {
+            Item::new(key)
                 .with("sale", text(sale.id()))
                 .with("stop", number(index as u64))
-                .with("onward", binary(onward.clone()));
-            entries.insert(key, entry);
+        };
+
+        // Earlier releases, which can read a sale that has no station ids, look a code up here.
+        if let Some(code) = stop
+            .code
+            .as_ref()
+            .filter(|_| stop.station.is_none() && !onward.is_empty())
+        {
+            let key = keys::departure(&fold(code), time, sale.id(), index);
+            entries.insert(key.clone(), entry(&key).with("onward", binary(onward.clone())));
+        }
+        let name = fold(&stop.name);
+        let key = keys::departure(&name, time, sale.id(), index);
+        entries.insert(
+            key.clone(),
+            entry(&key).with("onward", binary(onward)).with("route", route.clone()),
+        );
+        if stop.alight && is_long_ride(time) {
+            let key = keys::long_ride(&name, time, sale.id(), index);
+            entries.insert(key.clone(), entry(&key).with("route", route.clone()));
         }
     }
     entries.into_values()
 }
 
 impl Store {
-    /// The trains that leave a station on a local date for another, in order of departure.
-    pub async fn departures(&self, from: &str, to: &str, date: NaiveDate, paging: &Paging) -> Result<Paged<Departure>> {
+    /// The trains that leave a place on a local date for another, in order of departure.
+    pub async fn departures(
+        &self,
+        from: &Place,
+        to: &Place,
+        date: NaiveDate,
+        paging: &Paging,
+    ) -> Result<Paged<Departure>> {
         paging.cursor.check(1)?;
-        let pk = keys::departure_partition(&fold(from), date);
-        let (entries, next) = self
-            .query(Slice {
-                limit: Some(DEPARTURES_A_READ),
-                ..Slice::page(&pk, paging)
-            })
-            .await?;
+        let (entries, next) = self.entries_of_a_day(from, date, paging).await?;
 
-        let wanted = keys::short_hash(&fold(to));
+        let wanted: Vec<_> = to.names().into_iter().map(keys::short_hash).collect();
         let mut items = Vec::new();
         let mut last_taken = String::new();
-        for (key, entry) in entries {
+        for (name, entry) in entries {
             let entry = entry?;
-            if !entry
-                .binary("onward")?
-                .chunks(SHORT_HASH_BYTES)
-                .any(|hash| hash == wanted)
-            {
+            let mut onward = entry.binary("onward")?.chunks(SHORT_HASH_BYTES);
+            if !onward.any(|hash| wanted.iter().any(|wanted| hash == wanted)) {
                 continue;
             }
             if items.len() == paging.limit {
@@ -94,13 +134,44 @@ impl Store {
             items.push(Departure {
                 sale: SaleId::from_stored(entry.text("sale")?.to_owned()),
                 stop: entry.number("stop")?,
-                key: key.clone(),
+                key: entry.key(),
             });
-            last_taken = key.sk;
+            last_taken = name;
         }
         Ok(Paged {
             items,
             next: next.map(Cursor::after),
         })
+    }
+
+    /// By sort key, so that a train which is under two of the place's names comes once. They end where the first of the
+    /// names' reads did.
+    async fn entries_of_a_day(
+        &self,
+        place: &Place,
+        date: NaiveDate,
+        paging: &Paging,
+    ) -> Result<(BTreeMap<String, Result<Item>>, Option<String>)> {
+        let partitions: Vec<String> = place
+            .names()
+            .into_iter()
+            .map(|name| keys::departure_partition(name, date))
+            .collect();
+        let reads: Vec<_> = partitions
+            .iter()
+            .map(|pk| {
+                self.query(Slice {
+                    limit: Some(DEPARTURES_A_READ),
+                    ..Slice::page(pk, paging)
+                })
+            })
+            .collect();
+        let (found, ends): (Vec<_>, Vec<_>) = try_join_all(reads).await?.into_iter().unzip();
+        let end = ends.into_iter().flatten().min();
+        let entries = found.into_iter().flatten().map(|(key, entry)| (key.sk, entry));
+        let entries = entries
+            .filter(|(name, _)| end.as_ref().is_none_or(|end| name <= end))
+            .collect();
+        Ok((entries, end))
     }
 }

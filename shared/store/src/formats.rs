@@ -23,8 +23,14 @@ pub enum ItemKind {
     FinderEntry,
     BlockEntry,
     Job,
+    /// A train in a station's list of a day.
     Departure,
+    /// A train in a station's list of those that come from far.
+    LongRide,
+    /// A station in the list by name, or under its code.
     Station,
+    /// A station under a word or a whole name, or its count of trains.
+    Place,
     Seat,
     DirectoryPage,
     Reservation,
@@ -76,6 +82,8 @@ impl ItemKind {
             ("sales", _) => Self::ListEntry,
             ("departures", _) => Self::Departure,
             ("station" | "stations", _) => Self::Station,
+            ("rides", _) => Self::LongRide,
+            ("place", _) => Self::Place,
             ("seats", _) => Self::Seat,
             ("directory", _) => Self::DirectoryPage,
             ("buyer", "reservation") => Self::Reservation,
@@ -123,6 +131,7 @@ impl ItemKind {
             Self::FinderEntry | Self::BlockEntry | Self::Budget | Self::Sweep => 2..=2,
             Self::Edition | Self::Job => 2..=3,
             Self::LookUp | Self::CounterKey | Self::LastImport => 3..=3,
+            Self::LongRide | Self::Place => 3..=3,
             Self::Waiter | Self::WaiterRow | Self::WaitingCount | Self::Matcher => 3..=3,
             Self::Untold | Self::FeedPage | Self::LedgerEntry | Self::Webhook | Self::Lane => 3..=3,
         }

@@ -3,11 +3,12 @@
 use std::fmt;
 
 use berth_domain::{
-    BuyerId, LocalTime, RefundId, Reservation, ReservationId, SaleId, SeatId,
+    BuyerId, LocalTime, RefundId, Reservation, ReservationId, SaleId, SeatId, Timestamp,
     job::JobId,
     ledger::LedgerEntry,
     look_up::Handle,
     sale::{Kind, Stock},
+    search::Station,
     text::fold,
     waitlist::{Need, Queued, Waiter},
     webhook::Retry,
@@ -31,7 +32,7 @@ pub(crate) const SHORT_HASH_BYTES: usize = 4;
 const MAX_NAME_BYTES: usize = 300;
 
 pub(crate) const JOB_PREFIX: &str = "job#";
-/// Lists the sales that are in the lists by date and word.
+/// Lists the sales that are in the lists by date and word, each with the format whose lists it was last entered in.
 pub(crate) const FINDABLE: &str = "finder#all";
 pub(crate) const UNTOLD_PREFIX: &str = "untold#";
 pub(crate) const WEBHOOKS: &str = "webhooks";
@@ -328,7 +329,7 @@ pub(crate) fn retry(id: &LaneId, retry: &Retry) -> Key {
     key(lane(id).pk, name)
 }
 
-/// Holds the trains that leave a station on a local date, by its folded name or code.
+/// Holds the trains that call at a station on a local date, by its folded name or code.
 pub(crate) fn departure_partition(folded_station: &str, date: NaiveDate) -> String {
     format!("departures#{}#{date}", hashed(folded_station))
 }
@@ -336,8 +337,25 @@ pub(crate) fn departure_partition(folded_station: &str, date: NaiveDate) -> Stri
 pub(crate) fn departure(folded_station: &str, time: LocalTime, sale: &SaleId, stop: usize) -> Key {
     key(
         departure_partition(folded_station, time.date()),
-        format!("{:015}#{sale}#{stop:03}", time.instant().millis()),
+        call_name(time, sale, stop),
     )
+}
+
+/// Holds the trains that have been under way for long when they call at a station, whatever the date.
+pub(crate) fn long_ride_partition(folded_station: &str) -> String {
+    format!("rides#{}", hashed(folded_station))
+}
+
+pub(crate) fn long_ride(folded_station: &str, time: LocalTime, sale: &SaleId, stop: usize) -> Key {
+    key(long_ride_partition(folded_station), call_name(time, sale, stop))
+}
+
+fn call_name(time: LocalTime, sale: &SaleId, stop: usize) -> String {
+    format!("{}#{sale}#{stop:03}", call_time(time.instant()))
+}
+
+pub(crate) fn call_time(time: Timestamp) -> String {
+    format!("{:015}", time.millis())
 }
 
 pub(crate) fn sort_name(name: &str) -> String {
@@ -346,10 +364,44 @@ pub(crate) fn sort_name(name: &str) -> String {
     folded
 }
 
-/// Two towns can share a name, so the code follows it. The separator sorts before any letter.
-pub(crate) fn station_name(name: &str, code: Option<&str>) -> Key {
-    let code = HEXLOWER.encode(&short_hash(&fold(code.unwrap_or_default())));
-    key(STATIONS, format!("{}\u{1}{code}", sort_name(name)))
+/// Two towns can share a name, so the code and any id follow it. The separator sorts before any letter.
+pub(crate) fn station_name(station: &Station) -> Key {
+    let hex = |text: &str| HEXLOWER.encode(&short_hash(text));
+    let code = hex(&fold(station.code.as_deref().unwrap_or_default()));
+    let id = station.id.as_deref().map(hex).unwrap_or_default();
+    key(STATIONS, format!("{}\u{1}{code}{id}", sort_name(&station.name)))
+}
+
+fn station_hash(station: &Station) -> String {
+    let all = serde_json::json!([station.name, station.code, station.id, station.aliases]);
+    HEXLOWER.encode(&digest(&all.to_string())[..8])
+}
+
+/// Written last, so it also says that the station is in every list.
+pub(crate) fn station_tally(station: &Station) -> Key {
+    key(format!("place#tally#{}", station_hash(station)), "tally")
+}
+
+/// Holds the stations that have a name, alias, code or id.
+pub(crate) fn namesake_partition(whole: &str) -> String {
+    format!("place#named#{}", hashed(whole))
+}
+
+pub(crate) fn namesake(whole: &str, station: &Station) -> Key {
+    key(namesake_partition(whole), station_hash(station))
+}
+
+/// Holds the stations of one band that have a word with the same first letter as this one, by that word.
+pub(crate) fn station_word_partition(band: usize, word: &str) -> String {
+    let letter = short_hash(&word[..word.ceil_char_boundary(1)]);
+    format!("place#word#{band}#{}", HEXLOWER.encode(&letter))
+}
+
+pub(crate) fn station_word(band: usize, word: &str, station: &Station) -> Key {
+    key(
+        station_word_partition(band, word),
+        format!("{word}\u{1}{}", station_hash(station)),
+    )
 }
 
 pub(crate) fn station_code(folded_code: &str) -> Key {

@@ -5,6 +5,7 @@
 
 mod blocks;
 mod budget;
+mod callings;
 mod commit;
 mod cursor;
 mod departures;
@@ -58,7 +59,7 @@ pub use queue::{Depth, Message, Queue};
 pub use rate::{Counted, Window};
 pub use sales::{SaleChange, SaleItems, StoredSale};
 pub use schema::{TTL_ATTRIBUTE, table_schema};
-pub use stations::Station;
+pub use stations::Candidates;
 pub use waiter_rows::Head;
 pub use webhooks::LaneId;
 

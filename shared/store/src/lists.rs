@@ -17,6 +17,8 @@ use crate::{
     table::{Item, Slice, Write, number, text},
 };
 
+/// The last format that added to the lists. An earlier release that enters a sale again drops it from the sale's mark.
+const LISTS_FORMAT: u64 = 3;
 /// Where entries are passed over for their words, this many are read at once.
 const ENTRIES_A_READ: usize = 1000;
 
@@ -104,24 +106,34 @@ impl Store {
         self.mark_findable(sale).await
     }
 
-    /// For a sale that an earlier release entered in the other lists.
+    /// For a sale that an earlier release entered in the lists that it had.
     pub async fn make_findable(&self, sale: &Sale) -> Result<()> {
-        self.write_each(finder_entries(sale).into_iter().map(|entry| put(entry, sale)).collect())
-            .await?;
+        self.write_each(
+            changing_entries(sale)
+                .into_iter()
+                .map(|entry| put(entry, sale))
+                .collect(),
+        )
+        .await?;
         self.mark_findable(sale).await
     }
 
     async fn mark_findable(&self, sale: &Sale) -> Result<()> {
-        self.write_each(vec![Write::put(Item::new(&keys::key(FINDABLE, sale.id().as_str())))])
-            .await
+        let mark = Item::new(&keys::key(FINDABLE, sale.id().as_str())).with("lists", number(LISTS_FORMAT));
+        self.write_each(vec![Write::put(mark)]).await
     }
 
     /// Of one page of all sales, those that may not be findable yet.
     pub async fn unfindable_sales(&self, paging: &Paging) -> Result<Paged<SaleId>> {
         let mut page = self.find_sales(&SaleFilter::default(), paging).await?.map(|(id, _)| id);
         let (findable, _) = self.query(Slice::page(FINDABLE, paging)).await?;
+        let is_current = |mark: &Item| mark.number::<u64>("lists").is_ok_and(|format| format >= LISTS_FORMAT);
         page.items
-            .retain(|id| !findable.contains_key(&keys::key(FINDABLE, id.as_str())));
+            .retain(|id| match findable.get(&keys::key(FINDABLE, id.as_str())) {
+                Some(Ok(mark)) => !is_current(mark),
+                Some(Err(_)) => false,
+                None => true,
+            });
         Ok(page)
     }
 

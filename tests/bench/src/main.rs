@@ -13,6 +13,7 @@ mod office;
 mod opening;
 mod price;
 mod report;
+mod search;
 mod timed;
 mod wave;
 
@@ -43,6 +44,8 @@ enum Part {
     Quota,
     /// Modelled: a train with and without protected carriages
     Protect,
+    /// Modelled: connections and station suggestions, as the timetable grows
+    Search,
     /// Modelled: an opening's crowd under the storefront's timing rules. Needs Node.js 20
     Opening,
     /// Measured: sales and refusals a second
@@ -116,6 +119,7 @@ fn main() -> anyhow::Result<ExitCode> {
             Part::Office => office::run(&mut report, args.tickets)?,
             Part::Quota => fares::quota(&mut report, args.units)?,
             Part::Protect => fares::protection(&mut report)?,
+            Part::Search => search::run(&mut report)?,
             Part::Opening => opening::run(&mut report)?,
             Part::Rates => real_time()?.block_on(timed::rates::run(&mut report))?,
             Part::Crowds => real_time()?.block_on(timed::crowds::run(&mut report))?,

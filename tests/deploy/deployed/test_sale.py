@@ -73,6 +73,7 @@ def test_anyone_can_find_a_train_and_see_its_seats(stack: Stack, operator: Calle
     assert stack.anyone.get("/v1/stations?q=zur")["items"] == [{"name": "Zürich HB"}]
     [journey] = stack.anyone.get(f"/v1/journeys?from=Zürich HB&to=Olten&date={DAY}")["items"]
     assert (journey["sale"], journey["classes"][0]["price"]) == ("found", 1000)
+    assert stack.anyone.get(f"/v1/connections?from=Zuerich HB&to=Bern&date={DAY}") == {"items": [], "next": None}
     seats = stack.anyone.get("/v1/sales/found/seats")["items"]
     assert {seat["seat"]: seat["available"] for seat in seats} == {"1": taken != "1", "2": taken != "2"}
 

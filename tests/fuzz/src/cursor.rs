@@ -2,15 +2,16 @@
 //! on the next line, what the cursor encodes.
 
 use berth_domain::{Refusal, Span};
-use berth_engine::{Cursor, Engine, Error, Paging, Result, browse, seat_map};
+use berth_engine::{Cursor, Engine, Error, Paging, Result, browse, connections, seat_map, stations};
 use data_encoding::BASE64URL_NOPAD;
 
 use crate::{dump, table::Table, two_parts};
 
-const LISTS: [&str; 9] = [
+const LISTS: [&str; 10] = [
     "sales",
     "stations",
     "journeys",
+    "connections",
     "reservations",
     "orders",
     "refunds",
@@ -23,6 +24,7 @@ pub(crate) fn seeds() -> Vec<String> {
     let more = [
         "sales\n0:drop",
         "stations\n0:stop 1",
+        "connections\n0:1900086400000 0",
         "seats\n40:",
         "owners\n71:",
         "orders\n15:3",
@@ -70,12 +72,21 @@ pub(crate) async fn page(engine: &Engine, list: &str, cursor: &Cursor) -> Result
     Ok(match list {
         "sales" => browse::sales(engine, &Default::default(), paging).await?.next,
         "stations" => {
-            store.stations("zro", &Paging::first(50)).await?;
-            store.stations("st", paging).await?.next
+            stations::suggest(engine, "zro", &Paging::first(50)).await?;
+            stations::suggest(engine, "st", paging).await?.next
         }
         "journeys" => {
             let date = train.departure(0).expect("the train has times").date();
             browse::journeys(engine, "zro", "Stop 3", date, paging).await?.next
+        }
+        "connections" => {
+            let search = connections::Search {
+                from: "Stop 0",
+                to: "Stop 3",
+                date: train.departure(0).expect("the train has times").date(),
+                min_change_minutes: 10,
+            };
+            connections::find(engine, &search, paging).await?.next
         }
         "reservations" => store.reservations_of(&"party".parse()?, paging).await?.next,
         "orders" => store.orders(train.id(), paging).await?.next,

@@ -116,5 +116,5 @@ async fn a_search_costs_the_same_however_many_trains_run_elsewhere() {
         );
         costs.push(shop.cloud.take_usage()[&Function::Query].calls);
     }
-    assert_eq!(costs, [3, 3]);
+    assert_eq!(costs, [5, 5]);
 }

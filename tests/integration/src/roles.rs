@@ -9,7 +9,7 @@ const RULES: [(&str, &str); 5] = [
     (
         "",
         "GetHealth GetOpenApi GetTicketKeys ListSales GetSale GetAvailability ListSeats ListJourneys ListStations \
-         Quote StripeWebhook",
+         ListConnections Quote StripeWebhook",
     ),
     (
         "buyer",

@@ -98,11 +98,12 @@ pub(crate) async fn tell_the_story() -> Shop {
     shop
 }
 
-/// Leaves a train `imported` with station ids, named seats, an importer's record and a hold.
+/// Leaves a train `imported` with station ids, a long ride, named seats, an importer's record and a hold.
 async fn import_a_train(shop: &Shop) {
     let mut definition = train(1, 2, 1, &json!({"continues_as": ["s"], "last_import": {"trip": "7"}}));
     definition["stops"][0]["station"] = "de-8000207".into();
     definition["stops"][0]["aliases"] = json!(["Köln Hbf"]);
+    definition["stops"][1]["departs_at"] = json!(START.plus_seconds(2 * 86_400));
     definition["classes"][0]["carriages"] = json!([{"name": "5", "seat_names": ["11", "13"]}]);
     shop.define("imported", definition).await;
     let commuter = json!({"passengers": [rider("Cy", "AB-123.456")]});

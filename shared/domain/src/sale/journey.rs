@@ -6,9 +6,9 @@ use serde::{Deserialize, Deserializer, de};
 use utoipa::ToSchema;
 
 use super::{Kind, Sale, Stop};
-use crate::{Invalid, LocalTime, Span, Timestamp, passenger::Travel, text};
+use crate::{Invalid, LocalTime, Span, Timestamp, passenger::Travel, search::Spellings, text};
 
-/// A stop's index, or its name or code in any letter case.
+/// A stop's index, or its name, alias, code or station id.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, ToSchema)]
 #[serde(untagged)]
 pub enum StopRef {
@@ -105,19 +105,7 @@ impl Sale {
         [span.start()].into_iter().chain(between).chain([span.end()]).collect()
     }
 
-    /// From a stop to the first one after it at which passengers may alight for this station.
-    pub fn journey_to(&self, start: usize, station: &str) -> Option<Span> {
-        let wanted = text::fold(station);
-        let arrives = |stop: &Stop| stop.alight && stop.names().any(|name| text::fold(name) == wanted);
-        let (end, _) = self
-            .stops()
-            .iter()
-            .enumerate()
-            .find(|(index, stop)| *index > start && arrives(stop))?;
-        Span::new(start, end)
-    }
-
-    /// The indexes at which the train calls at a stop. Accents count only where they tell two stops apart.
+    /// The indexes at which the train calls at a stop. Accents and punctuation count only where they tell two stops apart.
     fn indexes_of(&self, field: &str, stop: &StopRef) -> Result<Vec<usize>, Invalid> {
         let stops = self.stops();
         let name = match stop {
@@ -125,15 +113,26 @@ impl Sale {
             StopRef::Name(name) => name,
         };
         text::check(field, name, 200)?;
-        let matching = |fold: fn(&str) -> String| -> Vec<usize> {
-            let wanted = fold(name);
-            (0..stops.len())
-                .filter(|index| stops[*index].names().any(|name| fold(name) == wanted))
-                .collect()
-        };
-        let found = [text::fold_case, text::fold]
-            .into_iter()
-            .map(matching)
+        let wanted = Spellings::of(name);
+        let has_a_name = |stop: &Stop, fold: fn(&str) -> String| stop.names().any(|own| fold(own) == fold(name));
+        let surest_first: [&dyn Fn(&Stop) -> bool; 4] = [
+            &|stop| stop.station.as_ref() == Some(name),
+            &|stop| has_a_name(stop, text::fold_case),
+            &|stop| has_a_name(stop, text::fold),
+            &|stop| {
+                stop.aliases
+                    .iter()
+                    .chain([&stop.name])
+                    .any(|own| Spellings::of(own).is_same_as(&wanted))
+            },
+        ];
+        let found = surest_first
+            .iter()
+            .map(|is_meant| {
+                (0..stops.len())
+                    .filter(|index| is_meant(&stops[*index]))
+                    .collect::<Vec<_>>()
+            })
             .find(|indexes| !indexes.is_empty());
         found.ok_or_else(|| Invalid::new(field, format_args!("this train does not call at {name:?}")))
     }
@@ -145,6 +144,16 @@ impl Sale {
         before.or_else(|| self.stops().iter().find_map(Stop::reached))
     }
 
+    /// When the train reaches a stop. For a stop without times it is the first time known after it.
+    pub fn arrival(&self, stop: usize) -> Option<LocalTime> {
+        self.stops().iter().skip(stop).find_map(Stop::reached)
+    }
+
+    /// Whether a journey that is still to begin is off sale for good.
+    pub fn has_closed_early(&self, span: Span, now: Timestamp) -> bool {
+        self.check_not_closed(span, now).is_err() && !self.has_left(span.start(), now)
+    }
+
     pub(crate) fn has_left(&self, stop: usize, now: Timestamp) -> bool {
         self.departure(stop).is_some_and(|departure| departure.instant() <= now)
     }
@@ -152,7 +161,7 @@ impl Sale {
     /// The time that a passenger spends on a journey, widened to the nearest stops that have times.
     pub(crate) fn travel(&self, span: Span) -> Option<Travel> {
         let departs_at = self.departure(span.start())?.instant();
-        let arrives_at = self.stops().iter().skip(span.end()).find_map(Stop::reached)?.instant();
+        let arrives_at = self.arrival(span.end())?.instant();
         Some(Travel {
             departs_at,
             arrives_at: arrives_at.max(departs_at.plus_millis(1)),
@@ -204,6 +213,21 @@ mod tests {
                 .ends_with("0 to 3, 2 to 3")
         );
         assert_eq!(journey(&sale, "Cc", "Aa").unwrap_err().field, "to");
+    }
+
+    #[test]
+    fn a_station_id_or_alias_works_as_a_name_does() {
+        let stops = json!([
+            {"name": "Köln Hbf", "aliases": ["Cologne"]},
+            {"name": "Fairview", "station": "v"},
+            {"name": "Fairview", "station": "V"},
+            {"name": "St-Lazare"},
+        ]);
+        let sale = train(json!({"stops": stops}));
+        assert_eq!(journey(&sale, "koeln hbf", "V"), Ok((0, 2)));
+        assert_eq!(journey(&sale, "cologne", "v"), Ok((0, 1)));
+        assert_eq!(journey(&sale, "V", "st lazare"), Ok((2, 3)));
+        assert_eq!(journey(&sale, "0", "Fairview").unwrap_err().field, "to");
     }
 
     #[test]

@@ -8,12 +8,12 @@ use berth_domain::{
 };
 
 use super::{Next, RESERVATIONS_A_PAGE, next_at, paging, tally};
-use crate::{Engine, Result, catalog, define, support::step_many};
+use crate::{Engine, Result, catalog, stations, support::step_many};
 
 pub(super) async fn lists(engine: &Engine, job: &mut Job, id: &SaleId) -> Result<Next> {
     match catalog::load(engine, id).await?.filter(|sale| !sale.settings.deleted) {
         Some(sale) => {
-            define::add_stations(engine, &sale).await?;
+            stations::enter(engine, &sale).await?;
             engine.store.relist(&sale, &job.old_entries).await?;
         }
         None => engine.store.remove_entries(&job.old_entries).await?,

@@ -6,8 +6,14 @@ use std::{
     time::Duration,
 };
 
-use berth_domain::{BuyerId, Mask, Sale, SaleId, Span, Timestamp, sale::Stock, waitlist::Turn, webhook::Webhook};
-use berth_store::{ListId, Station, Window};
+use berth_domain::{
+    BuyerId, Mask, Sale, SaleId, Span, Timestamp,
+    sale::Stock,
+    search::{Station, Tally},
+    waitlist::Turn,
+    webhook::Webhook,
+};
+use berth_store::{ListId, Window};
 use lru::LruCache;
 use tokio::time::Instant;
 
@@ -62,8 +68,8 @@ pub(crate) struct Memories {
     /// The timer's rare duties that this instance has seen to, by name.
     pub(crate) duties: Memory<String, ()>,
     pub(crate) webhooks: Memory<(), Aged<Vec<Webhook>>>,
-    /// Entries of the station list that this instance has written.
-    pub(crate) stations: Memory<Station, ()>,
+    /// The stations that are known to be in every list.
+    pub(crate) stations: Memory<Station, Tally>,
 }
 
 impl Default for Memories {

@@ -1,9 +1,13 @@
 //! The records of the small items around reservations and sales.
 
-use berth_domain::{ReservationId, Timestamp, audit::OrderContent, passenger::Itinerary};
+use berth_domain::{
+    ReservationId, Timestamp,
+    audit::OrderContent,
+    passenger::Itinerary,
+    search::{Station, StationEntry},
+};
 
 use super::{record, reservation::TravelRecord};
-use crate::Station;
 
 record! {
     pub(crate) struct ItineraryRecord for Itinerary {
@@ -41,10 +45,29 @@ record! {
 }
 
 record! {
-    pub(crate) struct StationRecord for Station {
+    /// Earlier releases read only the name and the code, and pass over the rest.
+    pub(crate) struct StationEntryRecord for StationEntry {
+        always {
+            #[serde(flatten)]
+            station: StationRecord,
+        }
+        since 1 {
+            neighbours: Vec<String>,
+            calls: u64,
+            entered_at: Option<Timestamp>,
+        }
+    }
+}
+
+record! {
+    struct StationRecord for Station {
         always {
             name: String,
             code: Option<String>,
+        }
+        since 1 {
+            id: Option<String>,
+            aliases: Vec<String>,
         }
     }
 }

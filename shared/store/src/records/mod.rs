@@ -12,10 +12,11 @@ mod job;
 mod people;
 mod plain;
 mod reservation;
+pub(crate) mod route;
 mod sale;
 mod waiter;
 
-pub(crate) use entries::{ItineraryRecord, OrderRecord, StationRecord, WrittenOrder};
+pub(crate) use entries::{ItineraryRecord, OrderRecord, StationEntryRecord, WrittenOrder};
 pub(crate) use events::{EventRecord, LaneRecord, LedgerRecord, PageRecord, RetryRecord, WebhookRecord};
 pub(crate) use job::JobRecord;
 pub(crate) use reservation::RefundRecord;

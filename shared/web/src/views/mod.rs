@@ -9,6 +9,7 @@ mod operations;
 mod refund;
 mod reservation;
 mod sale;
+mod search;
 mod segment;
 mod waitlist;
 
@@ -20,6 +21,7 @@ pub use office::{ErasureRequest, OperatorReservationView, OrderView};
 pub use operations::{BlockView, CancelSaleRequest, JobView, SaleRow};
 pub use refund::OwedRefundView;
 pub use reservation::{CheckoutRequest, CheckoutView, ReservationView};
-pub use sale::{AvailabilityView, HealthView, JourneyView, SaleView, SeatOwnersView, SeatView, StationView};
+pub use sale::{AvailabilityView, HealthView, JourneyView, SaleView, SeatOwnersView, SeatView};
+pub use search::{ConnectionView, StationView};
 pub use segment::StopView;
 pub use waitlist::{OperatorWaiterView, WaiterView};

@@ -2,7 +2,6 @@
 
 use berth_domain::{Definition, Owner, ReservationId, Sale, SaleId, Timestamp, reservation::State, sale::Phase};
 use berth_engine::{browse::Journey, seat_map::MappedSeat};
-use berth_store::Station;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -98,23 +97,6 @@ impl JourneyView {
             from,
             to,
             classes,
-        }
-    }
-}
-
-#[derive(Debug, Serialize, ToSchema)]
-#[schema(as = Station)]
-pub struct StationView {
-    name: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    code: Option<String>,
-}
-
-impl From<&Station> for StationView {
-    fn from(station: &Station) -> Self {
-        Self {
-            name: station.name.clone(),
-            code: station.code.clone(),
         }
     }
 }
