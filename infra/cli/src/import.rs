@@ -1,52 +1,35 @@
-//! `berth import gtfs`: defines the sales that a feed and a template come to.
+//! `berth import gtfs`: defines the sales that a feed and a template come to, and brings those that exist up to date.
 //!
-//! It keeps no state. Defining a sale never changes one that exists, so an import may be stopped at any point and
-//! repeated.
+//! All that it knows of earlier imports is kept with the sales, and changes together with them. So an import may be
+//! stopped at any point and repeated, from any machine.
 
+mod missing;
+mod outcome;
+mod passengers;
+mod server;
 mod summary;
+mod train;
+mod update;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::pin::pin;
 
-use anyhow::{Context, bail};
-use berth_domain::Definition;
-use berth_gtfs::{Days, Feed, Sale, Template};
-use chrono::NaiveDate;
+use anyhow::{Context, anyhow, bail};
+use berth_gtfs::{Day, Days, Feed, Plan, Template};
 use clap::value_parser;
 use futures_util::{StreamExt, stream};
-use reqwest::{Method, StatusCode};
-use serde_json::Value;
+use indicatif::ProgressBar;
+use jiff::civil::Date;
 
-use self::summary::{Outcome, Summary, Warnings};
+use self::server::Access;
+use self::summary::Summary;
 use crate::api::Api;
-use crate::sale::{entries, text};
+use crate::consent::Consent;
 use crate::{input, output, wrong_usage};
-
-/// What an operator may change in a sale after defining it, so a difference there says nothing about the trip.
-const ADJUSTABLE: [&str; 6] = [
-    "opens_at",
-    "closes_at",
-    "spread_seconds",
-    "challenge",
-    "challenge_difficulty",
-    "rate_limit",
-];
-
-/// What a definition leaves out while it is empty.
-const OPTIONAL: &[&str] = &[
-    "description",
-    "image_url",
-    "metadata",
-    "collect",
-    "signed_tickets",
-    "passenger_types",
-    "exchangeable",
-    "exchange_fee",
-];
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    /// Create one sale for each trip and service day of a GTFS feed
+    /// Create or update one sale for each trip and service day of a GTFS feed
     Gtfs(Args),
 }
 
@@ -60,22 +43,33 @@ pub(crate) struct Args {
     template: PathBuf,
 
     /// The first service day, as 2030-06-03
-    #[arg(long, value_name = "DATE", value_parser = input::day)]
-    first_day: NaiveDate,
+    #[arg(long, value_name = "DATE", value_parser = day)]
+    first_day: Date,
 
     /// The last service day, included
-    #[arg(long, value_name = "DATE", value_parser = input::day)]
-    last_day: NaiveDate,
+    #[arg(long, value_name = "DATE", value_parser = day)]
+    last_day: Date,
 
     /// Import only this trip_id; may be repeated
     #[arg(long = "trip", value_name = "ID")]
     trips: Vec<String>,
 
+    /// Apply what has changed since the last import to the sales that exist
+    #[arg(long)]
+    update: bool,
+
+    /// Cancel the sales whose trip has gone from the feed, and refund their tickets
+    #[arg(long)]
+    cancel_missing: bool,
+
+    #[command(flatten)]
+    consent: Consent,
+
     /// Report what would happen and change nothing
     #[arg(long)]
     dry_run: bool,
 
-    /// How many sales are defined at once
+    /// How many sales are worked on at once
     #[arg(long, value_name = "N", default_value_t = 8, value_parser = value_parser!(u16).range(1..=100))]
     concurrency: u16,
 
@@ -84,12 +78,16 @@ pub(crate) struct Args {
     max_mib: u32,
 }
 
-#[derive(Clone, Copy)]
-enum Mode {
-    Define,
-    Compare,
-    /// A dry run with no server to compare with.
-    Offline,
+fn day(text: &str) -> anyhow::Result<Date> {
+    Ok(input::day(text).map_err(|why| anyhow!(why))?.to_string().parse()?)
+}
+
+/// One run of the command.
+struct Import<'a> {
+    api: &'a Api,
+    access: Access,
+    args: &'a Args,
+    plan: &'a Plan<'a>,
 }
 
 pub(crate) async fn run(Command::Gtfs(args): Command, api: &Api, json: bool) -> anyhow::Result<()> {
@@ -99,120 +97,71 @@ pub(crate) async fn run(Command::Gtfs(args): Command, api: &Api, json: bool) -> 
     let feed = Feed::read_within(&args.feed, args.max_mib)
         .with_context(|| format!("cannot read the feed {}", args.feed.display()))?;
     let plan = feed.plan(&template, days, &args.trips)?;
-    let mut summary = Summary::new(args.dry_run);
-    plan.warnings().into_iter().for_each(|warning| summary.warn(warning));
-    let mode = if !args.dry_run {
-        Mode::Define
-    } else if let Err(error) = api.get::<Value>("/v1/health").await {
-        summary.warn(format!(
-            "every sale is counted as new, for want of a server to compare with: {error:#}"
-        ));
-        Mode::Offline
+    let mut summary = Summary::new(&args, json);
+    for warning in plan.warnings() {
+        summary.warn(warning);
+    }
+
+    let import = Import {
+        api,
+        access: Access::find(api, &args, &mut summary).await,
+        args: &args,
+        plan: &plan,
+    };
+    let must_ask = args.cancel_missing && !args.dry_run && !args.consent.yes;
+    let agreed = if must_ask {
+        Some(import.ask_to_cancel().await?)
     } else {
-        Mode::Compare
+        None
     };
 
-    let bar = output::progress(if args.dry_run { "Checking" } else { "Importing" }, plan.count() as u64);
-    // In order, so that the summary is the same on every run and the nearest days are on sale first.
-    let mut outcomes = stream::iter(plan.runs())
-        .map(|run| async move {
-            let outcome = match run.sale {
-                Ok(sale) => import(api, sale, mode).await,
-                Err(reason) => Ok(Outcome::Unsellable(reason)),
-            };
-            (run.trip, run.day, outcome)
-        })
-        .buffered(args.concurrency.into());
-    let mut interrupt = pin!(tokio::signal::ctrl_c());
-    let stopped = loop {
-        tokio::select! {
-            biased;
-            Ok(()) = &mut interrupt => break Some("interrupted".to_owned()),
-            next = outcomes.next() => match next {
-                Some((trip, day, Ok(outcome))) => summary.add(trip, day, outcome),
-                Some((trip, day, Err(error))) => break Some(format!("stopped at trip {trip} on {day}: {error:#}")),
-                None => break None,
-            },
-        }
-        bar.inc(1);
-        // An offline run never waits, and would otherwise not let the interrupt through.
-        tokio::task::coop::consume_budget().await;
+    let ended = tokio::select! {
+        biased;
+        Ok(()) = tokio::signal::ctrl_c() => Err(anyhow!("interrupted")),
+        ended = import.all_days(agreed.as_ref(), &mut summary) => ended,
     };
-    drop(bar);
-
     summary.warn_of_the_rest();
-    summary.print(stopped.is_none(), json)?;
-    match stopped {
-        Some(cause) => bail!("{cause}; the same command will carry on from here"),
-        None => Ok(()),
+    summary.print(ended.is_ok())?;
+    if let Err(cause) = ended {
+        bail!("{cause:#}; the same command will carry on from here");
     }
+    summary.check_cancellations()
 }
 
-async fn import(api: &Api, sale: Sale, mode: Mode) -> anyhow::Result<Outcome> {
-    match mode {
-        Mode::Define => define(api, sale).await,
-        Mode::Compare => compare(api, sale).await,
-        Mode::Offline => Ok(Outcome::Created(Warnings::default())),
+impl Import<'_> {
+    /// In order, so that the nearest days are on sale first. `agreed` has the only sales that may be cancelled, if the
+    /// operator was asked.
+    async fn all_days(&self, agreed: Option<&BTreeSet<String>>, summary: &mut Summary) -> anyhow::Result<()> {
+        let label = if self.args.dry_run { "Checking" } else { "Importing" };
+        let bar = output::progress(label, self.plan.count() as u64);
+        for date in self.plan.days.iter() {
+            let day = self.day(date).await?;
+            self.all_trains(&day, &bar, summary).await?;
+            // These come second, so that a passenger who is refunded finds the new trains on sale.
+            self.all_missing(&day, agreed, summary).await?;
+        }
+        Ok(())
     }
-}
 
-async fn define(api: &Api, sale: Sale) -> anyhow::Result<Outcome> {
-    let answer = api
-        .write(
-            Method::PUT,
-            &format!("/v1/admin/sales/{}", sale.id),
-            sale.definition.into_bytes(),
-        )
-        .await?;
-    let Some(problem) = answer.problem() else {
-        let defined: Value = answer.json()?;
-        let warnings = Warnings {
-            sale: sale.id,
-            texts: entries(&defined["warnings"]).iter().map(text).collect(),
-        };
-        return Ok(if answer.status == StatusCode::CREATED {
-            Outcome::Created(warnings)
+    async fn all_trains(&self, day: &Day<'_>, bar: &ProgressBar, summary: &mut Summary) -> anyhow::Result<()> {
+        let date = day.date;
+        let next = if day.needs_the_next() {
+            Some(self.day(date.tomorrow()?).await?)
         } else {
-            Outcome::Unchanged(warnings)
-        });
-    };
-    match problem.code.as_deref() {
-        Some("sale_exists") => Ok(Outcome::Changed(sale.id)),
-        Some("invalid" | "too_large") => Ok(Outcome::Unsellable(problem.to_string())),
-        _ => Err(problem.into()),
-    }
-}
+            None
+        };
 
-async fn compare(api: &Api, sale: Sale) -> anyhow::Result<Outcome> {
-    let answer = api
-        .send(api.request(Method::GET, &format!("/v1/sales/{}", sale.id)))
-        .await?;
-    if answer.status == StatusCode::NOT_FOUND {
-        return Ok(Outcome::Created(Warnings::default()));
+        // In order, so that the summary is the same on every run.
+        let mut outcomes = stream::iter(day.runs(next.as_ref()))
+            .map(|run| async move { (run.trip, self.train(run).await) })
+            .buffered(self.args.concurrency.into());
+        while let Some((trip, outcome)) = outcomes.next().await {
+            let outcome = outcome.with_context(|| format!("stopped at trip {trip} on {date}"))?;
+            summary.add(trip, date, outcome)?;
+            bar.inc(1);
+            // A run that needs no request never waits, and would otherwise not let an interrupt through.
+            tokio::task::coop::consume_budget().await;
+        }
+        Ok(())
     }
-    let mut existing: Value = answer.json()?;
-    if let Some(fields) = existing.as_object_mut() {
-        // An earlier release has no such field, and lists every sale.
-        fields.entry("listed").or_insert(true.into());
-    }
-
-    // Parsing fills in the defaults, as the server did.
-    let planned = serde_json::to_value(Definition::parse(sale.definition.as_bytes())?)?;
-    let fields = planned
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(|(field, _)| field.as_str());
-    let mut fields = fields.chain(OPTIONAL.iter().copied());
-    if fields.all(|field| ADJUSTABLE.contains(&field) || existing[field] == planned[field]) {
-        return Ok(Outcome::Unchanged(Warnings::default()));
-    }
-
-    // The difference may be the operator's own. Only the server has the first definition to compare with, and
-    // defining a sale that exists changes nothing.
-    let was_edited = existing["revision"].as_u64().is_some_and(|revision| revision > 0);
-    if was_edited && api.has_token().await {
-        return define(api, sale).await;
-    }
-    Ok(Outcome::Changed(sale.id))
 }

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, anyhow, ensure};
+use berth_gtfs::text::decoded;
 use chrono::NaiveDate;
 
 /// The most that the API accepts in an operator's request.
@@ -36,44 +37,15 @@ pub(crate) fn text(path: &Path, max_bytes: usize) -> anyhow::Result<String> {
         } else {
             Box::new(File::open(path)?)
         };
-        let too_large = || format!("it is larger than {} MiB", max_bytes >> 20);
-        let max_encoded = 2 * (max_bytes + 1);
         let mut bytes = Vec::new();
-        source.take(max_encoded as u64 + 1).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() <= max_encoded, too_large());
-        let text = decode(bytes)?;
-        ensure!(text.len() <= max_bytes, too_large());
-        Ok(text)
+        decoded(source)?.take(max_bytes as u64 + 1).read_to_end(&mut bytes)?;
+        ensure!(bytes.len() <= max_bytes, "it is larger than {} MiB", max_bytes >> 20);
+        let text = str::from_utf8(&bytes).map_err(|error| {
+            let line = bytes[..error.valid_up_to()].split(|byte| *byte == b'\n').count();
+            anyhow!("line {line} is not UTF-8; save the file as UTF-8")
+        })?;
+        // Some Windows tools end a file with Ctrl-Z or pad it with zeros.
+        Ok(text.trim_end_matches(['\u{1a}', '\0']).to_owned())
     };
     read().with_context(|| format!("cannot read {}", path.display()))
-}
-
-fn decode(bytes: Vec<u8>) -> anyhow::Result<String> {
-    // Without a mark, UTF-16 shows by the zero half of its first character, which is ASCII in all our files.
-    let text = match bytes[..] {
-        [0xFF, 0xFE, ..] | [1..=0x7F, 0, ..] => utf16(&bytes, u16::from_le_bytes)?,
-        [0xFE, 0xFF, ..] | [0, 1..=0x7F, ..] => utf16(&bytes, u16::from_be_bytes)?,
-        _ => String::from_utf8(bytes).map_err(|error| {
-            let good = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            anyhow!(
-                "line {} is not UTF-8; save the file as UTF-8",
-                good.split(|byte| *byte == b'\n').count()
-            )
-        })?,
-    };
-    // Some Windows tools end a file with Ctrl-Z or pad it with zeros.
-    let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']);
-    ensure!(
-        !text.contains('\0'),
-        "it is not UTF-8 or UTF-16 text; save the file as UTF-8"
-    );
-    Ok(text.to_owned())
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> anyhow::Result<String> {
-    let (pairs, rest) = bytes.as_chunks();
-    let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>();
-    text.ok()
-        .filter(|_| rest.is_empty())
-        .context("it starts as UTF-16 but is not; save the file as UTF-8")
 }

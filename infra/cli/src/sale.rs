@@ -3,11 +3,11 @@
 mod block;
 mod cancel;
 mod carriages;
-mod change;
+pub(crate) mod change;
 mod create;
 mod delay;
 mod delete;
-mod differences;
+pub(crate) mod differences;
 mod edit;
 pub(crate) mod find;
 mod list;
@@ -82,13 +82,13 @@ pub(crate) async fn run(command: Command, api: &Api, json: bool) -> anyhow::Resu
     }
 }
 
-fn admin_path(id: &SaleId) -> String {
+pub(crate) fn admin_path(id: &SaleId) -> String {
     format!("/v1/admin/sales/{id}")
 }
 
 /// The sale as it is now. The public route may be two seconds behind, and so miss the command before this one; an
 /// empty patch changes nothing and is answered from the table.
-async fn current(api: &Api, id: &SaleId) -> anyhow::Result<Value> {
+pub(crate) async fn current(api: &Api, id: &SaleId) -> anyhow::Result<Value> {
     api.call(Method::PATCH, &admin_path(id), Some(&json!({}))).await
 }
 

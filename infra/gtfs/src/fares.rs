@@ -80,6 +80,12 @@ impl Class {
         }
     }
 
+    /// Whether the leg between these distances from the first stop costs nothing, in a class that is not meant to be free.
+    pub(crate) fn gives_away(&self, from: f64, to: f64) -> bool {
+        let leg = self.by_distance(to).saturating_sub(self.by_distance(from));
+        self.fare_per_km > 0.0 && self.fare(to - from, leg.saturating_add(self.base_fare.unwrap_or(0))) == 0
+    }
+
     /// On a trip with fewer legs than `protect` asks for, nobody could buy those seats, so they are kept for the whole route.
     fn terms_for(&self, legs: usize) -> Map<String, Value> {
         let mut terms = self.terms.clone();

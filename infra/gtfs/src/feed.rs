@@ -1,61 +1,45 @@
 //! A feed in memory, reduced to what selling needs.
-//!
-//! Rows become the records of `gtfs-structures`, but one at a time and with only the columns in use. Its own reader
-//! holds every file at once, unpacks without limit, and gives up on a whole feed for a wrong route colour.
 
 mod calendar;
-mod column;
+mod routes;
+mod row;
+mod rows;
 mod source;
 mod stations;
 mod table;
-mod tidy;
+mod translations;
 mod trips;
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::path::Path;
 
-use chrono::NaiveDate;
-use chrono_tz::Tz;
-use gtfs_structures::{Agency, FeedInfo};
+use jiff::{civil::Date, tz::TimeZone};
 
-use self::calendar::{Calendar, naive_date};
-use self::column::{Column, Form};
+use self::calendar::Calendar;
+pub(crate) use self::routes::Route;
 use self::source::Source;
 pub(crate) use self::stations::Station;
 use self::stations::Stations;
 use self::table::Table;
+use self::trips::Trips;
 pub(crate) use self::trips::{Call, Trip};
+use crate::warnings::Warnings;
 use crate::{Checked, Error};
 
-const AGENCIES: Table = Table::new(
-    "agency.txt",
-    &[
-        Column::required("agency_timezone"),
-        Column::unused("agency_name"),
-        Column::unused("agency_url"),
-    ],
-);
-const INFO: Table = Table::new(
-    "feed_info.txt",
-    &[
-        Column::optional("feed_start_date").of(Form::Date),
-        Column::optional("feed_end_date").of(Form::Date),
-        Column::unused("feed_publisher_name"),
-        Column::unused("feed_publisher_url"),
-        Column::unused("feed_lang"),
-    ],
-);
+const AGENCIES: Table = Table::new("agency.txt", &["agency_timezone"], &[]);
+const INFO: Table = Table::new("feed_info.txt", &[], &["feed_start_date", "feed_end_date"]);
 
 /// A GTFS feed.
 pub struct Feed {
     /// The zone that all of the feed's times are in.
-    pub(crate) zone: Tz,
+    pub(crate) zone: TimeZone,
     pub(crate) calendar: Calendar,
     pub(crate) stations: Stations,
-    pub(crate) trips: BTreeMap<String, Checked<Trip>>,
-    pub(crate) start_date: Option<NaiveDate>,
-    pub(crate) end_date: Option<NaiveDate>,
-    pub(crate) warnings: Vec<String>,
+    pub(crate) routes: HashMap<String, Route>,
+    pub(crate) trips: Trips,
+    pub(crate) start_date: Option<Date>,
+    pub(crate) end_date: Option<Date>,
+    pub(crate) warnings: Warnings,
 }
 
 impl Feed {
@@ -70,46 +54,61 @@ impl Feed {
     /// Reads a zip file or a folder, with another limit than [`Self::DEFAULT_MAX_MIB`].
     pub fn read_within(path: &Path, max_mib: u32) -> Result<Self, Error> {
         let mut source = Source::open(path, max_mib)?;
-        let mut warnings = Vec::new();
         let zone = agency_zone(&mut source)?;
         let calendar = Calendar::read(&mut source)?;
-        let stations = Stations::read(&mut source, zone)?;
-        let trips = trips::read(&mut source, &stations, &mut warnings)?;
-        let mut info = None;
-        INFO.read_if_present(&mut source, |_, row: Checked<FeedInfo>| info = Some(row))?;
-        let info = info
-            .and_then(|row| row.map_err(|fault| warnings.push(fault)).ok())
-            .unwrap_or_default();
-        let [start_date, end_date] = [info.start_date, info.end_date].map(|date| naive_date(date?).ok());
+        let stations = Stations::read(&mut source, &zone)?;
+        let routes = routes::read(&mut source)?;
+        let trips = trips::read(&mut source, &stations)?;
+
+        let mut start_date = None;
+        let mut end_date = None;
+        INFO.read_extra(&mut source, |row| {
+            start_date = row.date("feed_start_date")?;
+            end_date = row.date("feed_end_date")?;
+            Ok(())
+        })?;
         Ok(Self {
             zone,
             calendar,
             stations,
+            routes,
             trips,
             start_date,
             end_date,
-            warnings,
+            warnings: source.warnings,
         })
+    }
+
+    pub(crate) fn route(&self, trip: &Trip) -> Checked<&Route> {
+        let route = self.routes.get(&trip.route);
+        route.ok_or_else(|| format!("its route {:?} is not in routes.txt", trip.route))
+    }
+
+    /// Whether the day lies within the dates that the feed gives for itself.
+    pub(crate) fn covers(&self, day: Date) -> bool {
+        self.start_date.is_none_or(|start| start <= day) && self.end_date.is_none_or(|end| day <= end)
     }
 }
 
-fn agency_zone(source: &mut Source) -> Result<Tz, Error> {
-    let mut found: Option<Checked<Tz>> = None;
-    AGENCIES.read(source, |_, agency: Checked<Agency>| {
-        let zone = agency.and_then(|agency| parse_zone(&agency.timezone));
-        found = Some(found.take().unwrap_or(zone.clone()).and_then(|first| match zone? {
-            zone if zone == first => Ok(first),
-            other => Err(format!(
-                "all agencies must share one agency_timezone, but there are {first} and {other}"
-            )),
-        }));
+fn agency_zone(source: &mut Source) -> Result<TimeZone, Error> {
+    let mut first: Option<String> = None;
+    let mut other = None;
+    AGENCIES.read(source, |row| {
+        if first.get_or_insert_with(|| row.key().to_owned()) != row.key() {
+            other = Some(row.key().to_owned());
+        }
     })?;
-    found
-        .unwrap_or(Err("it names no agency".to_owned()))
-        .map_err(|detail| AGENCIES.error(detail))
+    let zone = match (first, other) {
+        (Some(only), None) => parse_zone(&only),
+        (Some(first), Some(other)) => Err(format!(
+            "all agencies must share one agency_timezone, but there are {first} and {other}"
+        )),
+        (None, _) => Err("it names no agency".to_owned()),
+    };
+    zone.map_err(|detail| AGENCIES.error(detail))
 }
 
-fn parse_zone(name: &str) -> Checked<Tz> {
-    name.parse()
-        .map_err(|_| format!("{name:?} is not a time zone such as Europe/Paris"))
+fn parse_zone(name: &str) -> Checked<TimeZone> {
+    let zone = TimeZone::get(name).ok().filter(|zone| !zone.is_unknown());
+    zone.ok_or_else(|| format!("{name:?} is not a time zone such as Europe/Paris"))
 }

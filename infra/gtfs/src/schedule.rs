@@ -1,10 +1,7 @@
 //! When a trip is at each of its stops.
 
-use chrono::{DateTime, NaiveDate, TimeDelta, TimeZone};
-use chrono_tz::Tz;
-
 use crate::Checked;
-use crate::feed::{Call, Station};
+use crate::course::Visit;
 
 /// Seconds from the start of the service day.
 #[derive(Clone, Copy, Default)]
@@ -13,25 +10,15 @@ pub(crate) struct Dwell {
     pub(crate) departure: u32,
 }
 
-/// The moment that a service day's times count from: noon less twelve hours, in the agency's zone. That is midnight
-/// except on the days when the clocks change.
-pub(crate) fn start_of_service_day(day: NaiveDate, zone: Tz) -> Checked<DateTime<Tz>> {
-    let noon = day
-        .and_hms_opt(12, 0, 0)
-        .and_then(|noon| zone.from_local_datetime(&noon).earliest());
-    noon.map(|noon| noon - TimeDelta::hours(12))
-        .ok_or_else(|| format!("that day has no noon in {zone}"))
-}
-
 /// The times at every stop. A stop that has none gets an estimate by distance, rounded down to the minute, because
 /// a journey is found by its day of boarding and closes when its train has left.
-pub(crate) fn dwells(calls: &[Call], stations: &[&Station], metres: &[f64]) -> Checked<Vec<Dwell>> {
-    let mut dwells = vec![Dwell::default(); calls.len()];
+pub(crate) fn dwells(visits: &[Visit], metres: &[f64]) -> Checked<Vec<Dwell>> {
+    let mut dwells = vec![Dwell::default(); visits.len()];
     let mut last_timed: Option<usize> = None;
-    for (index, call) in calls.iter().enumerate() {
-        let name = &stations[index].name;
-        let Some((arrival, departure)) = call.arrival.or(call.departure).zip(call.departure.or(call.arrival)) else {
-            if index == 0 || index == calls.len() - 1 {
+    for (index, Visit { call, station }) in visits.iter().enumerate() {
+        let name = &station.name;
+        let Some((arrival, departure)) = call.reached().zip(call.left()) else {
+            if index == 0 || index == visits.len() - 1 {
                 return Err(format!(
                     "it has no time at {name}, and a trip's first and last stops need one"
                 ));

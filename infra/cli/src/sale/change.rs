@@ -15,7 +15,7 @@ use crate::{
 /// What an answer says of a sale beside its definition, `paused` and `revision`.
 pub(super) const READ_ONLY: [&str; 4] = ["id", "state", "cancel_reason", "warnings"];
 
-pub(super) type Fields = Map<String, Value>;
+pub(crate) type Fields = Map<String, Value>;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -33,6 +33,37 @@ pub(super) fn fields_of(sale: &Value) -> Fields {
     let mut fields = sale.as_object().cloned().unwrap_or_default();
     fields.retain(|field, _| !READ_ONLY.contains(&field.as_str()) && field != "revision");
     fields
+}
+
+/// The definition that an answer shows.
+pub(crate) fn definition_of(sale: &Value) -> anyhow::Result<Definition> {
+    let mut fields = fields_of(sale);
+    fields.remove("paused");
+    Ok(parse(&serde_json::to_vec(&fields)?)?)
+}
+
+/// The fields that turn one definition into the other.
+pub(crate) fn patch_between(before: &Definition, after: &Definition) -> anyhow::Result<Fields> {
+    let before = fields_of(&serde_json::to_value(before)?);
+    let mut patch = fields_of(&serde_json::to_value(after)?);
+    for (field, value) in &before {
+        patch.entry(field).or_insert_with(|| cleared(field, value));
+    }
+    patch.retain(|field, value| before.get(field) != Some(value));
+    Ok(patch)
+}
+
+/// What a patch must say to reset a field that has this value now, and that a definition leaves out while it has its
+/// default.
+pub(super) fn cleared(field: &str, value: &Value) -> Value {
+    match value {
+        _ if ["exchangeable", "offer_seconds"].contains(&field) => Value::Null,
+        Value::Bool(_) => json!(false),
+        Value::Number(_) => json!(0),
+        Value::Array(_) => json!([]),
+        Value::Object(_) => json!({}),
+        Value::String(_) | Value::Null => Value::Null,
+    }
 }
 
 pub(super) async fn apply(
@@ -88,11 +119,8 @@ fn out_of_date(id: &SaleId, patch: &Value) -> String {
 
 /// The sale after the patch, by the server's own rules. An answer does not tell of blocks or of an opening that was
 /// put off, so the server may yet refuse what this allows.
-fn foresee(id: &SaleId, before: &Value, patch: &Value) -> anyhow::Result<Value> {
-    let mut definition = fields_of(before);
-    definition.remove("paused");
-    let definition: Definition = parse(&serde_json::to_vec(&definition)?)?;
-    let mut sale = Sale::new(id.clone(), definition)?;
+pub(crate) fn foresee(id: &SaleId, before: &Value, patch: &Value) -> anyhow::Result<Value> {
+    let mut sale = Sale::new(id.clone(), definition_of(before)?)?;
     sale.settings.paused = before["paused"] == true;
 
     let changes: SalePatch = parse(&serde_json::to_vec(&fields_of(patch))?)?;

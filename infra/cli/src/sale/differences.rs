@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{entries, text};
 
 #[derive(Serialize)]
-pub(super) struct Difference {
+pub(crate) struct Difference {
     field: String,
     /// Null where the field is not set.
     from: Value,
@@ -28,7 +28,7 @@ impl fmt::Display for Difference {
     }
 }
 
-pub(super) fn between(before: &Value, after: &Value) -> Vec<Difference> {
+pub(crate) fn between(before: &Value, after: &Value) -> Vec<Difference> {
     let mut found = Vec::new();
     compare("", before, after, &mut found);
     found

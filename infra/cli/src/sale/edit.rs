@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use berth_domain::{Definition, SaleId, json::parse, sale::SalePatch};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{
     change::{self, Fields, Options, READ_ONLY},
@@ -76,15 +76,8 @@ fn fill_in_defaults(patch: &mut Fields, sale: &Value) -> anyhow::Result<()> {
     let mut set_now = change::fields_of(sale);
     set_now.remove("paused");
     for (field, value) in set_now {
-        // What a definition leaves out while it has its default.
-        let empty = match value {
-            _ if field == "signed_tickets" => json!(false),
-            _ if field == "exchange_fee" => json!(0),
-            Value::Array(_) => json!([]),
-            Value::Object(_) => json!({}),
-            _ => Value::Null,
-        };
-        let default = defaults.get(&field).cloned().unwrap_or(empty);
+        let default = defaults.get(&field).cloned();
+        let default = default.unwrap_or_else(|| change::cleared(&field, &value));
         patch.entry(field).or_insert(default);
     }
     Ok(())

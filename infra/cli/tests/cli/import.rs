@@ -153,6 +153,7 @@ fn a_dry_run_changes_nothing_and_needs_no_server() {
 async fn an_interrupted_import_says_how_far_it_got() {
     let mock = Mock::start(|request, _| match request.path.as_str() {
         "/v1/admin/sales/20900605-day" => Reply::Json(201, json!({})),
+        path if path.starts_with("/v1/admin/imports") => Reply::Json(200, json!({"items": [], "next": null})),
         _ => Reply::Later(503, "busy", 30),
     });
     let files = Files::new();
@@ -161,7 +162,7 @@ async fn an_interrupted_import_says_how_far_it_got() {
         .spawn()
         .unwrap();
     let process = crate::support::Process(child);
-    eventually(async || (mock.seen().len() == 2).then_some(())).await;
+    eventually(async || (mock.seen().len() == 3).then_some(())).await;
     std::process::Command::new("sh")
         .args(["-c", &format!("kill -INT {}", process.0.id())])
         .status()

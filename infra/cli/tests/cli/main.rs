@@ -9,6 +9,7 @@ mod events;
 mod export;
 mod fares;
 mod import;
+mod import_update;
 mod ledger;
 mod list;
 mod login;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use zip::ZipArchive;
 
 use crate::Error;
+use crate::warnings::Warnings;
 
 /// The folder that holds this file holds the feed.
 const LANDMARK: &str = "stop_times.txt";
@@ -15,6 +16,8 @@ pub(super) struct Source {
     place: Place,
     max_mib: u32,
     bytes_left: u64,
+    /// About the files that have been read.
+    pub(super) warnings: Warnings,
 }
 
 enum Place {
@@ -49,6 +52,7 @@ impl Source {
             place,
             max_mib,
             bytes_left: u64::from(max_mib) << 20,
+            warnings: Warnings::default(),
         })
     }
 

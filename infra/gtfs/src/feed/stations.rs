@@ -2,37 +2,37 @@
 
 use std::collections::HashMap;
 
-use chrono_tz::Tz;
-use gtfs_structures::Stop;
+use jiff::tz::TimeZone;
 
-use super::column::{Column, Form};
 use super::parse_zone;
+use super::row::Row;
 use super::source::Source;
 use super::table::Table;
+use super::translations::Translations;
 use crate::{Checked, Error};
 
 const STOPS: Table = Table::new(
     "stops.txt",
+    &["stop_id"],
     &[
-        Column::required("stop_id"),
-        Column::optional("stop_name"),
-        Column::optional("stop_code"),
-        Column::optional("stop_lat").of(Form::Number { min: -90.0, max: 90.0 }),
-        Column::optional("stop_lon").of(Form::Number {
-            min: -180.0,
-            max: 180.0,
-        }),
-        Column::optional("stop_timezone"),
-        Column::optional("parent_station"),
+        "stop_name",
+        "stop_code",
+        "stop_lat",
+        "stop_lon",
+        "stop_timezone",
+        "parent_station",
     ],
 );
 /// A boarding area, its platform and their station.
 const MAX_DEPTH: usize = 3;
 
 pub(crate) struct Station {
+    /// The `stop_id` of the station itself, whichever platform a train uses.
+    pub(crate) id: String,
     pub(crate) name: String,
     pub(crate) code: Option<String>,
-    pub(crate) zone: Tz,
+    pub(crate) aliases: Vec<String>,
+    pub(crate) zone: TimeZone,
     pub(crate) latitude: f64,
     pub(crate) longitude: f64,
 }
@@ -46,8 +46,10 @@ pub(crate) struct Stations {
     stations: Vec<Checked<Station>>,
 }
 
+/// A row of the file.
 #[derive(PartialEq)]
 struct Place {
+    id: String,
     name: Option<String>,
     code: Option<String>,
     zone: Option<String>,
@@ -55,32 +57,31 @@ struct Place {
     parent: Option<String>,
 }
 
+type Places = HashMap<String, Checked<Place>>;
+
 impl Stations {
-    pub(super) fn read(source: &mut Source, agency_zone: Tz) -> Result<Self, Error> {
-        let mut places: HashMap<String, Checked<Place>> = HashMap::new();
-        STOPS.read(source, |id, stop: Checked<Stop>| {
-            let mut place = stop.map(|stop| Place {
-                name: stop.name,
-                code: stop.code,
-                zone: stop.timezone,
-                position: stop.latitude.zip(stop.longitude),
-                parent: stop.parent_station,
-            });
+    pub(super) fn read(source: &mut Source, agency_zone: &TimeZone) -> Result<Self, Error> {
+        let mut places = Places::new();
+        STOPS.read(source, |row| {
+            let id = row.key();
+            let mut place = Place::new(row);
             if places.get(id).is_some_and(|earlier| *earlier != place) {
                 place = Err(format!("stops.txt has different rows for its stop {id:?}"));
             }
             places.insert(id.to_owned(), place);
         })?;
-        let stations = places.keys().map(|id| station(id, &places, agency_zone)).collect();
-        let keys = places.keys().cloned().zip((0..).map(StationKey)).collect();
-        Ok(Self { keys, stations })
+        let translations = Translations::read(source)?;
+
+        let stations = places.keys().map(|id| station(id, &places, &translations, agency_zone));
+        Ok(Self {
+            stations: stations.collect(),
+            keys: places.into_keys().zip((0..).map(StationKey)).collect(),
+        })
     }
 
     pub(super) fn key(&self, id: &str) -> Checked<StationKey> {
-        self.keys
-            .get(id)
-            .copied()
-            .ok_or_else(|| format!("its stop {id:?} is not in stops.txt"))
+        let key = self.keys.get(id).copied();
+        key.ok_or_else(|| format!("its stop {id:?} is not in stops.txt"))
     }
 
     pub(crate) fn get(&self, key: StationKey) -> Checked<&Station> {
@@ -88,35 +89,56 @@ impl Stations {
     }
 }
 
-fn station(id: &str, places: &HashMap<String, Checked<Place>>, agency_zone: Tz) -> Checked<Station> {
-    let mut outermost_first: Vec<&Place> = Vec::new();
+impl Place {
+    fn new(row: &Row) -> Checked<Self> {
+        let latitude = row.number("stop_lat", -90.0..=90.0)?;
+        let longitude = row.number("stop_lon", -180.0..=180.0)?;
+        Ok(Self {
+            id: row.key().to_owned(),
+            name: row.owned("stop_name"),
+            code: row.owned("stop_code"),
+            zone: row.owned("stop_timezone"),
+            position: latitude.zip(longitude),
+            parent: row.owned("parent_station"),
+        })
+    }
+}
+
+fn station(id: &str, places: &Places, translations: &Translations, agency_zone: &TimeZone) -> Checked<Station> {
+    let lineage = outermost_first(id, places)?;
+    let lacks = |columns: &str| format!("its stop {id:?} has no {columns}");
+    let position = lineage.iter().find_map(|place| place.position);
+    let (latitude, longitude) = position.ok_or_else(|| lacks("stop_lat and stop_lon"))?;
+    let name = lineage.iter().find_map(|place| place.name.clone());
+    let name = name.ok_or_else(|| lacks("stop_name"))?;
+
+    // A platform's own code and zone never count, even where its station has none.
+    let Place { id, code, zone, .. } = lineage[0];
+    Ok(Station {
+        id: id.clone(),
+        code: code.clone(),
+        aliases: translations.aliases(id, &name),
+        name,
+        zone: zone.as_deref().map_or_else(|| Ok(agency_zone.clone()), parse_zone)?,
+        latitude,
+        longitude,
+    })
+}
+
+fn outermost_first<'a>(id: &str, places: &'a Places) -> Checked<Vec<&'a Place>> {
+    let mut lineage = Vec::new();
     let mut next = Some(id);
     while let Some(current) = next {
-        if outermost_first.len() == MAX_DEPTH {
+        if lineage.len() == MAX_DEPTH {
             return Err(format!(
                 "the parent_station of its stop {id:?} never leads to a station"
             ));
         }
-        let place = places
-            .get(current)
-            .ok_or_else(|| format!("the parent_station {current:?} is not in stops.txt"))?;
+        let place = places.get(current);
+        let place = place.ok_or_else(|| format!("the parent_station {current:?} is not in stops.txt"))?;
         let place = place.as_ref().map_err(String::clone)?;
-        outermost_first.insert(0, place);
+        lineage.insert(0, place);
         next = place.parent.as_deref();
     }
-    let lacks = |columns: &str| format!("its stop {id:?} has no {columns}");
-    let places = || outermost_first.iter();
-    let (latitude, longitude) = places()
-        .find_map(|p| p.position)
-        .ok_or_else(|| lacks("stop_lat and stop_lon"))?;
-    Ok(Station {
-        name: places()
-            .find_map(|place| place.name.clone())
-            .ok_or_else(|| lacks("stop_name"))?,
-        code: places().find_map(|place| place.code.clone()),
-        // A platform's own zone never counts, even where its station has none.
-        zone: outermost_first[0].zone.as_deref().map_or(Ok(agency_zone), parse_zone)?,
-        latitude,
-        longitude,
-    })
+    Ok(lineage)
 }

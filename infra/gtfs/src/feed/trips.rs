@@ -1,62 +1,58 @@
 //! Each trip with its calls in order.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use gtfs_structures::{PickupDropOffType, RawStopTime, RawTrip, Route};
-use serde::de::IgnoredAny;
-
-use super::column::{Column, Form};
+use super::row::Row;
 use super::source::Source;
 use super::stations::{StationKey, Stations};
 use super::table::Table;
+use crate::warnings::{Kind, Warnings};
 use crate::{Checked, Error};
 
-const ROUTES: Table = Table::new(
-    "routes.txt",
-    &[
-        Column::required("route_id"),
-        Column::optional("route_short_name"),
-        Column::fixed("route_type", "2"),
-    ],
-);
 const TRIPS: Table = Table::new(
     "trips.txt",
-    &[
-        Column::required("trip_id"),
-        Column::required("route_id"),
-        Column::required("service_id"),
-        Column::optional("trip_short_name"),
-    ],
+    &["trip_id", "route_id", "service_id"],
+    &["trip_short_name", "trip_headsign"],
 );
-const ACCESS: Form = Form::OneOf(&["0", "1", "2", "3"]);
 const STOP_TIMES: Table = Table::new(
     "stop_times.txt",
+    &["trip_id", "stop_sequence", "stop_id"],
     &[
-        Column::required("trip_id"),
-        Column::required("stop_id"),
-        Column::required("stop_sequence").of(Form::Whole),
-        Column::optional("arrival_time").of(Form::Time),
-        Column::optional("departure_time").of(Form::Time),
-        Column::optional("pickup_type").of(ACCESS),
-        Column::optional("drop_off_type").of(ACCESS),
-        Column::lenient("shape_dist_traveled").of(Form::Number { min: 0.0, max: 1e9 }),
+        "arrival_time",
+        "departure_time",
+        "pickup_type",
+        "drop_off_type",
+        "shape_dist_traveled",
+        "location_id",
+        "location_group_id",
+        "start_pickup_drop_off_window",
+        "end_pickup_drop_off_window",
     ],
 )
 .long();
-const FREQUENCIES: Table = Table::new("frequencies.txt", &[Column::required("trip_id")]);
+const FREQUENCIES: Table = Table::new("frequencies.txt", &["trip_id"], &[]);
+const TRANSFERS: Table = Table::new("transfers.txt", &[], &["from_trip_id", "to_trip_id", "transfer_type"]).long();
+
+/// The `pickup_type` or `drop_off_type` that bars it. A stop that is made on request is still a stop.
+const NOT_AVAILABLE: u8 = 1;
+/// The `transfer_type` for which passengers stay on board.
+const IN_SEAT: u8 = 4;
+
+pub(crate) type Trips = BTreeMap<String, Checked<Trip>>;
 
 #[derive(PartialEq)]
 pub(crate) struct Trip {
+    pub(crate) route: String,
     pub(crate) service: String,
-    /// The route's short name.
-    pub(crate) line: Option<String>,
-    /// The train's number.
-    pub(crate) number: Option<String>,
+    pub(crate) short_name: Option<String>,
+    pub(crate) headsign: Option<String>,
+    /// The trips that its vehicle runs on as, with its passengers.
+    pub(crate) continues_as: BTreeSet<String>,
     /// A fault here is reported only for the days that the trip runs on.
     pub(crate) calls: Checked<Vec<Call>>,
 }
 
-/// A trip's visit to a station.
+/// A row of `stop_times.txt`.
 #[derive(PartialEq)]
 pub(crate) struct Call {
     sequence: u32,
@@ -66,72 +62,65 @@ pub(crate) struct Call {
     pub(crate) departure: Option<u32>,
     pub(crate) board: bool,
     pub(crate) alight: bool,
-    /// Infinite if the feed's value is no distance.
+    /// It has a pickup window and no time, so no seat can be sold for it.
+    pub(crate) on_demand: bool,
+    /// Infinite if the feed's value is no distance, which matters only where it sets fares.
     pub(crate) shape_distance: Option<f32>,
 }
 
-pub(super) fn read(
-    source: &mut Source,
-    stations: &Stations,
-    warnings: &mut Vec<String>,
-) -> Result<BTreeMap<String, Checked<Trip>>, Error> {
-    let mut trips = read_without_calls(source)?;
-    let mut strays = 0_u64;
-    let mut first_stray = None;
-    STOP_TIMES.read(source, |id, row: Checked<RawStopTime>| match trips.get_mut(id) {
-        Some(Ok(Trip { calls, .. })) => match (calls.as_mut(), row.and_then(|row| Call::new(&row, stations))) {
-            (Ok(calls), Ok(call)) => calls.push(call),
-            (Ok(_), Err(fault)) => *calls = Err(fault),
-            (Err(_), _) => {}
-        },
-        Some(Err(_)) => {}
-        None => {
-            strays += 1;
-            first_stray.get_or_insert_with(|| id.to_owned());
+pub(super) fn read(source: &mut Source, stations: &Stations) -> Result<Trips, Error> {
+    let mut trips = Trips::new();
+    TRIPS.read(source, |row| {
+        let mut trip = Trip::new(row);
+        if trips.get(row.key()).is_some_and(|earlier| *earlier != trip) {
+            trip = Err("trips.txt has different rows for it".to_owned());
         }
+        trips.insert(row.key().to_owned(), trip);
     })?;
-    if let Some(id) = first_stray {
-        warnings.push(format!(
-            "{strays} rows of stop_times.txt are of trips that trips.txt lacks, such as {id:?}"
-        ));
-    }
-    for trip in trips.values_mut().flatten() {
-        if let Ok(Err(fault)) = trip.calls.as_mut().map(put_in_order) {
-            trip.calls = Err(fault);
-        }
-    }
-    FREQUENCIES.read_if_present(source, |id, _: Checked<IgnoredAny>| {
-        if let Some(Ok(trip)) = trips.get_mut(id) {
+    read_calls(source, stations, &mut trips)?;
+
+    FREQUENCIES.read_if_present(source, |row| {
+        if let Some(Ok(trip)) = trips.get_mut(row.key()) {
             trip.calls = Err("it is run by frequency (frequencies.txt), not as one train a day".to_owned());
         }
+    })?;
+    TRANSFERS.read_extra(source, |row| {
+        if row.choice("transfer_type", 0..=5)? == Some(IN_SEAT)
+            && let Some(Ok(trip)) = trips.get_mut(row.required("from_trip_id")?)
+        {
+            trip.continues_as.insert(row.required("to_trip_id")?.to_owned());
+        }
+        Ok(())
     })?;
     Ok(trips)
 }
 
-fn read_without_calls(source: &mut Source) -> Result<BTreeMap<String, Checked<Trip>>, Error> {
-    let mut lines = HashMap::new();
-    ROUTES.read(source, |id, route: Checked<Route>| {
-        lines.insert(id.to_owned(), route.ok().and_then(|route| route.short_name));
-    })?;
-    let mut trips = BTreeMap::new();
-    TRIPS.read(source, |id, row: Checked<RawTrip>| {
-        let mut trip = row.map(|row| {
-            let line = lines.get(&row.route_id);
-            Trip {
-                service: row.service_id,
-                line: line.cloned().flatten(),
-                number: row.trip_short_name,
-                calls: line
-                    .map(|_| Vec::new())
-                    .ok_or_else(|| format!("its route {:?} is not in routes.txt", row.route_id)),
-            }
-        });
-        if trips.get(id).is_some_and(|earlier| *earlier != trip) {
-            trip = Err("trips.txt has different rows for it".to_owned());
+fn read_calls(source: &mut Source, stations: &Stations, trips: &mut Trips) -> Result<(), Error> {
+    let mut warnings = Warnings::default();
+    STOP_TIMES.read(source, |row| {
+        let example = format_args!("line {} (trip {:?})", row.line, row.key());
+        let Some(trip) = trips.get_mut(row.key()) else {
+            return warnings.add(Kind::StrayStopTime, example);
+        };
+        let is_an_area = row.text("location_id").or(row.text("location_group_id")).is_some();
+        if is_an_area || has_window(row) {
+            warnings.add(Kind::OnDemandRow, example);
         }
-        trips.insert(id.to_owned(), trip);
+        if !is_an_area && let Ok(trip) = trip {
+            trip.change_calls(|calls| Call::new(row, stations).map(|call| calls.push(call)));
+        }
     })?;
-    Ok(trips)
+    source.warnings.absorb(warnings);
+
+    for trip in trips.values_mut().flatten() {
+        trip.change_calls(put_in_order);
+    }
+    Ok(())
+}
+
+fn has_window(row: &Row) -> bool {
+    let start = row.text("start_pickup_drop_off_window");
+    start.or(row.text("end_pickup_drop_off_window")).is_some()
 }
 
 fn put_in_order(calls: &mut Vec<Call>) -> Checked<()> {
@@ -147,17 +136,53 @@ fn put_in_order(calls: &mut Vec<Call>) -> Checked<()> {
     }
 }
 
-impl Call {
-    fn new(row: &RawStopTime, stations: &Stations) -> Checked<Self> {
+impl Trip {
+    fn new(row: &Row) -> Checked<Self> {
         Ok(Self {
-            sequence: row.stop_sequence,
-            station: stations.key(&row.stop_id)?,
-            arrival: row.arrival_time,
-            departure: row.departure_time,
-            // A stop that is made on request is still a stop.
-            board: row.pickup_type != PickupDropOffType::NotAvailable,
-            alight: row.drop_off_type != PickupDropOffType::NotAvailable,
-            shape_distance: row.shape_dist_traveled,
+            route: row.required("route_id")?.to_owned(),
+            service: row.required("service_id")?.to_owned(),
+            short_name: row.owned("trip_short_name"),
+            headsign: row.owned("trip_headsign"),
+            continues_as: BTreeSet::new(),
+            calls: Ok(Vec::new()),
         })
+    }
+
+    /// The first fault stays.
+    fn change_calls(&mut self, change: impl FnOnce(&mut Vec<Call>) -> Checked<()>) {
+        if let Ok(calls) = &mut self.calls
+            && let Err(fault) = change(calls)
+        {
+            self.calls = Err(fault);
+        }
+    }
+}
+
+impl Call {
+    fn new(row: &Row, stations: &Stations) -> Checked<Self> {
+        let shape_distance = row.number("shape_dist_traveled", 0.0..=1e9);
+        Ok(Self {
+            sequence: row.whole("stop_sequence")?.ok_or_else(|| row.lacks("stop_sequence"))?,
+            station: stations.key(row.required("stop_id")?)?,
+            arrival: row.time("arrival_time")?,
+            departure: row.time("departure_time")?,
+            board: row.choice("pickup_type", 0..=3)? != Some(NOT_AVAILABLE),
+            alight: row.choice("drop_off_type", 0..=3)? != Some(NOT_AVAILABLE),
+            on_demand: has_window(row),
+            shape_distance: shape_distance.unwrap_or(Some(f32::INFINITY)),
+        })
+    }
+
+    pub(crate) fn is_served(&self) -> bool {
+        self.board || self.alight
+    }
+
+    /// One time stands for both.
+    pub(crate) fn reached(&self) -> Option<u32> {
+        self.arrival.or(self.departure)
+    }
+
+    pub(crate) fn left(&self) -> Option<u32> {
+        self.departure.or(self.arrival)
     }
 }

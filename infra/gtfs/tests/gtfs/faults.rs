@@ -5,9 +5,7 @@ use crate::fixture::{DAY, Fixture, assert_refused};
 const GOOD_CALLS: [&str; 2] = ["t2,1,a,,8:00:00", "t2,2,c,,9:00:00"];
 
 fn second_trip(row: &str, calls: &[&str]) -> Fixture {
-    Fixture::new()
-        .append("trips.txt", &[row])
-        .append("stop_times.txt", calls)
+    Fixture::new().append("trips.txt", &[row]).more_calls(calls)
 }
 
 #[track_caller]
@@ -62,7 +60,10 @@ fn faulty_stops() {
             &["d,Dover,,51,1,,", "d,Deal,,51,1,,"],
             "different rows for its stop \"d\"",
         ),
-        (&[&format!("d,Dover,{},51,1,,", "X".repeat(33))], "stops[1].code"),
+        (
+            &[&format!("d,Dover,{},51,1,,", "X".repeat(33))],
+            "at Dover, stops[1].code",
+        ),
     ];
     for (stops, cause) in cases {
         assert_skipped(
@@ -125,9 +126,9 @@ fn a_faulty_trip_is_not_reported_on_days_when_it_does_not_run() {
 
 #[test]
 fn stop_times_of_an_unknown_trip_are_a_warning() {
-    let warnings = Fixture::new().append("stop_times.txt", &GOOD_CALLS).warnings(DAY, DAY);
+    let warnings = Fixture::new().more_calls(&GOOD_CALLS).warnings(DAY, DAY);
     assert_eq!(
         warnings,
-        ["2 rows of stop_times.txt are of trips that trips.txt lacks, such as \"t2\""]
+        ["rows of stop_times.txt for trips that trips.txt lacks (2): line 5 (trip \"t2\"); line 6 (trip \"t2\")"]
     );
 }

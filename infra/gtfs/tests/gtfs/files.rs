@@ -35,7 +35,7 @@ fn with_rows(text: &str, change: fn(Vec<&str>) -> Vec<&str>) -> String {
 #[test]
 fn quirks_of_saving_change_nothing() {
     type Quirk = fn(&str) -> String;
-    let quirks: [(&str, Quirk); 12] = [
+    let quirks: [(&str, Quirk); 13] = [
         ("byte-order mark", |text| format!("\u{feff}{text}")),
         ("CRLF", |text| text.replace('\n', "\r\n")),
         ("CR", |text| text.replace('\n', "\r")),
@@ -48,6 +48,9 @@ fn quirks_of_saving_change_nothing() {
         }),
         ("whole numbers with a point", |text| {
             text.replace(",1,", ",1.0,").replace("20301231", "20301231.0")
+        }),
+        ("dates with hyphens and times without seconds", |text| {
+            text.replace("20301231", "2030-12-31").replace(":00,", ",")
         }),
         ("tabs", |text| separated(text, "\t")),
         ("trailing separators", |text| text.replace('\n', ",\n")),
@@ -118,7 +121,7 @@ fn what_is_not_one_feed_is_refused() {
 
 #[test]
 fn an_archive_that_unpacks_past_the_limit_is_refused_whatever_size_it_states() {
-    let fixture = Fixture::new().append("stops.txt", &[&"\n".repeat(1 << 20)]);
+    let fixture = Fixture::new().append("stops.txt", &[&format!("{:1023}\n", "").repeat(1 << 10)]);
     let mut zip = fixture.zipped(&[""]);
     assert_refused(read_zip(&zip, 1), "more than the limit of 1 MiB");
     assert_clean(read_zip(&zip, 2), "within the limit");
@@ -152,23 +155,66 @@ fn a_file_whose_columns_cannot_be_trusted_is_refused() {
     );
 }
 
-#[test]
-fn other_encodings_are_refused_rather_than_misread() {
+fn read_encoded(encode: impl Fn(&str) -> Vec<u8>) -> Result<Feed, Error> {
     let folder = tempfile::tempdir().unwrap();
-    let fixture = Fixture::new();
-    fixture.write(folder.path());
-    let latin_1: Vec<u8> = fixture.files["stops.txt"]
-        .chars()
-        .map(|c| u8::try_from(c).unwrap())
-        .collect();
-    let utf_16: Vec<u8> = latin_1.iter().flat_map(|byte| [*byte, 0]).collect();
-    for (bytes, cause) in [
-        (latin_1, "stops.txt: line 4 is not UTF-8"),
-        (utf_16, "stops.txt: it is not UTF-8"),
-    ] {
-        fs::write(folder.path().join("stops.txt"), bytes).unwrap();
-        assert_refused(Feed::read(folder.path()), cause);
+    for (name, text) in Fixture::new().files {
+        fs::write(folder.path().join(name), encode(&text)).unwrap();
     }
+    Feed::read(folder.path())
+}
+
+#[test]
+fn utf_16_reads_and_other_encodings_are_refused_rather_than_misread() {
+    for mark in ["", "\u{feff}"] {
+        for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+            let feed = read_encoded(|text| format!("{mark}{text}").encode_utf16().flat_map(bytes).collect());
+            assert_clean(feed, "UTF-16");
+        }
+    }
+    let latin_1 = read_encoded(|text| text.chars().map(|c| u8::try_from(c).unwrap()).collect());
+    assert_refused(latin_1, "stops.txt: line 4 is not UTF-8");
+}
+
+#[test]
+fn a_fault_has_its_line_whatever_ends_the_lines() {
+    for ending in ["\n", "\r\n", "\r"] {
+        let fixture = Fixture::new().append("stops.txt", &[",Dover,,51,1,,", "e,Ely,,52,0,,"]);
+        assert_refused(fixture.edit("stops.txt", "\n", ending).read(), "line 5 has no stop_id");
+    }
+}
+
+#[test]
+fn quotes_inside_a_name_read() {
+    for (cell, name) in [
+        (r#"Halt "Alder""#, r#"Halt "Alder""#),
+        (r#""Alder" Halt"#, r#""Alder" Halt"#),
+        (r#""Halt "Alder"""#, r#"Halt "Alder""#),
+        (r#""Halt "Alder", North""#, r#"Halt "Alder", North"#),
+        ("\"Alder,\r\nNorth\"", "Alder,\nNorth"),
+        (r#"Pier 5" Road"#, r#"Pier 5" Road"#),
+        (r#""Halt ""Alder"", North""#, r#"Halt "Alder", North"#),
+        (r#" """Alder"", North" "#, r#""Alder", North"#),
+    ] {
+        let sale = Fixture::new().edit("stops.txt", "Alder", cell).sale(DAY);
+        assert_eq!(sale["stops"][0]["name"], name);
+    }
+}
+
+#[test]
+fn a_zip_file_that_uses_deflate64_reads() {
+    // Deflate64 differs from Deflate only in long matches, which these files have none of, so relabelling makes one.
+    let mut zip = Fixture::new().zipped(&[""]);
+    let mut relabelled = 0;
+    for (signature, method_at) in [(b"PK\x03\x04", 8), (b"PK\x01\x02", 10)] {
+        for start in 0..zip.len() {
+            if zip[start..].starts_with(signature) && zip[start + method_at] == 8 {
+                zip[start + method_at] = 9;
+                relabelled += 1;
+            }
+        }
+    }
+    assert_eq!(relabelled, 2 * Fixture::new().files.len());
+    assert_clean(read_zip(&zip, 1), "Deflate64");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::fs;
 use std::io::{Cursor, Write};
 use std::path::Path;
 
-use berth_gtfs::{Days, Error, Feed, Sale, Template};
+use berth_gtfs::{Days, Error, Existing, Feed, Sale, Template};
 use serde_json::{Value, json};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
@@ -90,8 +90,39 @@ impl Fixture {
     }
 
     pub(crate) fn calls(self, rows: &[&str]) -> Self {
-        self.file("stop_times.txt", &[STOP_TIMES])
-            .append("stop_times.txt", rows)
+        self.file("stop_times.txt", &[STOP_TIMES]).more_calls(rows)
+    }
+
+    /// Each row is filled up with blank cells.
+    pub(crate) fn more_calls(self, rows: &[&str]) -> Self {
+        let commas = |row: &str| row.matches(',').count();
+        rows.iter().fold(self, |fixture, row| {
+            let blanks = ",".repeat(commas(STOP_TIMES).saturating_sub(commas(row)));
+            fixture.append("stop_times.txt", &[&format!("{row}{blanks}")])
+        })
+    }
+
+    /// Replaces the trips with these, each from Alder to Cèdre in three hours, setting out at this hour.
+    pub(crate) fn trains(self, trains: &[(&str, u32)]) -> Self {
+        let empty = self.file("trips.txt", &["trip_id,route_id,service_id"]).calls(&[]);
+        trains.iter().fold(empty, |fixture, (id, hour)| {
+            let calls = [
+                format!("{id},1,a,,{hour}:00:00"),
+                format!("{id},2,c,{}:00:00", hour + 3),
+            ];
+            fixture
+                .append("trips.txt", &[&format!("{id},r,daily")])
+                .more_calls(&[&calls[0], &calls[1]])
+        })
+    }
+
+    /// Replaces text in a file, which must have it.
+    #[track_caller]
+    pub(crate) fn edit(mut self, name: &str, old: &str, new: &str) -> Self {
+        let text = self.files.get_mut(name).unwrap();
+        assert!(text.contains(old), "{name} has no {old:?}");
+        *text = text.replace(old, new);
+        self
     }
 
     /// Sets a field of the template.
@@ -134,10 +165,16 @@ impl Fixture {
     pub(crate) fn plan_of(&self, feed: &Feed, days: Days) -> Vec<Planned> {
         let template = self.template().unwrap();
         let plan = feed.plan(&template, days, &[]).unwrap();
-        let runs: Vec<Planned> = plan
-            .runs()
-            .map(|run| (run.trip.to_owned(), run.day.to_string(), run.sale))
-            .collect();
+        let mut runs: Vec<Planned> = Vec::new();
+        for date in days.iter() {
+            let day = plan.day(date, Vec::new());
+            let next = plan.day(date.tomorrow().unwrap(), Vec::new());
+            let next = day.needs_the_next().then_some(&next);
+            runs.extend(
+                day.runs(next)
+                    .map(|run| (run.trip.to_owned(), date.to_string(), run.sale)),
+            );
+        }
         assert_eq!(runs.len(), plan.count());
         runs
     }
@@ -157,8 +194,47 @@ impl Fixture {
     /// The definition of the only sale of that day.
     pub(crate) fn sale(&self, day: &str) -> Value {
         let [(_, _, sale)] = self.plan(day, day).try_into().unwrap();
-        serde_json::from_str(&sale.unwrap().definition).unwrap()
+        json!(sale.unwrap().definition)
     }
+
+    /// Why the only trip of [`DAY`] is skipped.
+    pub(crate) fn fault(&self) -> String {
+        let [(_, _, sale)] = self.plan(DAY, DAY).try_into().unwrap();
+        sale.unwrap_err()
+    }
+
+    /// The one warning about [`DAY`].
+    #[track_caller]
+    pub(crate) fn warning(&self) -> String {
+        let [warning] = self.warnings(DAY, DAY).try_into().unwrap();
+        warning
+    }
+
+    /// The sales of a day, given these rows of the server's list, and the ids of those whose trip has gone.
+    pub(crate) fn against(&self, day: &str, rows: &[Value], only: &[&str]) -> (Vec<Sale>, Vec<String>) {
+        let feed = self.read().unwrap();
+        let template = self.template().unwrap();
+        let only: Vec<String> = only.iter().map(|id| id.to_string()).collect();
+        let plan = feed.plan(&template, days(day, day), &only).unwrap();
+        let day = plan.day(day.parse().unwrap(), rows.iter().map(existing).collect());
+        let sales = day.runs(None).filter_map(|run| run.sale.ok()).collect();
+        (sales, day.missing().into_iter().map(str::to_owned).collect())
+    }
+
+    /// What the server lists once [`DAY`] has been imported.
+    pub(crate) fn imported(&self) -> Vec<Value> {
+        let (sales, _) = self.against(DAY, &[], &[]);
+        let row = |sale: &Sale| json!({"sale": sale.id, "cancelled": false, "last_import": sale.record, "first": sale.definition});
+        sales.iter().map(row).collect()
+    }
+}
+
+pub(crate) fn existing(row: &Value) -> Existing {
+    serde_json::from_value(row.clone()).unwrap()
+}
+
+pub(crate) fn leg_fares(fixture: &Fixture) -> Value {
+    fixture.sale(DAY)["classes"][0]["leg_fares"].take()
 }
 
 pub(crate) fn days(first: &str, last: &str) -> Days {

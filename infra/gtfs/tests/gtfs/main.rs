@@ -2,10 +2,16 @@
 #![cfg(test)]
 
 mod calendars;
+mod distances;
+mod editions;
 mod fares;
 mod faults;
 mod files;
 mod fixture;
+mod fleet;
 mod stops;
 mod templates;
 mod times;
+mod unrecorded;
+mod updates;
+mod warnings;

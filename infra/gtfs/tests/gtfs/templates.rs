@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use berth_domain::SaleId;
+use berth_domain::{Definition, SaleId};
 use serde_json::{Value, json};
 
 use crate::fixture::{DAY, Fixture, assert_refused};
@@ -17,7 +17,6 @@ fn id_of(trip: &str, prefix: &str) -> String {
     fixture.with("id_prefix", prefix).plan(DAY, DAY).remove(0).2.unwrap().id
 }
 
-/// A change here makes every sale that operators have imported look changed to them.
 #[test]
 fn a_sale_is_exactly_this() {
     let sale = Fixture::new()
@@ -34,18 +33,28 @@ fn a_sale_is_exactly_this() {
         "opens_at": "2020-01-01T09:00:00+01:00",
         "real_name": true,
         "stops": [
-            {"name": "Alder", "code": "ALD", "departs_at": "2030-06-03T08:00:00+02:00"},
+            {"name": "Alder", "code": "ALD", "station": "a", "departs_at": "2030-06-03T08:00:00+02:00"},
             {
                 "name": "Birch, \"Old\"",
                 "code": "BIR",
+                "station": "b",
                 "arrives_at": "2030-06-03T09:00:00+02:00",
                 "departs_at": "2030-06-03T09:05:00+02:00",
             },
-            {"name": "Cèdre", "code": "CED", "arrives_at": "2030-06-03T11:00:00+02:00"},
+            {"name": "Cèdre", "code": "CED", "station": "c", "arrives_at": "2030-06-03T11:00:00+02:00"},
         ],
         "classes": [{"id": "second", "carriages": [{"name": "1", "seats": 8}], "leg_fares": [1112, 2224]}],
     });
-    assert_eq!(serde_json::from_str::<Value>(&sale.definition).unwrap(), expected);
+    assert_eq!(Ok(sale.definition), Definition::parse(expected.to_string().as_bytes()));
+}
+
+#[test]
+fn a_waiting_list_goes_into_every_sale() {
+    let sale = Fixture::new()
+        .with("waitlist", true)
+        .with("offer_seconds", 600)
+        .sale(DAY);
+    assert_eq!([&sale["waitlist"], &sale["offer_seconds"]], [&json!(true), &json!(600)]);
 }
 
 #[test]
@@ -122,6 +131,9 @@ fn a_faulty_template_is_refused_naming_the_field() {
             "opens_seconds_before_departure",
         ),
         ("hold_second", json!(60), "hold_second"),
+        ("continues_as", json!(["x"]), "continues_as: must be left out"),
+        ("route_types", json!([]), "route_types: must name a type"),
+        ("route_types", json!(["rail"]), "route_types[0]: must be a whole number"),
         ("currency", json!("euro"), "currency"),
         ("id_prefix", json!("-a"), "id_prefix"),
         ("shape_dist_unit", json!("furlong"), "shape_dist_unit"),
@@ -145,5 +157,19 @@ fn a_faulty_template_is_refused_naming_the_field() {
         ("classes", json!([{"id": "a", "fare_per_km": 1}]), "carriages"),
     ] {
         assert_refused(Fixture::new().with(field, value).template(), cause);
+    }
+}
+
+#[test]
+fn an_unknown_field_is_answered_with_those_of_a_template() {
+    let mut in_a_class = Fixture::new();
+    in_a_class.template["classes"][0]["minimum"] = json!(1);
+    for (fixture, offered, not_offered) in [
+        (Fixture::new().with("prefix", "a"), ["id_prefix", "currency"], "stops"),
+        (in_a_class, ["min_fare", "carriages"], "leg_fares"),
+    ] {
+        let message = fixture.template().unwrap_err().to_string();
+        assert!(offered.iter().all(|name| message.contains(name)), "{message}");
+        assert!(!message.contains(not_offered), "{message}");
     }
 }

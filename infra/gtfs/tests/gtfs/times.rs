@@ -101,3 +101,11 @@ fn one_time_stands_for_both() {
         json!([null, "2030-06-03T09:00:00+02:00", "2030-06-03T11:00:00+02:00"])
     );
 }
+
+#[test]
+fn zones_follow_the_rules_of_2026() {
+    for (zone, offset) in [("America/Vancouver", "-07:00"), ("America/Edmonton", "-06:00")] {
+        let sale = Fixture::new().zone(zone).sale("2030-01-14");
+        assert_eq!(sale["stops"][0]["departs_at"], format!("2030-01-14T08:00:00{offset}"));
+    }
+}

@@ -1,5 +1,7 @@
 //! What a journey costs, and on which terms. Availability, search, the quote and selling all ask here.
 
+use std::iter::once;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -96,6 +98,17 @@ impl Class {
         let legs = self.leg_fares.iter().map(|fare| fare.saturating_add(self.base_fare));
         let named = self.fares.iter().map(|fare| fare.amount);
         self.price.into_iter().chain(legs).chain(named).chain([whole_route])
+    }
+
+    /// Those amounts at each of its offers and for each type of passenger, the plain ones first.
+    pub fn prices(&self, types: &[PassengerType]) -> impl Iterator<Item = u64> {
+        let mut amounts: Vec<u64> = self.amounts().collect();
+        amounts.sort_unstable();
+        amounts.dedup();
+        let offers = once(100).chain(self.offers.iter().map(|offer| offer.percent));
+        let types = once(100).chain(types.iter().map(|kind| kind.percent));
+        let percents = offers.flat_map(move |offer| types.clone().map(move |kind| (offer, kind)));
+        percents.flat_map(move |(offer, kind)| amounts.clone().into_iter().map(move |fare| price(fare, offer, kind)))
     }
 
     pub fn offer(&self, id: &str) -> Result<&Offer, Invalid> {

@@ -47,15 +47,17 @@ fn doubt(amount: u64, currency: &str) -> Option<String> {
         .iter()
         .find(|(codes, _)| codes.contains(&currency))
         .map_or(0, |(_, least)| *least);
-    let price = money(amount, currency);
+    let price = || money(amount, currency);
     if (1..minimum).contains(&at_stripe) {
         Some(format!(
-            "{price} is below Stripe's minimum of {}",
+            "{} is below Stripe's minimum of {}",
+            price(),
             money(minimum, currency)
         ))
     } else if at_stripe > maximum(currency) {
         Some(format!(
-            "{price} is above Stripe's maximum of {}",
+            "{} is above Stripe's maximum of {}",
+            price(),
             money(from_stripe(maximum(currency), currency), currency)
         ))
     } else {
@@ -63,12 +65,14 @@ fn doubt(amount: u64, currency: &str) -> Option<String> {
     }
 }
 
-/// One for each class with a price that Stripe may not take. They are only warnings: the limits are on a checkout's
+/// One for each class with a price, at any offer and for any passenger, that Stripe may not take.
+/// They are only warnings: the limits are on a checkout's
 /// total, they depend on the account, and the sale can be paid in other ways.
 pub fn warnings(definition: &Definition) -> Vec<String> {
     let mut warnings = Vec::new();
     for (index, class) in definition.classes.iter().enumerate() {
-        if let Some(why) = class.amounts().find_map(|amount| doubt(amount, &definition.currency)) {
+        let mut prices = class.prices(&definition.passenger_types);
+        if let Some(why) = prices.find_map(|amount| doubt(amount, &definition.currency)) {
             warnings.push(format!("classes[{index}]: {why}, so a checkout for it may be refused"));
         }
     }
@@ -100,6 +104,8 @@ pub(super) fn from_stripe(amount: u64, currency: &str) -> u64 {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     #[test]
@@ -116,6 +122,25 @@ mod tests {
             assert_eq!(from_stripe(at_stripe, currency), 500);
         }
         assert!(to_stripe(550, "MGA").is_err());
+    }
+
+    #[test]
+    fn offers_and_passenger_types_count_alone_and_together() {
+        for (price, offer, kind, warning) in [
+            (100, 100, 0, None),
+            (100, 40, 100, Some("0.40 EUR is below")),
+            (100, 100, 49, Some("0.49 EUR is below")),
+            (100, 60, 50, Some("0.30 EUR is below")),
+            (60_000_000, 200, 100, Some("1200000.00 EUR is above")),
+        ] {
+            let class = json!({"id": "a", "stock": 1, "price": price, "offers": [{"id": "o", "percent": offer}]});
+            let sale = json!({
+                "kind": "goods", "name": "Lamp", "currency": "EUR", "opens_at": "2030-01-01T00:00:00Z",
+                "classes": [class], "passenger_types": [{"id": "t", "percent": kind}],
+            });
+            let found = warnings(&Definition::parse(sale.to_string().as_bytes()).unwrap()).concat();
+            assert!(warning.map_or(found.is_empty(), |text| found.contains(text)), "{found}");
+        }
     }
 
     #[test]

@@ -67,7 +67,8 @@ pub(crate) fn plan(folder: &Path) -> anyhow::Result<()> {
     let day = "2030-06-03".parse()?;
     let plan = feed.plan(&template, Days::new(day, day)?, &[])?;
     let sales = plan
-        .runs()
+        .day(day, Vec::new())
+        .runs(None)
         .try_fold(0, |sales, run| run.sale.map(|_| sales + 1))
         .map_err(|reason| anyhow!(reason))?;
     ensure!(sales == TRIPS, "{sales} sales were planned");
