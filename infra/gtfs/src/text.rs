@@ -12,8 +12,8 @@ pub fn decoded(mut file: impl Read) -> io::Result<impl Read> {
     file.by_ref().take(2).read_to_end(&mut start)?;
     // Without a mark, UTF-16 shows by the zero half of its first character, which is ASCII in all our files.
     let unmarked = match start[..] {
-        [1.., 0] => Some(UTF_16LE),
-        [0, 1..] => Some(UTF_16BE),
+        [1..=0x7f, 0] => Some(UTF_16LE),
+        [0, 1..=0x7f] => Some(UTF_16BE),
         _ => None,
     };
     Ok(DecodeReaderBytesBuilder::new()

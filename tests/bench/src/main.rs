@@ -56,6 +56,8 @@ enum Part {
     Lambda,
     /// Measured: planning a national timetable
     Timetable,
+    /// Measured: importing a day of it into `berth dev`, and then again
+    Import,
 }
 
 /// Berth's benchmark. Use a release build.
@@ -82,7 +84,10 @@ struct Args {
     /// How many tickets are checked in `office`
     #[arg(long, default_value_t = 5000)]
     tickets: usize,
-    /// A folder with release builds of `sell` and `bare-sell` [default: build them]
+    /// How many trips there are in `import`
+    #[arg(long, default_value_t = 10_000)]
+    trips: usize,
+    /// A folder with release builds of `sell`, `bare-sell` and `berth` [default: build them]
     #[arg(long, value_name = "DIR")]
     binaries: Option<PathBuf>,
     /// The benchmark calls itself with this, so that a feed's memory is measured alone
@@ -125,6 +130,9 @@ fn main() -> anyhow::Result<ExitCode> {
             Part::Crowds => real_time()?.block_on(timed::crowds::run(&mut report))?,
             Part::Lambda => real_time()?.block_on(timed::lambda::run(&mut report, args.binaries.clone()))?,
             Part::Timetable => timed::timetable::run(&mut report)?,
+            Part::Import => {
+                real_time()?.block_on(timed::import::run(&mut report, args.binaries.as_deref(), args.trips))?
+            }
         }
     }
     if args.json {

@@ -2,7 +2,6 @@
 
 use std::{
     path::{Path, PathBuf},
-    process::Command,
     sync::Arc,
     time::Instant,
 };
@@ -11,40 +10,25 @@ use anyhow::{Context, ensure};
 use berth_local::Wiring;
 use serde_json::{Value, json};
 
-use super::{StandIns, peak_megabytes, runtime_api::Process};
+use super::{StandIns, build, peak_megabytes, runtime_api::Process};
 use crate::{
     demand::{self, LEGS, Wish},
     report::{Report, Target, percentile},
 };
 
+const FUNCTIONS: [&str; 8] = [
+    "-p",
+    "berth-bench",
+    "-p",
+    "berth-sell",
+    "--bin",
+    "sell",
+    "--bin",
+    "bare-sell",
+];
 const STARTS: usize = 21;
 const SALES: usize = 10_000;
 const REQUESTS_A_SALE: usize = 10;
-
-fn build() -> anyhow::Result<PathBuf> {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.args([
-        "build",
-        "--release",
-        "-p",
-        "berth-bench",
-        "-p",
-        "berth-sell",
-        "--bin",
-        "sell",
-        "--bin",
-        "bare-sell",
-    ]);
-    ensure!(
-        cargo.current_dir(env!("CARGO_MANIFEST_DIR")).status()?.success(),
-        "cannot build the functions"
-    );
-    Ok(std::env::current_exe()?
-        .ancestors()
-        .nth(2)
-        .context("no build folder")?
-        .join("release"))
-}
 
 fn event(wiring: &Wiring, sale: &str, number: usize) -> anyhow::Result<Value> {
     let call = Wish::unit(sale).call(wiring, number, number.is_multiple_of(2))?;
@@ -60,7 +44,7 @@ fn timeless(mut train: Value) -> Value {
 }
 
 pub(crate) async fn run(report: &mut Report, binaries: Option<PathBuf>) -> anyhow::Result<()> {
-    let folder = binaries.map_or_else(build, Ok)?;
+    let folder = binaries.map_or_else(|| build(&FUNCTIONS), Ok)?;
     let mut stand_ins = StandIns::new().await?;
     stand_ins.wiring.clock = berth_engine::Clock::system();
     let stand_ins = Arc::new(stand_ins);

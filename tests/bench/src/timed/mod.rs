@@ -3,14 +3,15 @@
 
 mod client;
 pub(crate) mod crowds;
+pub(crate) mod import;
 pub(crate) mod lambda;
 pub(crate) mod rates;
 mod runtime_api;
 pub(crate) mod timetable;
 
-use std::sync::Arc;
+use std::{path::PathBuf, process::Command, sync::Arc};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use berth_engine::{Clock, Dice, Metrics};
 use berth_local::{
     Keys, Payments, Resources, Wiring,
@@ -59,6 +60,16 @@ impl StandIns {
 fn clock() -> Clock {
     let started = std::time::Instant::now();
     Clock::new(move || berth_sim::START.plus_millis(started.elapsed().as_millis() as i64))
+}
+
+/// Makes a release build of these targets, and returns the folder that has it.
+fn build(targets: &[&str]) -> anyhow::Result<PathBuf> {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--release"]).args(targets);
+    let status = cargo.current_dir(env!("CARGO_MANIFEST_DIR")).status()?;
+    ensure!(status.success(), "cannot build {}", targets.join(" "));
+    let own = std::env::current_exe()?;
+    Ok(own.ancestors().nth(2).context("no build folder")?.join("release"))
 }
 
 /// The most memory that a process has had, in MB. Only Linux tells.

@@ -10,15 +10,26 @@ use crate::report::{Report, Target};
 
 const TRIPS: usize = 10_000;
 const CALLS_A_TRIP: usize = 20;
-const STATIONS: usize = 3000;
+pub(super) const DAY: &str = "2030-06-03";
+pub(super) const TEMPLATE: &str = "template.json";
 
-fn generate(folder: &Path) -> std::io::Result<()> {
+/// Writes a feed, with three stations for every ten trips, and its template.
+pub(super) fn generate(folder: &Path, trips: usize) -> std::io::Result<()> {
+    let stations = CALLS_A_TRIP.max(trips * 3 / 10);
+    let class =
+        json!({"id": "second", "carriages": [{"name": "1", "seats": 80, "layout": "AB_CD"}], "fare_per_km": 12});
+    let template = json!({"kind": "train", "currency": "EUR", "opens_at": "2030-01-01T00:00:00Z", "classes": [class]});
+    fs::write(folder.join(TEMPLATE), template.to_string())?;
+
     let write = |name: &str, header: &str, rows: String| fs::write(folder.join(name), format!("{header}\n{rows}"));
-    let stop = |n| {
+    let stop = |n: usize| {
+        // The stations lie along rows that run east and west in turn, so that each is near the next.
+        let row = n / 60;
+        let column = if row % 2 == 0 { n % 60 } else { 59 - n % 60 };
         format!(
             "s{n},Station {n},{},{}\n",
-            47.0 + (n / 60) as f64 * 0.15,
-            6.0 + (n % 60) as f64 * 0.15
+            47.0 + row as f64 * 0.15,
+            6.0 + column as f64 * 0.15
         )
     };
     let call = |n: usize| {
@@ -26,7 +37,10 @@ fn generate(folder: &Path) -> std::io::Result<()> {
         let place = n % CALLS_A_TRIP;
         let minutes = 300 + trip % 1100 + place * 13;
         let time = format!("{}:{:02}:00", minutes / 60, minutes % 60);
-        format!("t{trip},{time},{time},s{},{place}\n", (trip * 7 + place) % STATIONS)
+        format!(
+            "t{trip},{time},{time},s{},{place}\n",
+            trip * 7 % (stations - CALLS_A_TRIP + 1) + place
+        )
     };
     write(
         "agency.txt",
@@ -46,25 +60,22 @@ fn generate(folder: &Path) -> std::io::Result<()> {
     write(
         "stops.txt",
         "stop_id,stop_name,stop_lat,stop_lon",
-        (0..STATIONS).map(stop).collect(),
+        (0..stations).map(stop).collect(),
     )?;
     write(
         "trips.txt",
         "route_id,service_id,trip_id",
-        (0..TRIPS).map(|trip| format!("r,day,t{trip}\n")).collect(),
+        (0..trips).map(|trip| format!("r,day,t{trip}\n")).collect(),
     )?;
     let header = "trip_id,arrival_time,departure_time,stop_id,stop_sequence";
-    write("stop_times.txt", header, (0..TRIPS * CALLS_A_TRIP).map(call).collect())
+    write("stop_times.txt", header, (0..trips * CALLS_A_TRIP).map(call).collect())
 }
 
 /// Runs in a process of its own, and prints its peak memory.
 pub(crate) fn plan(folder: &Path) -> anyhow::Result<()> {
-    let class =
-        json!({"id": "second", "carriages": [{"name": "1", "seats": 80, "layout": "AB_CD"}], "fare_per_km": 12});
-    let template = json!({"kind": "train", "currency": "EUR", "opens_at": "2030-01-01T00:00:00Z", "classes": [class]});
-    let template = Template::parse(template.to_string().as_bytes())?;
+    let template = Template::parse(&fs::read(folder.join(TEMPLATE))?)?;
     let feed = Feed::read(folder)?;
-    let day = "2030-06-03".parse()?;
+    let day = DAY.parse()?;
     let plan = feed.plan(&template, Days::new(day, day)?, &[])?;
     let sales = plan
         .day(day, Vec::new())
@@ -78,7 +89,7 @@ pub(crate) fn plan(folder: &Path) -> anyhow::Result<()> {
 
 pub(crate) fn run(report: &mut Report) -> anyhow::Result<()> {
     let folder = tempfile::tempdir()?;
-    generate(folder.path())?;
+    generate(folder.path(), TRIPS)?;
     let started = Instant::now();
     let output = Command::new(std::env::current_exe()?)
         .arg("--plan-feed")
