@@ -6,6 +6,8 @@ use crate::schedule::{self, Dwell};
 use crate::{Checked, geography};
 
 const MAX_STOPS: usize = berth_domain::MAX_LEGS as usize + 1;
+/// With its passing points.
+const MAX_CALLS: usize = 5000;
 
 /// A call with its station.
 #[derive(Clone, Copy)]
@@ -51,6 +53,9 @@ impl<'a> Course<'a> {
 /// passing points between are among them.
 pub(crate) fn visits<'a>(feed: &'a Feed, trip: &'a Trip) -> Checked<Vec<Visit<'a>>> {
     let calls = trip.calls.as_deref().map_err(String::clone)?;
+    if calls.len() > MAX_CALLS {
+        return Err(format!("it has more than {MAX_CALLS} rows in stop_times.txt"));
+    }
     let calls: Vec<&Call> = calls.iter().filter(|call| !call.on_demand).collect();
     check_count(calls.len().min(MAX_STOPS))?;
     let first = calls.iter().position(|call| call.board);

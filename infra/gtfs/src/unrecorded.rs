@@ -44,7 +44,7 @@ pub(crate) fn is_of(first: &Definition, feed: &Feed, trip: &Trip, terms: &Terms,
 /// Where the agency's zone has new rules, the service day began at another instant. Any of the sale's stops in that zone
 /// shows the offset that it had.
 fn possible_starts(first: &Definition, halts: &[Halt], zone: &TimeZone, start: Moment) -> Vec<Moment> {
-    let mut starts = vec![start];
+    let mut starts = Vec::new();
     let at_home = halts
         .iter()
         .zip(&first.stops)
@@ -57,7 +57,7 @@ fn possible_starts(first: &Definition, halts: &[Halt], zone: &TimeZone, start: M
             starts.push(other);
         }
     }
-    starts
+    if starts.is_empty() { vec![start] } else { starts }
 }
 
 fn as_they_wrote_it<'a>(stop: &mut Stop<'a>, old: &'a berth_domain::sale::Stop) {

@@ -19,9 +19,11 @@ pub(super) async fn bookings(api: &Api, id: &SaleId) -> anyhow::Result<Vec<Booki
     let mut pages = api.pages(&path);
     let mut bookings = Vec::new();
     while let Some(orders) = pages.next::<Value>().await? {
-        let is_live = |order: &&Value| order["state"] == "held" || order["state"] == "confirmed";
+        let is_live = |order: &&Value| matches!(order["state"].as_str(), Some("held" | "confirmed" | "exchanged"));
         for order in orders.iter().filter(is_live) {
-            let items = entries(&order["items"]).iter().filter(|item| item["refunded"] != true);
+            let items = entries(&order["items"])
+                .iter()
+                .filter(|item| item["refunded"] != true && item["exchanged"] != true);
             bookings.extend(items.filter_map(|item| booking(id, order, item)));
         }
     }
@@ -33,7 +35,7 @@ fn booking(id: &SaleId, order: &Value, item: &Value) -> Option<Booking> {
     let segment = item["segment"]
         .as_u64()
         .and_then(|index| order["segments"].get(index as usize));
-    if segment.is_some_and(|segment| segment["sale"] != id.to_string()) {
+    if segment.is_some_and(|segment| segment["sale"] != id.as_str()) {
         return None;
     }
     let journey = segment.unwrap_or(order);

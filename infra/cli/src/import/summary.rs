@@ -168,7 +168,7 @@ impl Summary {
     pub(super) fn add_cancellation(&mut self, cancellation: Cancellation) {
         if cancellation.has_set_out {
             let text = "its train has set out, so only `berth sale cancel` cancels it";
-            return self.warn_of_sale(&cancellation.sale.to_string(), text);
+            return self.warn_of_sale(cancellation.sale.as_str(), text);
         }
         self.counts.cancelled += 1;
         self.cancellations.push(cancellation);
@@ -213,7 +213,7 @@ impl Summary {
         }
         let mut cancellations = self.cancellations.iter().peekable();
         for sale in &self.missing {
-            match cancellations.next_if(|one| one.sale.to_string() == *sale) {
+            match cancellations.next_if(|one| one.sale.as_str() == sale) {
                 Some(one) if self.dry_run => output::line(format_args!("Would cancel {one}."))?,
                 Some(one) => output::line(format_args!("Cancelled {one}."))?,
                 None => output::line(format_args!("Missing: the trip of {sale} has gone from the feed."))?,

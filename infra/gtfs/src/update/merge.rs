@@ -66,6 +66,8 @@ impl Merger {
         match field {
             _ if planned == last || planned == current => current.clone(),
             _ if current == last => planned.clone(),
+            // The keys of `metadata` may be any words.
+            _ if planned.is_string() || current.is_string() => self.conflict(planned),
             "classes" | "offers" | "passenger_types" => self.list("id", sides),
             "carriages" => self.list("name", sides),
             "stops" => (0..entries(planned).len())
@@ -73,11 +75,13 @@ impl Merger {
                 .collect(),
             "metadata" => self.object(sides),
             _ if planned.is_object() && current.is_object() => self.object(sides),
-            _ => {
-                self.overrides = true;
-                planned.clone()
-            }
+            _ => self.conflict(planned),
         }
+    }
+
+    fn conflict(&mut self, planned: &Value) -> Value {
+        self.overrides = true;
+        planned.clone()
     }
 
     fn object(&mut self, sides: Sides) -> Value {

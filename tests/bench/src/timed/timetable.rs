@@ -25,7 +25,7 @@ pub(super) fn generate(folder: &Path, trips: usize) -> std::io::Result<()> {
     let stop = |n: usize| {
         // The stations lie along rows that run east and west in turn, so that each is near the next.
         let row = n / 60;
-        let column = if row % 2 == 0 { n % 60 } else { 59 - n % 60 };
+        let column = if row.is_multiple_of(2) { n % 60 } else { 59 - n % 60 };
         format!(
             "s{n},Station {n},{},{}\n",
             47.0 + row as f64 * 0.15,
