@@ -97,6 +97,16 @@ fn two_gates_that_both_admit_are_caught() {
 }
 
 #[test]
+fn a_newcomer_who_gets_ahead_of_a_waiter_is_caught() {
+    assert_caught(Bug::SellIgnoresPool, "promise 10: a newcomer got ahead");
+}
+
+#[test]
+fn stock_that_stays_pooled_is_caught() {
+    assert_caught(Bug::PoolNeverCleared, "promise 10: stock stays pooled");
+}
+
+#[test]
 fn an_erasure_that_leaves_the_order_is_caught() {
     assert_caught(Bug::ErasureMissesOrder, "erasure");
 }

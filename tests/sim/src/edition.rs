@@ -36,6 +36,7 @@ pub(crate) struct Class {
     pub(crate) limit: usize,
     pub(crate) fee_percent: u64,
     pub(crate) real_name: bool,
+    pub(crate) has_list: bool,
     /// Of the offer [`EARLY`]. Without one, the class has no offers.
     pub(crate) quota: Option<usize>,
     /// Until how many seconds before departure its first carriage is only for journeys of [`LONG_JOURNEY`] legs.

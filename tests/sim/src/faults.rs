@@ -20,7 +20,9 @@ macro_rules! faults {
     ($($(#[$doc:meta])* $name:ident $chance:literal,)*) => {
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
         pub enum Fault {
-            $($(#[$doc])* $name),*
+            $($(#[$doc])* $name,)*
+            /// A matcher is given a lease that another still holds. Only a run with waiting lists turns this on.
+            LeaseRunsOut,
         }
 
         impl Fault {
@@ -112,6 +114,8 @@ pub enum Bug {
     ErasureMissesOrder,
     QuotaConditionDropped,
     SellIgnoresProtection,
+    SellIgnoresPool,
+    PoolNeverCleared,
 }
 
 /// Decides which faults strike. It starts calm.

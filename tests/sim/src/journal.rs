@@ -24,6 +24,8 @@ pub(crate) struct Journal {
     pub(crate) subscriptions: Vec<Subscription>,
     pub(crate) books: Books,
     pub(crate) erasures: Vec<Erasure>,
+    /// When all owed work was done, and the last buyers had yet to come.
+    pub(crate) settled_at: Option<Timestamp>,
 }
 
 #[derive(Debug)]
@@ -135,6 +137,11 @@ pub(crate) struct Story {
     /// Whether it asked for its stops by their first names.
     pub(crate) names_stops: bool,
     pub(crate) sells: Vec<Exchange>,
+    /// In their place, if it went to the waiting list.
+    pub(crate) joins: Vec<Exchange>,
+    /// Every other answer about its entry.
+    pub(crate) entry_news: Vec<Exchange>,
+    pub(crate) asked_to_leave_at: Option<Timestamp>,
     /// Every other answer about its reservation.
     pub(crate) news: Vec<Exchange>,
     pub(crate) refunds_asked_at: Vec<Timestamp>,

@@ -17,6 +17,8 @@ pub(crate) const RECOVERY_PATHS: &[&str] = &[
     "a job waits for the next tick",
     "a job was taken over",
     "a job's page is done again",
+    "a matcher lost a race",
+    "a matcher's pass is made again",
     "a refund stays due",
     "a refusal gave way to an earlier win",
     "a repeat met its reservation",

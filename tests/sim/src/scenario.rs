@@ -17,7 +17,7 @@ use crate::{
     faults::lock,
     in_virtual_time, paths,
     settle::settle,
-    workload::{OPERATIONS, Workload},
+    workload::{LIST_PATHS, OPERATIONS, Workload},
 };
 
 #[derive(Debug, Default)]
@@ -55,6 +55,7 @@ pub fn expected_hits() -> Vec<String> {
         .chain(model)
         .chain(refusals)
         .chain(scans)
+        .chain(LIST_PATHS.iter().map(|path| path.to_string()))
         .chain(OPERATIONS.iter().map(|what| format!("operator: {what}")))
         .chain(paths::RECOVERY_PATHS.iter().map(|path| format!("recovery: {path}")))
         .collect()
@@ -65,7 +66,7 @@ pub fn run_seed(seed: u64, bug: Option<Bug>) -> Outcome {
         let world = World::new(seed).await?;
         let _counting = crate::listen(tracing_subscriber::registry().with(paths::Counter(world.weather.clone())));
         world.weather.plant(bug);
-        let mut outcome = play(&world).await.unwrap_or_else(Outcome::failed);
+        let mut outcome = play(&world, seed).await.unwrap_or_else(Outcome::failed);
         outcome.tally = world.weather.tally();
         let errors = outcome.tally.keys().filter(|name| name.starts_with("answered 500"));
         outcome.broken.extend(errors.cloned());
@@ -93,11 +94,11 @@ pub fn run_seeds(seeds: Range<u64>, bug: Option<Bug>, each: impl FnMut(u64, Outc
     });
 }
 
-async fn play(world: &Arc<World>) -> anyhow::Result<Outcome> {
+async fn play(world: &Arc<World>, seed: u64) -> anyhow::Result<Outcome> {
     world.cloud.keep_history();
     world.weather.storm();
     world.deliver();
-    let mut workload = Workload::define(world).await?;
+    let mut workload = Workload::define(world, seed).await?;
     workload.storm().await?;
 
     let mut broken = Vec::from_iter(settle(world).await);

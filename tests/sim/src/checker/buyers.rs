@@ -6,7 +6,8 @@ use crate::journal::{Exchange, Story};
 /// A workload that is refused for its own mistakes would keep every promise and prove nothing.
 pub(super) fn expected_answers(run: &Run, broken: &mut Vec<String>) {
     for story in &run.journal.stories {
-        for exchange in story.sells.iter().chain(&story.news) {
+        let all = [&story.sells, &story.news, &story.joins, &story.entry_news];
+        for exchange in all.into_iter().flatten() {
             let answer = &exchange.answer;
             if answer.status >= 300 && !answer.is_transient() && !has_cause(run, story, exchange) {
                 broken.push(format!("workload: {} was told {}", story.name, answer.body));

@@ -63,8 +63,9 @@ fn tells_of(item: &Value, story: &Story, life: &Life) -> bool {
         "passenger#".to_owned(),
         "\"hash\"".to_owned(),
     ];
-    names.iter().any(|name| text.contains(name))
-        || (text.contains(&life.last().id) && ties.iter().any(|tie| text.contains(tie)))
+    // An entry may be newer than the erasure that reached its offer. Entries have a rule of their own.
+    let is_tied = !text.contains(" waiter#") && ties.iter().any(|tie| text.contains(tie));
+    names.iter().any(|name| text.contains(name)) || (text.contains(&life.last().id) && is_tied)
 }
 
 /// A reservation is under its reference, and under its email if it has one. One that is gone is under nothing.

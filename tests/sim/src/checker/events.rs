@@ -82,14 +82,14 @@ fn has_moved(before: &Reservation, after: &Reservation) -> bool {
 }
 
 /// Each event once. One that came again must have come unchanged.
-fn distinct<'a>(run: &'a Run) -> Vec<&'a Value> {
+pub(super) fn distinct<'a>(run: &'a Run) -> Vec<&'a Value> {
     let mut seen = BTreeSet::new();
     let events = run.journal.events.iter();
     events.filter(|event| seen.insert(event.to_string())).collect()
 }
 
 /// Whether it is exactly this event, with the time of this commit.
-fn tells(event: &Value, kind: &str, data: Value, committed_at: Timestamp) -> bool {
+pub(super) fn tells(event: &Value, kind: &str, data: Value, committed_at: Timestamp) -> bool {
     let times = committed_at.plus_seconds(-MAX_STEP_SECONDS)..=committed_at.plus_millis(MAX_SKEW_MILLIS as i64);
     let timestamp = serde_json::from_value(event["timestamp"].clone());
     timestamp.is_ok_and(|timestamp| times.contains(&timestamp))
@@ -98,7 +98,7 @@ fn tells(event: &Value, kind: &str, data: Value, committed_at: Timestamp) -> boo
 
 pub(super) fn of_reservations(run: &Run, broken: &mut Vec<String>) {
     let mut untrue = distinct(run);
-    untrue.retain(|event| !event["data"]["reservation"].is_null());
+    untrue.retain(|event| !event["data"]["reservation"].is_null() && event["data"]["entry"].is_null());
 
     for life in run.past.lives.values().filter(|life| life.last().block.is_none()) {
         let mut told = 0;
@@ -135,7 +135,7 @@ pub(super) fn of_reservations(run: &Run, broken: &mut Vec<String>) {
 
 pub(super) fn of_sales(run: &Run, broken: &mut Vec<String>) {
     let mut untrue = distinct(run);
-    untrue.retain(|event| event["data"]["reservation"].is_null());
+    untrue.retain(|event| event["data"]["reservation"].is_null() && event["data"]["entry"].is_null());
 
     for (sale, changes) in &run.past.sale_changes {
         for (revision, change) in changes.iter().enumerate() {

@@ -4,10 +4,12 @@
 mod blocks;
 mod buyers;
 mod endings;
+mod entries;
 mod erasures;
 mod events;
 mod gates;
 mod ledger;
+mod lists;
 mod money;
 mod moves;
 mod orders;
@@ -17,8 +19,10 @@ mod quotas;
 mod seats;
 mod stored;
 mod times;
+mod waiting;
 
 use berth_domain::Timestamp;
+use lists::Lists;
 use past::{Life, Past};
 use serde_json::Value;
 use stored::Stored;
@@ -62,6 +66,12 @@ const RULES: &[Rule] = &[
     gates::used_stays_used,
     gates::offline_scans_are_recorded_once,
     gates::renamed_tickets,
+    waiting::nobody_gets_ahead,
+    waiting::nothing_is_stranded,
+    entries::as_told,
+    entries::end_once,
+    entries::have_their_events,
+    entries::erased,
     erasures::reach_all,
     erasures::leave_nothing,
     erasures::look_ups,
@@ -89,6 +99,7 @@ struct Run<'a> {
     items: &'a [Value],
     stored: Stored,
     past: Past,
+    lists: Lists,
     account: &'a Account,
 }
 
@@ -120,6 +131,7 @@ pub(crate) fn check(journal: &Journal, items: &[Value], history: &[Put], account
         items,
         stored: Stored::read(items),
         past: Past::read(history),
+        lists: Lists::read(history),
         account,
     };
     let mut broken = Vec::new();

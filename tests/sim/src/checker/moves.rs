@@ -100,7 +100,7 @@ pub(super) fn carriages_emptied(run: &Run, broken: &mut Vec<String>) {
         let ordered_at = ordered(life).committed_at;
         let is_failed = job.failed.iter().any(|failure| failure.reservation == reservation.id);
         let ended_at = run.past.jobs_ended_at[&job.id].max(ordered_at);
-        let free = free_throughout(run, story, asked.sent_at, ended_at);
+        let free = free_throughout(run, story, asked.sent_at, ended_at).len();
         let would_fit = free >= reservation.items.iter().filter(is_stranded).count();
         if would_fit || (!is_failed && ordered_at < asked.sent_at) {
             broken.push(format!(

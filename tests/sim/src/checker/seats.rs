@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, ops::Range};
 use berth_domain::Timestamp;
 use serde_json::{Value, json};
 
-use super::{Run, past::Tenure, quotas::left_throughout, stored::Seat};
+use super::{Run, past::Tenure, quotas::left_throughout, stored::Seat, waiting::is_kept_for_the_list};
 use crate::{fleet::MAX_SKEW_MILLIS, journal::Story};
 
 pub(super) fn overlap<T: PartialOrd>(one: &Range<T>, other: &Range<T>) -> bool {
@@ -52,8 +52,8 @@ pub(super) fn labels(run: &Run, broken: &mut Vec<String>) {
     }
 }
 
-/// How many seats that fit a wish were on sale and without an owner from `start` to `end`.
-pub(super) fn free_throughout(run: &Run, story: &Story, start: Timestamp, end: Timestamp) -> usize {
+/// The seats that fit a wish, and were on sale and without an owner from `start` to `end`.
+pub(super) fn free_throughout(run: &Run, story: &Story, start: Timestamp, end: Timestamp) -> Vec<usize> {
     let log = run.log(story.class.sale);
     let class = story.class.id;
     let window = start..end.plus_millis(1);
@@ -69,7 +69,7 @@ pub(super) fn free_throughout(run: &Run, story: &Story, start: Timestamp, end: T
         !tenures.any(|tenure| overlap(&tenure.legs, &story.legs) && overlap(&tenure.time, &window))
     };
     let seats = 0..log.last_edition().class(class).seats;
-    seats.filter(is_on_sale).filter(is_free).count()
+    seats.filter(is_on_sale).filter(is_free).collect()
 }
 
 pub(super) fn sold_out(run: &Run, broken: &mut Vec<String>) {
@@ -77,7 +77,9 @@ pub(super) fn sold_out(run: &Run, broken: &mut Vec<String>) {
         for refused in story.sells.iter().filter(|sell| sell.answer.outcome() == "sold_out") {
             let told_at = refused.answered_at;
             let since = told_at.plus_seconds(-2);
-            let free = free_throughout(run, story, since, told_at).min(left_throughout(run, story, since, told_at));
+            let mut seats = free_throughout(run, story, since, told_at);
+            seats.retain(|seat| !is_kept_for_the_list(run, story, *seat, since..told_at));
+            let free = seats.len().min(left_throughout(run, story, since, told_at));
             if free >= story.quantity {
                 broken.push(format!(
                     "promise 4: {} was told sold_out at {told_at} with {free} free",

@@ -56,6 +56,8 @@ impl Cloud {
                 units.for_each(|put| drop_condition(put, |_| true));
             }
             Bug::SellIgnoresProtection if by_sell => return hide("protect", self.dynamo(request).await),
+            Bug::SellIgnoresPool if by_sell => return hide_pool(self.dynamo(request).await),
+            Bug::PoolNeverCleared if is_put && request.touches("seats#") => return done(),
             _ => {}
         }
         self.dynamo(request).await
@@ -210,6 +212,17 @@ fn use_reservation_as_token(request: &mut Request) {
 
 fn hide(field: &str, mut reply: Reply) -> Reply {
     reply.body = reply.body.replace(&format!(r#"\"{field}\":"#), r#"\"unseen\":"#);
+    reply
+}
+
+/// Shows every seat as cleared.
+fn hide_pool(mut reply: Reply) -> Reply {
+    let mut answer: Value = serde_json::from_str(&reply.body).unwrap_or_default();
+    let items = answer.get_mut("Items").and_then(Value::as_array_mut);
+    for seat in items.into_iter().flatten().filter(|item| Target::of(item).is_seat()) {
+        seat["cleared"] = seat["version"].clone();
+    }
+    reply.body = answer.to_string();
     reply
 }
 

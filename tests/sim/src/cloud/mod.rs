@@ -5,6 +5,7 @@ mod capacity;
 mod dynamo;
 mod gate;
 mod history;
+mod leases;
 mod queues;
 mod request;
 mod table;
@@ -24,6 +25,7 @@ use bytes::Bytes;
 pub use capacity::Usage;
 pub use gate::Gate;
 pub(crate) use history::Put;
+pub(crate) use leases::TWO_MATCHERS;
 pub use queues::{CHORES, Depth, EVENTS, WEBHOOKS};
 pub(crate) use queues::{Delivery, ORDERS};
 use serde_json::Value;
@@ -42,6 +44,7 @@ pub struct Cloud {
     partitions: Mutex<capacity::Partitions>,
     queues: queues::Queues,
     gates: Mutex<Vec<gate::Waiting>>,
+    leases: Mutex<leases::Leases>,
     usage: Mutex<BTreeMap<Function, Usage>>,
     /// Function, resource and IAM action.
     actions: Mutex<BTreeSet<(Function, String, String)>>,
@@ -58,6 +61,7 @@ impl Cloud {
             partitions: Mutex::default(),
             queues: queues::Queues::default(),
             gates: Mutex::default(),
+            leases: Mutex::default(),
             usage: Mutex::default(),
             actions: Mutex::default(),
         })
@@ -135,8 +139,14 @@ impl Service for Link {
         let cloud = self.cloud.clone();
         let function = self.function;
         let operation = operation.to_owned();
-        let body: Value = serde_json::from_slice(&body).ok()?;
+        let mut body: Value = serde_json::from_slice(&body).ok()?;
+        let invocation = tokio::task::try_id().filter(|_| function == Function::Sweeper);
+        let lease_step = invocation.and_then(|invocation| cloud.watch_leases(invocation, &mut body));
         let call = async move { cloud.call(function, &operation, body).await };
-        tokio::spawn(call).await.ok()
+        let reply = tokio::spawn(call).await.ok()?;
+        if let Some((invocation, step)) = invocation.zip(lease_step).filter(|_| reply.status == 200) {
+            self.cloud.note_lease(invocation, step);
+        }
+        Some(reply)
     }
 }

@@ -24,13 +24,13 @@ use crate::{
     journal::{Exchange, Story},
 };
 
-const MAX_REPEATS: usize = 30;
+pub(super) const MAX_REPEATS: usize = 30;
 
 pub(super) struct Buyer {
     pub(super) world: Arc<World>,
     pub(super) desk: Arc<Desk>,
     pub(super) story: Story,
-    body: Value,
+    pub(super) body: Value,
     keyed: bool,
     sends_amount: bool,
     at_the_counter: bool,
@@ -74,7 +74,7 @@ impl Buyer {
     }
 
     /// Waits at the door while the sale is paused. `None` if it has ended.
-    async fn sell_url(&self) -> Option<String> {
+    pub(super) async fn sell_url(&self) -> Option<String> {
         if self.at_the_counter {
             return Some(format!("/v1/admin/sales/{}/sell", self.story.class.sale));
         }
@@ -128,9 +128,13 @@ impl Buyer {
     }
 
     pub(super) async fn live(mut self, arrival: Instant) -> Story {
-        let Some(won) = self.buy(arrival).await else {
-            return self.story;
-        };
+        match self.buy(arrival).await {
+            Some(won) => self.carry_on(won).await,
+            None => self.story,
+        }
+    }
+
+    pub(super) async fn carry_on(mut self, won: Value) -> Story {
         let id = won["id"].as_str().unwrap_or_default();
         let amount = won["amount"].as_u64().unwrap_or(0);
         for step in 0..self.world.weather.between(0..=5) {

@@ -9,9 +9,14 @@ use crate::{
     sales,
 };
 
-pub(super) async fn define(world: &World) -> anyhow::Result<Vec<Edition>> {
+pub(super) async fn define(world: &World, with_lists: bool) -> anyhow::Result<Vec<Edition>> {
     let weather = &world.weather;
     let sales = [large(weather), small(weather)]
+        // A matcher weighs every journey, and the longest train has too many for a quick run.
+        .map(|class| Class {
+            has_list: with_lists && class.sale != "long",
+            ..class
+        })
         .map(|class| perhaps_with_first_class(weather, perhaps_with_fares(weather, class)));
     for sale in &sales {
         let id = sale.terms().sale;
@@ -93,6 +98,7 @@ fn definition(weather: &Weather, sale: &Edition) -> Value {
         "refundable": true,
         "refund_fee_percent": terms.fee_percent,
         "real_name": terms.real_name,
+        "waitlist": terms.has_list,
         "passenger_types": [{"id": "child", "percent": CHILD_PERCENT}],
     });
     let fields = sales::with(fields, &patch(sale));

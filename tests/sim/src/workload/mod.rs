@@ -15,6 +15,7 @@ mod followers;
 mod office;
 mod operator;
 mod paybacks;
+mod waiting;
 mod wishes;
 
 use std::{collections::BTreeSet, sync::Arc, time::Duration};
@@ -29,6 +30,7 @@ use tokio::{
     task::JoinHandle,
     time::{Instant, sleep},
 };
+pub(crate) use waiting::LIST_PATHS;
 use wishes::Wish;
 
 use crate::{
@@ -77,9 +79,9 @@ pub(crate) struct Workload {
 }
 
 impl Workload {
-    pub(crate) async fn define(world: &Arc<World>) -> anyhow::Result<Self> {
+    pub(crate) async fn define(world: &Arc<World>, seed: u64) -> anyhow::Result<Self> {
         let followers = Followers::start(world).await?;
-        let sales = definitions::define(world).await?;
+        let sales = definitions::define(world, waiting::choose_lists(&world.weather, seed)).await?;
         let rushes = [FIRST_RUSH, world.weather.millis(5000..=15_000)].map(|after| Instant::now() + after);
         let desk = |sale| Arc::new(Desk::new(world, sale, rushes));
         Ok(Self {
@@ -109,7 +111,7 @@ impl Workload {
                 Some(rush) => *rush + weather.millis(0..=20),
                 None => Instant::now() + weather.millis(0..=20_000),
             };
-            tokio::spawn(Buyer::new(desk, wish).live(arrival))
+            tokio::spawn(waiting::live(desk.clone(), wish, arrival))
         };
         let buyers: Vec<_> = (0..weather.between(25..=50)).map(start_buyer).collect();
         let start_operator = |desk: &Arc<Desk>| tokio::spawn(operator::run(desk.clone()));
@@ -143,6 +145,7 @@ impl Workload {
 
     /// Once all has settled: everyone reads what they have, and last buyers take what is left.
     pub(crate) async fn finish(mut self) -> anyhow::Result<Journal> {
+        self.journal.settled_at = Some(self.world.clock.now());
         self.followers.wait_for_webhooks().await?;
         self.look_up_everything().await;
         sleep(Duration::from_secs(2)).await;
