@@ -15,6 +15,7 @@ mod price;
 mod report;
 mod search;
 mod timed;
+mod waitlist;
 mod wave;
 
 use std::{path::PathBuf, process::ExitCode};
@@ -46,6 +47,12 @@ enum Part {
     Protect,
     /// Modelled: connections and station suggestions, as the timetable grows
     Search,
+    /// Modelled: a crowd joins a waiting list, and is served by a wave of expiries
+    Joining,
+    /// Modelled: an offer at ten times the waiters
+    Offers,
+    /// Modelled: scripts poll a sold-out train, with a list and without
+    Scripts,
     /// Modelled: an opening's crowd under the storefront's timing rules. Needs Node.js 20
     Opening,
     /// Measured: sales and refusals a second
@@ -87,6 +94,12 @@ struct Args {
     /// How many trips there are in `import`
     #[arg(long, default_value_t = 10_000)]
     trips: usize,
+    /// How many join, and how many holds expire, in `joining`
+    #[arg(long, default_value_t = 10_000)]
+    joins: usize,
+    /// How many wait on the longer list in `offers`
+    #[arg(long, default_value_t = 100_000)]
+    waiters: usize,
     /// A folder with release builds of `sell`, `bare-sell` and `berth` [default: build them]
     #[arg(long, value_name = "DIR")]
     binaries: Option<PathBuf>,
@@ -125,6 +138,9 @@ fn main() -> anyhow::Result<ExitCode> {
             Part::Quota => fares::quota(&mut report, args.units)?,
             Part::Protect => fares::protection(&mut report)?,
             Part::Search => search::run(&mut report)?,
+            Part::Joining => waitlist::crowd::run(&mut report, args.joins)?,
+            Part::Offers => waitlist::length::run(&mut report, args.waiters)?,
+            Part::Scripts => waitlist::scripts::run(&mut report)?,
             Part::Opening => opening::run(&mut report)?,
             Part::Rates => real_time()?.block_on(timed::rates::run(&mut report))?,
             Part::Crowds => real_time()?.block_on(timed::crowds::run(&mut report))?,

@@ -10,7 +10,7 @@ const WRITE_WEIGHT: f64 = 5.0;
 /// A partition is throttled when it is a whole second ahead. One that is 10 % over its limit gets this far in 5 s.
 const MAX_SECONDS_AHEAD: f64 = 0.5;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Cost {
     /// Weighted by their price.
     pub(crate) units: f64,

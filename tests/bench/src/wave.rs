@@ -24,7 +24,7 @@ use crate::{
 };
 
 const AT_ONCE: usize = 400;
-const HOLD: Duration = Duration::from_secs(1800);
+pub(crate) const HOLD: Duration = Duration::from_secs(1800);
 /// Buyers open their checkouts this long after winning, so that every session outlives its hold.
 const HESITATION: Duration = Duration::from_secs(600);
 /// Longer than a session lasts, and than Berth waits for its event.
