@@ -107,6 +107,19 @@ fn stock_that_stays_pooled_is_caught() {
 }
 
 #[test]
+fn an_exchange_that_overwrites_a_scan_is_caught() {
+    assert_caught(
+        Bug::ExchangeIgnoresOldRevision,
+        "promise 11: a scan, a refund or an exchange",
+    );
+}
+
+#[test]
+fn a_connection_that_takes_one_trains_seats_is_caught() {
+    assert_caught(Bug::ConnectionTakesOneTrain, "promise 11");
+}
+
+#[test]
 fn an_erasure_that_leaves_the_order_is_caught() {
     assert_caught(Bug::ErasureMissesOrder, "erasure");
 }

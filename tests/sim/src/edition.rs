@@ -35,6 +35,8 @@ pub(crate) struct Class {
     /// Over all classes of the sale. 0 for none.
     pub(crate) limit: usize,
     pub(crate) fee_percent: u64,
+    /// For each item.
+    pub(crate) exchange_fee: u64,
     pub(crate) real_name: bool,
     pub(crate) has_list: bool,
     /// Of the offer [`EARLY`]. Without one, the class has no offers.

@@ -116,6 +116,8 @@ pub enum Bug {
     SellIgnoresProtection,
     SellIgnoresPool,
     PoolNeverCleared,
+    ExchangeIgnoresOldRevision,
+    ConnectionTakesOneTrain,
 }
 
 /// Decides which faults strike. It starts calm.

@@ -16,6 +16,7 @@ use crate::{
 #[derive(Debug, Default)]
 pub(crate) struct Journal {
     pub(crate) stories: Vec<Story>,
+    pub(crate) bookings: Vec<Booking>,
     pub(crate) sales: BTreeMap<&'static str, SaleLog>,
     /// Every sale's orders, as the operator's list showed them at the end.
     pub(crate) orders: Vec<Value>,
@@ -158,7 +159,31 @@ pub(crate) struct Story {
     pub(crate) scans: Vec<Scan>,
 }
 
+/// One request of a traveller. Its reservation is traced back to it by the story's name in its metadata.
+#[derive(Debug)]
+pub(crate) struct Booking {
+    /// Of its first train, with all that it was told.
+    pub(crate) story: Story,
+    /// The wish for a second train.
+    pub(crate) onward: Option<Story>,
+    pub(crate) replaces: Option<String>,
+    /// The most that it accepts.
+    pub(crate) seat_changes: usize,
+}
+
+impl Booking {
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Story> {
+        [&self.story].into_iter().chain(&self.onward)
+    }
+}
+
 impl Journal {
+    /// Those of travellers too.
+    pub(crate) fn all_stories(&self) -> impl Iterator<Item = &Story> {
+        let booked = self.bookings.iter().map(|booking| &booking.story);
+        self.stories.iter().chain(booked)
+    }
+
     pub(crate) fn may_be_erased_by(&self, buyer: &str, time: Timestamp) -> bool {
         let mut erasures = self.erasures.iter();
         erasures.any(|erasure| erasure.buyer == buyer && erasure.asked.sent_at <= time)

@@ -17,7 +17,7 @@ use crate::{
     faults::lock,
     in_virtual_time, paths,
     settle::settle,
-    workload::{LIST_PATHS, OPERATIONS, Workload},
+    workload::{JOURNEY_PATHS, LIST_PATHS, OPERATIONS, Workload},
 };
 
 #[derive(Debug, Default)]
@@ -55,7 +55,7 @@ pub fn expected_hits() -> Vec<String> {
         .chain(model)
         .chain(refusals)
         .chain(scans)
-        .chain(LIST_PATHS.iter().map(|path| path.to_string()))
+        .chain(LIST_PATHS.iter().chain(JOURNEY_PATHS).map(|path| path.to_string()))
         .chain(OPERATIONS.iter().map(|what| format!("operator: {what}")))
         .chain(paths::RECOVERY_PATHS.iter().map(|path| format!("recovery: {path}")))
         .collect()
@@ -110,7 +110,7 @@ async fn play(world: &Arc<World>, seed: u64) -> anyhow::Result<Outcome> {
     for (sale, _) in journal.sales.iter().filter(|(_, log)| log.deleting.is_none()) {
         broken.extend(audit(world, sale).await);
     }
-    for sell in journal.stories.iter().flat_map(|story| &story.sells) {
+    for sell in journal.all_stories().flat_map(|story| &story.sells) {
         world
             .weather
             .count(&format!("sell answered: {}", sell.answer.outcome()));

@@ -1,6 +1,6 @@
 //! A block is taken once, and lasts until it is lifted or sold, or its time is up.
 
-use super::{Run, past::Version, stored::Reservation};
+use super::{Run, past::Version, reservation::Reservation};
 use crate::journal::Block;
 
 fn sale_of<'a>(run: &'a Run, block: &Block) -> Option<&'a Version> {

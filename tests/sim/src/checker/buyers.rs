@@ -1,6 +1,6 @@
 //! What one buyer may be told and may have: promise 3, the price, the limit and real names.
 
-use super::{GRACE_SECONDS, Run, seats::overlap, stored::Reservation};
+use super::{GRACE_SECONDS, Run, reservation::Reservation, seats::overlap};
 use crate::journal::{Exchange, Story};
 
 /// A workload that is refused for its own mistakes would keep every promise and prove nothing.
@@ -52,11 +52,11 @@ pub(super) fn got_their_wish(run: &Run, broken: &mut Vec<String>) {
 pub(super) fn prices(run: &Run, broken: &mut Vec<String>) {
     for (story, life) in run.wins() {
         let won = life.first();
-        let amount = won.reservation.amount();
+        let amount = won.reservation.fares();
         let mut editions = run.known_at(story.class.sale, won.sent_at);
         let was_listed = editions.any(|edition| story.cost_in(edition) == amount);
         let was_shown = story.amount.is_none_or(|shown| shown == amount);
-        let last = life.last().amount();
+        let last = life.last().fares();
         if !was_listed || !was_shown || last != amount {
             broken.push(format!(
                 "price: {} sent {:?}, won at {amount}, and ends at {last}",
@@ -70,7 +70,7 @@ pub(super) fn prices(run: &Run, broken: &mut Vec<String>) {
 /// request whose outcome was unknown, or one at the same time. A deleted sale has forgotten its wins, and an erased
 /// reservation its request.
 pub(super) fn repeats(run: &Run, broken: &mut Vec<String>) {
-    for story in &run.journal.stories {
+    for story in run.journal.all_stories() {
         let name = &story.name;
         let wins = run.wins_of(story).count();
         if wins > 1 {

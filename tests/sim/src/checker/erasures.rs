@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Run, past::Life, stored::Reservation};
+use super::{Run, past::Life, reservation::Reservation};
 use crate::journal::Story;
 
 fn is_in_use(story: &Story, reservation: &Reservation) -> bool {

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::{
     Run,
     past::{Life, Version},
-    stored::{Item, Reservation},
+    reservation::{Item, Reservation},
 };
 use crate::fleet::MAX_SKEW_MILLIS;
 
@@ -47,11 +47,11 @@ fn events_between(before: Option<&Reservation>, after: &Reservation) -> Vec<(Str
     }
     if let Some(before) = before {
         let refunded = |item: &&Item| item.fee_kept.is_some();
-        if after.items.iter().filter(refunded).count() > before.items.iter().filter(refunded).count() {
+        if after.all_items().filter(refunded).count() > before.all_items().filter(refunded).count() {
             kinds.push("refunded");
         }
         let used = |item: &&Item| item.used_at.is_some();
-        if after.items.iter().filter(used).count() > before.items.iter().filter(used).count() {
+        if after.all_items().filter(used).count() > before.all_items().filter(used).count() {
             kinds.push("checked_in");
         }
         if has_other_people(before, after) || (before.is_live() && has_moved(before, after)) {
@@ -75,10 +75,12 @@ fn has_other_people(before: &Reservation, after: &Reservation) -> bool {
 }
 
 fn has_moved(before: &Reservation, after: &Reservation) -> bool {
-    let differs = |(old, new): (&Item, &Item)| old.slot.seat != new.slot.seat;
-    before.calls != after.calls
-        || before.disruption.is_some() != after.disruption.is_some()
-        || before.items.iter().zip(&after.items).any(differs)
+    let mut items = before.all_items().zip(after.all_items());
+    let mut segments = before.segments().zip(after.segments());
+    let travels_on = before.state == after.state && after.state != "exchanged";
+    items.any(|(old, new)| old.slot != new.slot || old.moves != new.moves)
+        || segments.any(|(old, new)| old.calls != new.calls)
+        || (travels_on && before.is_disrupted() != after.is_disrupted())
 }
 
 /// Each event once. One that came again must have come unchanged.
@@ -103,7 +105,8 @@ pub(super) fn of_reservations(run: &Run, broken: &mut Vec<String>) {
     for life in run.past.lives.values().filter(|life| life.last().block.is_none()) {
         let mut told = 0;
         for Step { version, events } in steps(life) {
-            let Reservation { id, sale, state, .. } = &version.reservation;
+            let Reservation { id, state, .. } = &version.reservation;
+            let sale = &version.reservation.sale;
             // The events of one step may come in any order.
             let sequences = told + 1..=told + events.len();
             told += events.len();

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use super::{
     GRACE_SECONDS, Run,
     past::Life,
-    stored::{Item, Reservation},
+    reservation::{Item, Reservation},
 };
 use crate::journal::{Scan, Story};
 
 /// A new ticket for another passenger does not make an item's second admission.
 pub(super) fn admitted_once(run: &Run, broken: &mut Vec<String>) {
-    for story in &run.journal.stories {
+    for story in run.journal.all_stories() {
         let mut items = BTreeSet::new();
         for scan in story.scans.iter().filter(|scan| scan.result() == "admitted") {
             if !items.insert(scan.item) {

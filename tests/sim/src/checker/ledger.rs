@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::{Run, money::is_followed};
+use super::{Run, money::is_followed, reservation::Receipt};
 
 /// Of one payment.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 struct Balance {
     taken: i64,
     paid_back: i64,
@@ -36,11 +36,11 @@ fn entered(run: &Run, broken: &mut Vec<String>) -> Balances {
 fn recorded(run: &Run) -> Balances {
     let mut balances = Balances::new();
     for reservation in run.past.lives.values().map(|life| life.last()) {
-        for payment in reservation.payments.iter().map(|receipt| &receipt.payment) {
+        for Receipt { payment, brought, .. } in &reservation.payments {
             let refunds = reservation.refunds.iter();
             let done = refunds.filter(|refund| refund.payment_id == payment.id && refund.state == "done");
             let balance = Balance {
-                taken: payment.amount as i64,
+                taken: brought.map_or(payment.amount as i64, |_| 0),
                 paid_back: done.map(|refund| refund.amount as i64).sum(),
             };
             let key = [&reservation.sale, &reservation.id, &payment.provider, &payment.id];
@@ -54,7 +54,7 @@ pub(super) fn adds_up(run: &Run, broken: &mut Vec<String>) {
     let entered = entered(run, broken);
     let recorded = recorded(run);
     for key in entered.keys().chain(recorded.keys()).collect::<BTreeSet<_>>() {
-        let (ledger, reservation) = (entered.get(key), recorded.get(key));
+        let [ledger, reservation] = [&entered, &recorded].map(|book| book.get(key).copied().unwrap_or_default());
         if ledger != reservation {
             broken.push(format!(
                 "ledger: it has {ledger:?} of {key:?}, and the reservation {reservation:?}"
@@ -65,9 +65,15 @@ pub(super) fn adds_up(run: &Run, broken: &mut Vec<String>) {
     let sessions = run.account.sessions.values();
     for session in sessions.filter(|session| session["payment_status"] == "paid") {
         let id = session["payment_intent"]["id"].as_str().unwrap_or_default();
-        let Some(([sale, ..], ledger)) = entered.iter().find(|([.., payment], _)| payment == id) else {
+        // After an exchange, its refunds may be under other reservations.
+        let entries = entered.iter().filter(|([.., payment], _)| payment == id);
+        let Some(([sale, ..], _)) = entries.clone().next() else {
             broken.push(format!("ledger: it lacks the provider's payment {id}"));
             continue;
+        };
+        let ledger = Balance {
+            taken: entries.clone().map(|(_, balance)| balance.taken).sum(),
+            paid_back: entries.map(|(_, balance)| balance.paid_back).sum(),
         };
         let paid_back = run.account.paid_back(id) as i64;
         if session["amount_total"] != ledger.taken || (ledger.paid_back != paid_back && is_followed(run, sale, id)) {

@@ -7,7 +7,9 @@ mod endings;
 mod entries;
 mod erasures;
 mod events;
+mod exchanges;
 mod gates;
+mod journeys;
 mod ledger;
 mod lists;
 mod money;
@@ -16,6 +18,7 @@ mod orders;
 mod past;
 mod pauses;
 mod quotas;
+mod reservation;
 mod seats;
 mod stored;
 mod times;
@@ -30,7 +33,7 @@ use stored::Stored;
 use crate::{
     cloud::Put,
     edition::Edition,
-    journal::{Journal, SaleLog, Story},
+    journal::{Booking, Journal, SaleLog, Story},
     stripe::Account,
 };
 
@@ -72,6 +75,13 @@ const RULES: &[Rule] = &[
     entries::end_once,
     entries::have_their_events,
     entries::erased,
+    journeys::expected_answers,
+    journeys::as_asked,
+    journeys::seats_change_with_it,
+    journeys::tickets,
+    exchanges::both_or_neither,
+    exchanges::nothing_is_undone,
+    exchanges::money,
     erasures::reach_all,
     erasures::leave_nothing,
     erasures::look_ups,
@@ -112,7 +122,25 @@ impl Run<'_> {
 
     fn wins_of(&self, story: &Story) -> impl Iterator<Item = &Life> {
         let lives = self.past.lives.values();
-        lives.filter(|life| life.first().reservation.is_for(&story.name))
+        lives.filter(|life| {
+            let won = &life.first().reservation;
+            won.is_for(&story.name) || won.metadata.get("booking") == Some(&story.name)
+        })
+    }
+
+    /// The same for travellers, whose reservations may have two trains, and replace each other.
+    fn trips(&self) -> impl Iterator<Item = (&Booking, &Life)> {
+        let bookings = self.journal.bookings.iter();
+        bookings.flat_map(|booking| self.wins_of(&booking.story).map(move |life| (booking, life)))
+    }
+
+    /// Each win and each train of a trip: its wish, its reservation, and its place among that one's segments.
+    fn segments(&self) -> impl Iterator<Item = (&Story, &Life, usize)> {
+        let trains = self.trips().flat_map(|(booking, life)| {
+            let parts = booking.parts().enumerate();
+            parts.map(move |(place, part)| (part, life, place))
+        });
+        self.wins().map(|(story, life)| (story, life, 0)).chain(trains)
     }
 
     fn log(&self, sale: &str) -> &SaleLog {

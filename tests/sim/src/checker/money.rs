@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{
     Run,
     past::{Life, Version},
-    stored::{Payment, Receipt, Refund, Reservation},
+    reservation::{Payment, Receipt, Refund, Reservation},
 };
 use crate::{
     journal::{Exchange, Story},
@@ -60,18 +60,18 @@ pub(super) fn amounts_refunded(run: &Run, broken: &mut Vec<String>) {
     }
 }
 
-fn all_recorded(story: &Story, life: &Life, account: &Account, report: &mut impl FnMut(String)) {
+pub(super) fn all_recorded(story: &Story, life: &Life, account: &Account, report: &mut impl FnMut(String)) {
     let reservation = life.last();
     let mut taken = story.cash.clone();
     let at_the_counter = story.counter_payment.clone();
-    taken.extend(at_the_counter.map(|id| (id, life.first().reservation.amount())));
+    taken.extend(at_the_counter.map(|id| (id, life.first().reservation.fares())));
     for session in account.sessions.values() {
         if session["metadata"]["berth_reservation"] == reservation.id && session["payment_status"] == "paid" {
             let id = session["payment_intent"]["id"].as_str().unwrap_or_default();
             taken.push((id.to_owned(), session["amount_total"].as_u64().unwrap_or(0)));
         }
     }
-    let payments = reservation.payments.iter().map(|receipt| &receipt.payment);
+    let payments = reservation.own_payments().map(|receipt| &receipt.payment);
     let mut recorded: Vec<_> = payments.map(|payment| (payment.id.clone(), payment.amount)).collect();
     // The first report of one that was returned may have been recorded before the sale was deleted.
     for payments in [&mut taken, &mut recorded] {
@@ -104,7 +104,7 @@ fn tickets(story: &Story, reservation: &Reservation, report: &mut impl FnMut(Str
 }
 
 /// Whether the payment was ever refunded in the dashboard or disputed.
-fn has_paybacks(account: &Account, payment: &str) -> bool {
+pub(super) fn has_paybacks(account: &Account, payment: &str) -> bool {
     let by_others = |refund: &serde_json::Value| refund["metadata"]["berth_refund"].is_null();
     account.disputes.contains_key(payment) || account.refunds_of(payment).any(by_others)
 }
@@ -162,7 +162,7 @@ fn adds_up(reservation: &Reservation, receipt: &Receipt, run: &Run, report: &mut
 }
 
 /// A refund was sent exactly once, or it is on the operator's list and was not, or the money went back another way.
-fn each_refund(reservation: &Reservation, run: &Run, report: &mut impl FnMut(String)) {
+pub(super) fn each_refund(reservation: &Reservation, run: &Run, report: &mut impl FnMut(String)) {
     for (id, refund) in reservation.identified_refunds() {
         let sent = run
             .account

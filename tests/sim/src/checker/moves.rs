@@ -3,8 +3,8 @@
 use super::{
     Run,
     past::{Life, Version},
+    reservation::{Item, Reservation, Segment},
     seats::free_throughout,
-    stored::{Item, Reservation},
 };
 use crate::{
     edition::Edition,
@@ -13,21 +13,31 @@ use crate::{
 };
 
 fn seats(reservation: &Reservation) -> Vec<usize> {
-    reservation.live().map(|item| item.slot.seat).collect()
+    seats_on(reservation, 0)
+}
+
+fn seats_on(reservation: &Reservation, segment: usize) -> Vec<usize> {
+    let items = (reservation.segments().nth(segment).into_iter()).flat_map(|segment| reservation.live_in(segment));
+    items.flat_map(Item::seats).collect()
 }
 
 pub(super) fn only_seats_on_sale(run: &Run, broken: &mut Vec<String>) {
-    for version in run.past.lives.values().flat_map(|life| &life.0) {
-        let Reservation { id, sale, class, .. } = &version.reservation;
-        let had = run.past.lives[id].before(version.commit).map(seats).unwrap_or_default();
-        let legs = version.reservation.legs().len();
-        let fastest_clock = version.sent_at.plus_millis(MAX_SKEW_MILLIS as i64);
-        for seat in seats(&version.reservation) {
-            let mut editions = run.known_at(sale, version.sent_at);
-            if !had.contains(&seat) && !editions.any(|edition| edition.sells(class, seat, legs, fastest_clock)) {
-                broken.push(format!(
-                    "not on sale: {id} was given seat {seat} of {sale}, {class}, for {legs} legs"
-                ));
+    for (id, life) in &run.past.lives {
+        for version in &life.0 {
+            let fastest_clock = version.sent_at.plus_millis(MAX_SKEW_MILLIS as i64);
+            for (place, segment) in version.reservation.segments().enumerate() {
+                let Segment { sale, class, .. } = segment;
+                let legs = segment.legs().len();
+                let had = life.before(version.commit).map(|before| seats_on(before, place));
+                for seat in seats_on(&version.reservation, place) {
+                    let mut editions = run.known_at(sale, version.sent_at);
+                    let is_new = had.as_ref().is_none_or(|had| !had.contains(&seat));
+                    if is_new && !editions.any(|edition| edition.sells(class, seat, legs, fastest_clock)) {
+                        broken.push(format!(
+                            "not on sale: {id} was given seat {seat} of {sale}, {class}, for {legs} legs"
+                        ));
+                    }
+                }
             }
         }
     }

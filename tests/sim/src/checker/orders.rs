@@ -7,12 +7,13 @@ use serde_json::{Value, json};
 use super::{Run, past::Life};
 use crate::journal::Story;
 
-/// An order counts each time that it is written, in whichever shard, even over itself. A block gets none.
+/// An order counts each time that it is written, in whichever shard, even over itself. A block gets none, and a
+/// connection one in each train's book.
 pub(super) fn exactly_one(run: &Run, broken: &mut Vec<String>) {
     let Run {
         journal, stored, past, ..
     } = run;
-    let sightings = journal.stories.iter().flat_map(Story::sightings);
+    let sightings = journal.all_stories().flat_map(Story::sightings);
     let told = sightings.filter_map(|(exchange, _)| exchange.answer.body["id"].as_str());
     let won = past.lives.keys().map(String::as_str);
     let ordered = stored.orders.iter().map(|order| order.reservation.as_str());
@@ -25,7 +26,10 @@ pub(super) fn exactly_one(run: &Run, broken: &mut Vec<String>) {
         if !stored.reservations.iter().any(|reservation| reservation.id == id) {
             broken.push(format!("promise 2: {id} is not stored"));
         }
-        let right = usize::from(reservation.is_none_or(|reservation| reservation.block.is_none()));
+        let right = match reservation {
+            Some(reservation) if reservation.block.is_some() => 0,
+            reservation => reservation.map_or(1, |reservation| reservation.segments().count()),
+        };
         let orders = stored.orders.iter().filter(|order| order.reservation == id).count();
         let writes = past.orders_written.iter().filter(|written| *written == id).count();
         let listed = journal.orders.iter().filter(|order| order["reservation"] == id).count();
@@ -47,7 +51,7 @@ pub(super) fn content(run: &Run, broken: &mut Vec<String>) {
             "id": format!("o-{id}"),
             "sale": sale,
             "buyer": if reservation.is_erased() { "erased" } else { &story.buyer },
-            "amount": life.first().reservation.amount(),
+            "amount": life.first().reservation.fares(),
             "currency": "EUR",
         });
         for order in run.stored.orders.iter().filter(|order| order.reservation == id) {

@@ -5,7 +5,10 @@ use std::{collections::BTreeMap, ops::Range};
 use berth_domain::Timestamp;
 use serde_json::Value;
 
-use super::stored::{Appended, Reservation, Row, Seat};
+use super::{
+    reservation::Reservation,
+    stored::{Appended, Row, Seat},
+};
 use crate::cloud::Put;
 
 #[derive(Default)]
@@ -15,6 +18,8 @@ pub(super) struct Past {
     /// Of every reservation and block, by id.
     pub(super) lives: BTreeMap<String, Life>,
     pub(super) tenures: BTreeMap<Seat, Vec<Tenure>>,
+    /// Each seat's mask as each write left it, with the place of that write.
+    masks: BTreeMap<Seat, Vec<(usize, u128)>>,
     /// When each job was last written.
     pub(super) jobs_ended_at: BTreeMap<String, Timestamp>,
     /// Of each sale, from its creation on.
@@ -54,6 +59,8 @@ pub(super) struct Life(pub(super) Vec<Version>);
 pub(super) struct Version {
     /// Its place among all writes.
     pub(super) commit: usize,
+    /// The place of the last write of its transaction.
+    pub(super) transaction: usize,
     pub(super) sent_at: Timestamp,
     pub(super) committed_at: Timestamp,
     pub(super) visible_at: Timestamp,
@@ -142,12 +149,14 @@ impl Past {
                     let life = past.lives.entry(reservation.id.clone()).or_default();
                     life.0.push(Version {
                         commit,
+                        transaction: commit + put.followers,
                         sent_at: put.sent_at,
                         committed_at: put.committed_at,
                         visible_at: put.visible_at,
                         reservation: *reservation,
                     });
                 }
+                Some(Row::Seat(seat, mask)) => past.masks.entry(seat).or_default().push((commit, mask)),
                 Some(Row::Definition(sale)) => past.note_sale(sale, &Value::Null, commit, put),
                 Some(Row::Settings(sale, settings)) => past.note_sale(sale, &settings, commit, put),
                 Some(Row::FeedPage(events)) => {
@@ -191,6 +200,11 @@ impl Past {
             committed_at: put.committed_at,
             settings,
         });
+    }
+
+    pub(super) fn mask_after(&self, seat: &Seat, commit: usize) -> u128 {
+        let mut writes = self.masks.get(seat).into_iter().flatten();
+        writes.rfind(|(place, _)| *place <= commit).map_or(0, |(_, mask)| *mask)
     }
 
     pub(super) fn was_deleted_before(&self, sale: &str, commit: usize) -> bool {

@@ -9,7 +9,7 @@ use super::{GRACE_SECONDS, Run};
 
 /// A write is judged by when it was sent, since no function can call back one that the network delays.
 pub(super) fn nothing_taken(run: &Run, broken: &mut Vec<String>) {
-    for (story, life) in run.wins() {
+    for (story, life, _) in run.segments() {
         let log = run.log(story.class.sale);
         let mut judge = |what: &str, shut: Range<Timestamp>, sent_at: Timestamp| {
             if shut.start.plus_seconds(GRACE_SECONDS) < sent_at && sent_at < shut.end {

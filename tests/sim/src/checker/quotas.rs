@@ -11,13 +11,14 @@ use crate::{edition::EARLY, journal::Story};
 /// How long an instance can be held up between reading and sending its write.
 const MAX_DECIDING_SECONDS: i32 = 10;
 
-/// The wins that count against the same quota as this wish.
+/// Whether it counts against the same quota as this wish.
+fn is_rival(other: &Story, wish: &Story) -> bool {
+    other.offer == Some(EARLY) && (other.class.sale, other.class.id) == (wish.class.sale, wish.class.id)
+}
+
 fn rivals<'a>(run: &'a Run, wish: &Story) -> impl Iterator<Item = &'a Life> {
-    let stock = (wish.class.sale, wish.class.id);
-    let is_rival = move |story: &Story| story.offer == Some(EARLY) && (story.class.sale, story.class.id) == stock;
-    run.wins()
-        .filter(move |(story, _)| is_rival(story))
-        .map(|(_, life)| life)
+    let wins = run.wins().filter(|(story, _)| is_rival(story, wish));
+    wins.map(|(_, life)| life)
 }
 
 /// The highest quota that the sender of this write can have known.
@@ -66,5 +67,13 @@ pub(super) fn left_throughout(run: &Run, story: &Story, start: Timestamp, end: T
         let tenures = counts.split(|count| *count == 0);
         tenures.filter_map(|tenure| tenure.iter().max()).sum::<usize>()
     };
-    quota.unwrap_or(0).saturating_sub(rivals(run, story).map(had).sum())
+    // A traveller's train counts with its whole party, for each time that it was seated.
+    let by_travellers = run.trips().flat_map(|(booking, life)| {
+        let is_live = life.during(start, end).any(|then| then.is_live());
+        let parts = booking.parts().filter(move |part| is_live && is_rival(part, story));
+        parts.map(|_| life.last().items.len() * life.seatings().count())
+    });
+    quota
+        .unwrap_or(0)
+        .saturating_sub(rivals(run, story).map(had).chain(by_travellers).sum())
 }

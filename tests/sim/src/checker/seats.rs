@@ -6,7 +6,10 @@ use berth_domain::Timestamp;
 use serde_json::{Value, json};
 
 use super::{Run, past::Tenure, quotas::left_throughout, stored::Seat, waiting::is_kept_for_the_list};
-use crate::{fleet::MAX_SKEW_MILLIS, journal::Story};
+use crate::{
+    fleet::MAX_SKEW_MILLIS,
+    journal::{Exchange, Story},
+};
 
 pub(super) fn overlap<T: PartialOrd>(one: &Range<T>, other: &Range<T>) -> bool {
     one.start < other.end && other.start < one.end && !one.is_empty() && !other.is_empty()
@@ -73,19 +76,29 @@ pub(super) fn free_throughout(run: &Run, story: &Story, start: Timestamp, end: T
 }
 
 pub(super) fn sold_out(run: &Run, broken: &mut Vec<String>) {
+    let is_sold_out = |sell: &&Exchange| sell.answer.outcome() == "sold_out";
+    let mut refusals = Vec::new();
     for story in &run.journal.stories {
-        for refused in story.sells.iter().filter(|sell| sell.answer.outcome() == "sold_out") {
-            let told_at = refused.answered_at;
-            let since = told_at.plus_seconds(-2);
-            let mut seats = free_throughout(run, story, since, told_at);
-            seats.retain(|seat| !is_kept_for_the_list(run, story, *seat, since..told_at));
-            let free = seats.len().min(left_throughout(run, story, since, told_at));
-            if free >= story.quantity {
-                broken.push(format!(
-                    "promise 4: {} was told sold_out at {told_at} with {free} free",
-                    story.name
-                ));
-            }
+        refusals.extend(story.sells.iter().filter(is_sold_out).map(|refused| (story, refused)));
+    }
+    for booking in &run.journal.bookings {
+        for refused in booking.story.sells.iter().filter(is_sold_out) {
+            let blamed = refused.answer.body["segment"].as_u64().unwrap_or(0);
+            refusals.extend(booking.parts().nth(blamed as usize).map(|part| (part, refused)));
+        }
+    }
+
+    for (story, refused) in refusals {
+        let told_at = refused.answered_at;
+        let since = told_at.plus_seconds(-2);
+        let mut seats = free_throughout(run, story, since, told_at);
+        seats.retain(|seat| !is_kept_for_the_list(run, story, *seat, since..told_at));
+        let free = seats.len().min(left_throughout(run, story, since, told_at));
+        if free >= story.quantity {
+            broken.push(format!(
+                "promise 4: {} was told sold_out at {told_at} with {free} free",
+                story.name
+            ));
         }
     }
 }

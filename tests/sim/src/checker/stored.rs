@@ -1,14 +1,11 @@
 //! The table's items, read without the product's own types.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    ops::Range,
-};
+use std::collections::{BTreeMap, BTreeSet};
 
-use berth_domain::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::reservation::{Reservation, Travel};
 use crate::journal::Exchange;
 
 #[derive(Default)]
@@ -75,74 +72,6 @@ pub(super) struct Order {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Reservation {
-    pub(super) id: String,
-    pub(super) sale: String,
-    pub(super) class: String,
-    pub(super) offer: Option<String>,
-    pub(super) buyer: String,
-    pub(super) state: String,
-    span: (usize, usize),
-    pub(super) items: Vec<Item>,
-    #[serde(default)]
-    pub(super) payments: Vec<Receipt>,
-    #[serde(default)]
-    pub(super) refunds: Vec<Refund>,
-    #[serde(default)]
-    pub(super) calls: Vec<Stop>,
-    pub(super) terms: Terms,
-    pub(super) disruption: Option<Value>,
-    /// Set until its order is written.
-    pub(super) resend_at: Option<Timestamp>,
-    pub(super) block: Option<BlockTerms>,
-    #[serde(default)]
-    pub(super) contact: Value,
-    /// The sum of the amounts that staff have refunded.
-    #[serde(default)]
-    pub(super) goodwill: u64,
-    #[serde(default)]
-    pub(super) history: Vec<Entry>,
-    deleted_at: Option<Timestamp>,
-    erased_at: Option<Timestamp>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Entry {
-    pub(super) event: String,
-    pub(super) detail: Option<String>,
-    by: Option<String>,
-}
-
-impl Entry {
-    pub(super) fn is(&self, event: &str, by: &str) -> bool {
-        self.event == event && self.by.as_deref() == Some(by)
-    }
-}
-
-#[derive(Debug, PartialEq, Deserialize)]
-pub(super) struct Stop {
-    pub(super) name: String,
-    pub(super) at: Timestamp,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Terms {
-    pub(super) departs_at: Option<Timestamp>,
-    pub(super) travel: Option<Travel>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-pub(super) struct Travel {
-    departs_at: Timestamp,
-    arrives_at: Timestamp,
-}
-
-#[derive(Deserialize)]
-pub(super) struct BlockTerms {
-    pub(super) note: String,
-}
-
-#[derive(Deserialize)]
 pub(super) struct Itinerary {
     journeys: Vec<(String, Travel)>,
 }
@@ -161,51 +90,6 @@ pub(super) struct Failure {
     pub(super) reservation: String,
 }
 
-#[derive(Deserialize)]
-pub(super) struct Item {
-    pub(super) slot: Slot,
-    /// Of its offer's quota.
-    unit: Option<Slot>,
-    pub(super) label: Option<(String, String)>,
-    pub(super) passenger: Option<Passenger>,
-    pub(super) amount: u64,
-    pub(super) ticket: Option<String>,
-    pub(super) fee_kept: Option<u64>,
-    pub(super) used_at: Option<Timestamp>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Slot {
-    pub(super) seat: usize,
-}
-
-#[derive(PartialEq, Deserialize)]
-pub(super) struct Passenger {
-    name: String,
-    document: Value,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Receipt {
-    pub(super) payment: Payment,
-    pub(super) applied: bool,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Payment {
-    pub(super) id: String,
-    pub(super) provider: String,
-    pub(super) amount: u64,
-}
-
-#[derive(Debug, Deserialize)]
-pub(super) struct Refund {
-    pub(super) provider: String,
-    pub(super) payment_id: String,
-    pub(super) amount: u64,
-    pub(super) state: String,
-}
-
 impl Seat {
     pub(super) fn new(sale: &str, class: &str, index: usize) -> Self {
         Self {
@@ -213,85 +97,6 @@ impl Seat {
             class: class.to_owned(),
             index,
         }
-    }
-}
-
-impl Reservation {
-    /// The legs of seats, and the units of a quota, that it owns.
-    pub(super) fn holdings(&self) -> Vec<(Seat, Range<usize>)> {
-        let quota = format!("{}:{}", self.class, self.offer.as_deref().unwrap_or_default());
-        let mut holdings = Vec::new();
-        for item in self.live() {
-            holdings.push((Seat::new(&self.sale, &self.class, item.slot.seat), self.legs()));
-            holdings.extend(
-                item.unit
-                    .as_ref()
-                    .map(|unit| (Seat::new(&self.sale, &quota, unit.seat), 0..1)),
-            );
-        }
-        holdings
-    }
-
-    pub(super) fn legs(&self) -> Range<usize> {
-        self.span.0..self.span.1
-    }
-
-    pub(super) fn is_live(&self) -> bool {
-        matches!(self.state.as_str(), "held" | "confirmed" | "blocked")
-    }
-
-    /// Whether it is what is left of a reservation whose sale was deleted.
-    pub(super) fn is_remains(&self) -> bool {
-        self.deleted_at.is_some()
-    }
-
-    pub(super) fn is_erased(&self) -> bool {
-        self.erased_at.is_some()
-    }
-
-    pub(super) fn was_last_touched_by(&self, staff: &str) -> bool {
-        self.history
-            .last()
-            .is_some_and(|entry| entry.by.as_deref() == Some(staff))
-    }
-
-    /// The fares and fees that refunding items has not given up.
-    pub(super) fn fares_and_fees(&self) -> u64 {
-        self.items.iter().map(|item| item.fee_kept.unwrap_or(item.amount)).sum()
-    }
-
-    pub(super) fn is_for(&self, name: &str) -> bool {
-        let mut passengers = self.items.iter().filter_map(|item| item.passenger.as_ref());
-        passengers.any(|passenger| passenger.name == name)
-    }
-
-    pub(super) fn live(&self) -> impl Iterator<Item = &Item> {
-        self.items
-            .iter()
-            .filter(|item| self.is_live() && item.fee_kept.is_none())
-    }
-
-    /// The hashes of the documents that travel on it.
-    pub(super) fn documents(&self) -> impl Iterator<Item = &str> {
-        self.live()
-            .filter_map(|item| item.passenger.as_ref()?.document["hash"].as_str())
-    }
-
-    pub(super) fn travel(&self) -> Option<Range<Timestamp>> {
-        self.terms.travel.map(|travel| travel.departs_at..travel.arrives_at)
-    }
-
-    pub(super) fn amount(&self) -> u64 {
-        self.items.iter().map(|item| item.amount).sum()
-    }
-
-    pub(super) fn identified_refunds(&self) -> impl Iterator<Item = (String, &Refund)> {
-        let numbered = self.refunds.iter().enumerate();
-        numbered.map(|(number, refund)| (format!("{}-r{number}", self.id), refund))
-    }
-
-    pub(super) fn fees(&self) -> u64 {
-        self.items.iter().filter_map(|item| item.fee_kept).sum()
     }
 }
 

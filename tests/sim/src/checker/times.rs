@@ -5,15 +5,21 @@ use std::collections::BTreeSet;
 use berth_domain::Timestamp;
 use serde_json::{Value, json};
 
-use super::{Run, stored::Stop};
+use super::{
+    Run,
+    reservation::{Item, Stop},
+};
 
 const DISRUPTING_MILLIS: i64 = 3_600_000;
 
 pub(super) fn reservations(run: &Run, broken: &mut Vec<String>) {
-    for (story, life) in run.wins() {
+    for (story, life, place) in run.segments() {
         let log = run.log(story.class.sale);
-        let reservation = life.last();
-        if !story.class.is_train() || !reservation.is_live() || log.deleting.is_some() {
+        let segments = [&life.first().reservation, life.last()].map(|reservation| reservation.segments().nth(place));
+        let [Some(bought), Some(segment)] = segments else {
+            continue;
+        };
+        if !story.class.is_train() || life.last().live_in(segment).next().is_none() || log.deleting.is_some() {
             continue;
         }
 
@@ -23,16 +29,15 @@ pub(super) fn reservations(run: &Run, broken: &mut Vec<String>) {
             at: edition.stop_time(stop),
         });
         let travel = story.class.real_name.then(|| stops[0].at..stops[1].at);
-        let bought = &life.first().reservation.calls;
         let is_far = |(old, new): (&Stop, &Stop)| new.at.millis_since(old.at).abs() >= DISRUPTING_MILLIS;
-        let is_disrupted = bought.iter().zip(&stops).any(is_far);
+        let is_disrupted = bought.calls.iter().zip(&stops).any(is_far);
 
         let right = (&stops[..], Some(stops[0].at), travel, is_disrupted);
         let found = (
-            &reservation.calls[..],
-            reservation.terms.departs_at,
-            reservation.travel(),
-            reservation.disruption.is_some(),
+            &segment.calls[..],
+            segment.terms.departs_at,
+            segment.travel(),
+            segment.disruption.is_some(),
         );
         if found != right {
             broken.push(format!("retiming: {} has {found:?}, not {right:?}", story.name));
@@ -44,9 +49,10 @@ pub(super) fn reservations(run: &Run, broken: &mut Vec<String>) {
 pub(super) fn itineraries(run: &Run, broken: &mut Vec<String>) {
     let mut right = BTreeSet::new();
     for reservation in &run.stored.reservations {
-        if let Some(travel) = reservation.terms.travel {
+        for segment in reservation.segments() {
+            let Some(travel) = segment.terms.travel else { continue };
             let journey = |document: &str| (document.to_owned(), reservation.id.clone(), travel);
-            right.extend(reservation.documents().map(journey));
+            right.extend(reservation.live_in(segment).filter_map(Item::document).map(journey));
         }
     }
     for journey in right.symmetric_difference(&run.stored.journeys) {

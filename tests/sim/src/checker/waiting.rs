@@ -8,8 +8,9 @@ use super::{
     GRACE_SECONDS, Run,
     lists::{Entry, Waiter},
     past::{Life, Tenure, Version},
+    reservation::{Item, Reservation, Segment},
     seats::overlap,
-    stored::{Reservation, Seat},
+    stored::Seat,
 };
 use crate::{
     edition::{Edition, LONG_JOURNEY},
@@ -32,7 +33,7 @@ struct Opening<'a> {
 }
 
 fn seats_of(reservation: &Reservation) -> impl Iterator<Item = usize> {
-    reservation.live().map(|item| item.slot.seat)
+    reservation.live().flat_map(Item::seats)
 }
 
 /// Whether enough seats were on sale, and without any of the tenures that `count`.
@@ -54,7 +55,7 @@ fn fits(run: &Run, waiter: &Waiter, opening: &Opening, counts: impl Fn(&Tenure) 
 
 /// The last time that any leg of the seat was given up.
 fn release<'a>(run: &'a Run, taking: &Version, seat: usize) -> Option<Opening<'a>> {
-    let Reservation { sale, class, .. } = &taking.reservation;
+    let Segment { sale, class, .. } = &*taking.reservation;
     let has_it =
         |other: &Reservation| (&other.sale, &other.class) == (sale, class) && seats_of(other).any(|own| own == seat);
     let steps = run.past.lives.values().flat_map(Life::steps);
@@ -75,7 +76,7 @@ fn release<'a>(run: &'a Run, taking: &Version, seat: usize) -> Option<Opening<'a
 
 /// The change that first put the seat on sale, or that put its class back.
 fn addition<'a>(run: &'a Run, taking: &Version, seat: usize) -> Option<Opening<'a>> {
-    let Reservation { sale, class, .. } = &taking.reservation;
+    let Segment { sale, class, .. } = &*taking.reservation;
     let changes = &run.log(sale).changes;
     let changes = &changes[..changes.partition_point(|change| change.sent_at <= taking.committed_at)];
     let sells = |edition: &Edition| edition.sells(class, seat, LONG_JOURNEY, taking.sent_at);
@@ -99,7 +100,7 @@ fn addition<'a>(run: &'a Run, taking: &Version, seat: usize) -> Option<Opening<'
 
 /// The end of the protection that kept this journey out of the seat, unless the sale has changed about then or since.
 fn end_of_protection<'a>(run: &'a Run, taking: &Version, seat: usize) -> Option<Opening<'a>> {
-    let Reservation { sale, class, .. } = &taking.reservation;
+    let Segment { sale, class, .. } = &*taking.reservation;
     let edition = run.known_at(sale, taking.committed_at).last()?;
     let ends_at = edition
         .stop_time(0)
@@ -119,7 +120,7 @@ fn end_of_protection<'a>(run: &'a Run, taking: &Version, seat: usize) -> Option<
 
 /// A block's own seats are not given up when it is sold, and a move out of a withdrawn carriage comes first.
 fn goes_before_the_list(run: &Run, before: Option<&Reservation>, taking: &Version) -> bool {
-    let Reservation { sale, class, .. } = &taking.reservation;
+    let Segment { sale, class, .. } = &*taking.reservation;
     let log = run.log(sale);
     let Some(before) = before else {
         let mut buyers = log.blocks.iter().filter_map(|block| block.offered_to.as_ref());
@@ -131,7 +132,7 @@ fn goes_before_the_list(run: &Run, before: Option<&Reservation>, taking: &Versio
 
 /// Someone who comes before the taker, had joined before the seat opened, and fitted from then until it was taken.
 fn passed_over<'a>(run: &'a Run, taking: &Version, seat: usize, own: Option<&Entry>) -> Option<&'a Entry> {
-    let Reservation { sale, class, .. } = &taking.reservation;
+    let Segment { sale, class, .. } = &*taking.reservation;
     let taken_at = taking.committed_at;
     let is_in_the_way = |tenure: &Tenure| tenure.time.start <= taken_at && tenure.commits.start != taking.commit;
     let openings = [release, addition, end_of_protection].map(|opening| opening(run, taking, seat));
@@ -158,7 +159,17 @@ pub(super) fn nobody_gets_ahead(run: &Run, broken: &mut Vec<String>) {
                 continue;
             }
             let own = run.lists.offered(id).filter(|_| before.is_none());
-            let had: Vec<usize> = before.into_iter().flat_map(seats_of).collect();
+            // An exchange may keep a seat of the reservation that it replaces.
+            let replaced = taking.reservation.replaces().and_then(|id| run.past.lives.get(id));
+            let olds = replaced
+                .into_iter()
+                .flat_map(|old| &old.0)
+                .flat_map(|old| old.reservation.all_items());
+            let had: Vec<usize> = before
+                .into_iter()
+                .flat_map(seats_of)
+                .chain(olds.flat_map(Item::seats))
+                .collect();
             let mut taken = seats_of(&taking.reservation).filter(|seat| !had.contains(seat));
             if let Some((seat, entry)) = taken.find_map(|seat| Some((seat, passed_over(run, taking, seat, own)?))) {
                 let who = if own.is_some() { "a later entry" } else { "a newcomer" };

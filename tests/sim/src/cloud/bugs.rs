@@ -58,6 +58,11 @@ impl Cloud {
             Bug::SellIgnoresProtection if by_sell => return hide("protect", self.dynamo(request).await),
             Bug::SellIgnoresPool if by_sell => return hide_pool(self.dynamo(request).await),
             Bug::PoolNeverCleared if is_put && request.touches("seats#") => return done(),
+            Bug::ExchangeIgnoresOldRevision => {
+                let olds = puts(&mut request).filter(|put| doc(&put["Item"])["state"] == "exchanged");
+                olds.for_each(|put| drop_condition(put, |_| true));
+            }
+            Bug::ConnectionTakesOneTrain if by_sell => return self.dynamo(without_onward_seats(request)).await,
             _ => {}
         }
         self.dynamo(request).await
@@ -145,9 +150,21 @@ fn is_check_in(item: &Value) -> bool {
 }
 
 /// Only an erasure writes an order in a transaction.
-fn without_orders(mut transaction: Request) -> Request {
-    if let Some(actions) = transaction.body["TransactItems"].as_array_mut() {
-        actions.retain(|action| !Target::of(&action["Put"]["Item"]).pk.starts_with("orders#"));
+fn without_orders(transaction: Request) -> Request {
+    without_puts(transaction, "orders#")
+}
+
+fn without_onward_seats(request: Request) -> Request {
+    let onward = (request.items_put().map(doc)).find_map(|doc| Some(doc["then"][0]["sale"].as_str()?.to_owned()));
+    match onward {
+        Some(sale) => without_puts(request, &format!("seats#{sale}#")),
+        None => request,
+    }
+}
+
+fn without_puts(mut transaction: Request, partition_prefix: &str) -> Request {
+    if let Some(actions) = transaction.body.get_mut("TransactItems").and_then(Value::as_array_mut) {
+        actions.retain(|action| !Target::of(&action["Put"]["Item"]).pk.starts_with(partition_prefix));
     }
     Request::new(
         transaction.function,
@@ -157,10 +174,14 @@ fn without_orders(mut transaction: Request) -> Request {
     )
 }
 
-fn seat_puts(request: &mut Request) -> impl Iterator<Item = &mut Value> {
+/// Those within a transaction.
+fn puts(request: &mut Request) -> impl Iterator<Item = &mut Value> {
     let actions = request.body.get_mut("TransactItems").and_then(Value::as_array_mut);
-    let puts = actions.into_iter().flatten().filter_map(|action| action.get_mut("Put"));
-    puts.filter(|put| Target::of(&put["Item"]).is_seat())
+    actions.into_iter().flatten().filter_map(|action| action.get_mut("Put"))
+}
+
+fn seat_puts(request: &mut Request) -> impl Iterator<Item = &mut Value> {
+    puts(request).filter(|put| Target::of(&put["Item"]).is_seat())
 }
 
 fn clear_masks(request: &mut Request) {

@@ -12,6 +12,8 @@ pub(crate) struct Put {
     pub(crate) committed_at: Timestamp,
     /// When every reader sees all of its transaction.
     pub(crate) visible_at: Timestamp,
+    /// How many more its transaction has.
+    pub(crate) followers: usize,
     pub(crate) item: Value,
 }
 
@@ -28,7 +30,9 @@ impl Cloud {
     pub(super) fn record(&self, committed: &Request) {
         if let Some(history) = lock(&self.history).as_mut() {
             let now = self.clock.now();
-            history.extend(committed.items_put().map(|item| Put {
+            let followers = (0..committed.items_put().count()).rev();
+            history.extend(committed.items_put().zip(followers).map(|(item, followers)| Put {
+                followers,
                 sent_at: committed.sent_at,
                 committed_at: now,
                 visible_at: now.plus_millis(committed.torn_for.as_millis() as i64),

@@ -59,7 +59,7 @@ impl Buyer {
     }
 
     /// Sends the request, twice at once if the buyer double-clicks.
-    async fn sell(&mut self) -> Answer {
+    pub(super) async fn sell(&mut self) -> Answer {
         let clicks = if self.keyed && self.world.weather.chance(0.25) {
             2
         } else {
@@ -159,12 +159,16 @@ impl Buyer {
         }
         self.linger(6000).await;
         self.look(id).await;
+        self.leave().await
+    }
+
+    pub(super) async fn leave(self) -> Story {
         join_all(self.side_tasks).await;
         self.story
     }
 
     /// Payments at random times are seldom late, and more seldom still meet a pause.
-    async fn pay_once_expired(&mut self, id: &str, amount: u64) {
+    pub(super) async fn pay_once_expired(&mut self, id: &str, amount: u64) {
         for _ in 0..8 {
             sleep(Duration::from_secs(2)).await;
             self.look(id).await;
@@ -192,7 +196,7 @@ impl Buyer {
     }
 
     /// The operator moves the group to any seats, or to some that may be taken or its own.
-    async fn be_reseated(&mut self, id: &str, step: usize) {
+    pub(super) async fn be_reseated(&mut self, id: &str, step: usize) {
         let weather = &self.world.weather;
         let mut body = Value::Null;
         // After a refund there may be fewer to move.
@@ -215,7 +219,7 @@ impl Buyer {
         self.story.news.push(moved);
     }
 
-    async fn pay_cash(&mut self, id: &str, amount: u64) {
+    pub(super) async fn pay_cash(&mut self, id: &str, amount: u64) {
         let amount = if self.world.weather.chance(0.15) {
             amount + 1
         } else {
@@ -232,7 +236,7 @@ impl Buyer {
         self.story.cash.push((payment_id, amount));
     }
 
-    async fn pay_by_card(&mut self, id: &str) {
+    pub(super) async fn pay_by_card(&mut self, id: &str) {
         let world = self.world.clone();
         let checkout = world
             .insist(
@@ -266,7 +270,7 @@ impl Buyer {
     }
 
     /// The buyer and the operator may both ask at once.
-    async fn undo(&mut self, id: &str, action: &str) {
+    pub(super) async fn undo(&mut self, id: &str, action: &str) {
         if action == "refund" {
             self.story.refunds_asked_at.push(self.world.clock.now());
         }

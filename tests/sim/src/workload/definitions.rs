@@ -3,18 +3,24 @@
 use anyhow::ensure;
 use serde_json::{Value, json};
 
+use super::{theme::Theme, travellers::LEGS};
 use crate::{
     OPERATOR, Weather, World,
     edition::{CHILD_PERCENT, Class, EARLY, Edition, FLEXIBLE, LONG_JOURNEY, Offer},
     sales,
 };
 
-pub(super) async fn define(world: &World, with_lists: bool) -> anyhow::Result<Vec<Edition>> {
+pub(super) async fn define(world: &World, theme: Theme) -> anyhow::Result<Vec<Edition>> {
     let weather = &world.weather;
-    let sales = [large(weather), small(weather)]
+    let classes = if theme.has_travellers {
+        connecting_trains(weather)
+    } else {
+        [large(weather), small(weather)]
+    };
+    let sales = classes
         // A matcher weighs every journey, and the longest train has too many for a quick run.
         .map(|class| Class {
-            has_list: with_lists && class.sale != "long",
+            has_list: theme.has_lists && class.sale != "long",
             ..class
         })
         .map(|class| perhaps_with_first_class(weather, perhaps_with_fares(weather, class)));
@@ -62,6 +68,23 @@ fn small(weather: &Weather) -> Class {
     }
 }
 
+/// Small enough that travellers need their old seats, and sometimes two seats for one journey.
+fn connecting_trains(weather: &Weather) -> [Class; 2] {
+    let coast = Class {
+        exchange_fee: 150,
+        ..class("coast", 3 * 4, 3, LEGS)
+    };
+    let branch = Class {
+        limit: 4,
+        price: 750,
+        fee_percent: 20,
+        exchange_fee: 300,
+        real_name: weather.chance(0.5),
+        ..class("branch", 2 * 4, 2, LEGS)
+    };
+    [coast, branch]
+}
+
 fn perhaps_with_fares(weather: &Weather, class: Class) -> Class {
     // Protection ends during the storm, unless the train is delayed, or outlasts the run.
     let protected_until = [sales::DEPARTS_AFTER_SECONDS - weather.between(5..=25) as i32, 3600];
@@ -97,6 +120,7 @@ fn definition(weather: &Weather, sale: &Edition) -> Value {
         "rate_limit": weather.chance(0.2).then(|| json!({"requests": 3, "seconds": 2})),
         "refundable": true,
         "refund_fee_percent": terms.fee_percent,
+        "exchange_fee": terms.exchange_fee,
         "real_name": terms.real_name,
         "waitlist": terms.has_list,
         "passenger_types": [{"id": "child", "percent": CHILD_PERCENT}],

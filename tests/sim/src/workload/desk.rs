@@ -16,6 +16,8 @@ use crate::{
 pub(super) struct Desk {
     pub(super) world: Arc<World>,
     pub(super) sale: &'static str,
+    /// If so it is never deleted, since their money passes from one sale to the other.
+    pub(super) has_travellers: bool,
     /// When the crowd arrives.
     rushes: [Instant; 2],
     log: Mutex<SaleLog>,
@@ -26,7 +28,7 @@ pub(super) struct Desk {
 }
 
 impl Desk {
-    pub(super) fn new(world: &Arc<World>, edition: Edition, rushes: [Instant; 2]) -> Self {
+    pub(super) fn new(world: &Arc<World>, edition: Edition, rushes: [Instant; 2], has_travellers: bool) -> Self {
         let sale = edition.terms().sale;
         let defined = Change {
             sent_at: START,
@@ -36,6 +38,7 @@ impl Desk {
         Self {
             world: world.clone(),
             sale,
+            has_travellers,
             rushes,
             log: Mutex::new(SaleLog {
                 changes: vec![defined],

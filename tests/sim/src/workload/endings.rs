@@ -29,7 +29,7 @@ pub(super) async fn end(desk: &Desk) -> anyhow::Result<()> {
     let cancelling = desk.order("POST", "/cancel", &reason, None).await?;
     desk.log().cancelling = Some(cancelling);
     desk.count("cancelled a sale");
-    if weather.chance(0.6) {
+    if !desk.has_travellers && weather.chance(0.6) {
         delete(desk).await?;
     }
     Ok(())

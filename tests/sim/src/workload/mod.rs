@@ -15,6 +15,8 @@ mod followers;
 mod office;
 mod operator;
 mod paybacks;
+mod theme;
+mod travellers;
 mod waiting;
 mod wishes;
 
@@ -26,10 +28,12 @@ pub(crate) use events::announce;
 use followers::Followers;
 use futures_util::future::try_join_all;
 use serde_json::Value;
+use theme::Theme;
 use tokio::{
     task::JoinHandle,
     time::{Instant, sleep},
 };
+pub(crate) use travellers::JOURNEY_PATHS;
 pub(crate) use waiting::LIST_PATHS;
 use wishes::Wish;
 
@@ -73,6 +77,7 @@ pub(crate) const OPERATIONS: &[&str] = &[
 pub(crate) struct Workload {
     world: Arc<World>,
     desks: Vec<Arc<Desk>>,
+    theme: Theme,
     rushes: [Instant; 2],
     followers: Followers,
     journal: Journal,
@@ -81,12 +86,14 @@ pub(crate) struct Workload {
 impl Workload {
     pub(crate) async fn define(world: &Arc<World>, seed: u64) -> anyhow::Result<Self> {
         let followers = Followers::start(world).await?;
-        let sales = definitions::define(world, waiting::choose_lists(&world.weather, seed)).await?;
+        let theme = Theme::choose(&world.weather, seed);
+        let sales = definitions::define(world, theme).await?;
         let rushes = [FIRST_RUSH, world.weather.millis(5000..=15_000)].map(|after| Instant::now() + after);
-        let desk = |sale| Arc::new(Desk::new(world, sale, rushes));
+        let desk = |sale| Arc::new(Desk::new(world, sale, rushes, theme.has_travellers));
         Ok(Self {
             world: world.clone(),
             desks: sales.into_iter().map(desk).collect(),
+            theme,
             rushes,
             followers,
             journal: Journal::default(),
@@ -113,7 +120,14 @@ impl Workload {
             };
             tokio::spawn(waiting::live(desk.clone(), wish, arrival))
         };
-        let buyers: Vec<_> = (0..weather.between(25..=50)).map(start_buyer).collect();
+        let (crowd, travellers) = if self.theme.has_travellers {
+            (6..=14, travellers::TRAVELLERS)
+        } else {
+            (25..=50, 0)
+        };
+        let buyers: Vec<_> = (0..weather.between(crowd)).map(start_buyer).collect();
+        let start_traveller = |number| tokio::spawn(travellers::travel(self.desks.clone(), number));
+        let travellers: Vec<_> = (0..travellers).map(start_traveller).collect();
         let start_operator = |desk: &Arc<Desk>| tokio::spawn(operator::run(desk.clone()));
         let operators: Vec<_> = self.desks.iter().map(start_operator).collect();
 
@@ -125,7 +139,7 @@ impl Workload {
             }
             weather.calm();
             // A sale cannot be deleted until the timer has closed its checkouts and sent its refunds.
-            while !operators.iter().all(JoinHandle::is_finished) {
+            while !operators.iter().all(JoinHandle::is_finished) || !travellers.iter().all(JoinHandle::is_finished) {
                 tick_soon(world).await;
             }
         };
@@ -136,6 +150,7 @@ impl Workload {
         }
 
         self.journal.stories = try_join_all(buyers).await?;
+        self.journal.bookings = try_join_all(travellers).await?.into_iter().flatten().collect();
         self.journal.erasures = erasing.await??;
         for desk in &self.desks {
             self.journal.stories.append(&mut lock(&desk.block_sales));

@@ -12,7 +12,7 @@ use super::{
     desk::Desk,
     wishes::Wish,
 };
-use crate::{Bug, Fault, Weather, journal::Story};
+use crate::journal::Story;
 
 /// Of the buyers of a sale with a list.
 const WAITERS: f64 = 0.4;
@@ -32,15 +32,6 @@ pub(crate) const LIST_PATHS: &[&str] = &[
     "list: a join was repeated",
     crate::cloud::TWO_MATCHERS,
 ];
-
-/// Whether this seed's sales have lists. Half of those that do also get leases that run out too soon.
-pub(super) fn choose_lists(weather: &Weather, seed: u64) -> bool {
-    let has_lists = seed % 4 == 3 || weather.has(Bug::SellIgnoresPool) || weather.has(Bug::PoolNeverCleared);
-    if has_lists && weather.chance(0.5) {
-        weather.set(Fault::LeaseRunsOut, 0.8);
-    }
-    has_lists
-}
 
 /// Lives out a wish, in one of the ways that its sale allows.
 pub(super) async fn live(desk: Arc<Desk>, wish: Wish, arrival: Instant) -> Story {
