@@ -24,6 +24,9 @@ pub(crate) struct Wish {
     /// `None` for goods.
     pub(crate) legs: Option<Range<usize>>,
     pub(crate) offer: Option<&'static str>,
+    pub(crate) seat_changes: Option<u8>,
+    /// The next train.
+    pub(crate) then: Option<Box<Self>>,
 }
 
 pub(crate) fn train(seats: usize) -> Value {
@@ -75,6 +78,8 @@ impl Wish {
             sale: sale.to_owned(),
             legs: None,
             offer: None,
+            seat_changes: None,
+            then: None,
         }
     }
 
@@ -89,11 +94,17 @@ impl Wish {
         self.legs.as_ref().map_or(1, Range::len)
     }
 
-    /// The sell request of buyer `number`, whose name is as long as Cognito's are.
-    pub(crate) fn call(&self, wiring: &Wiring, number: usize, keyed: bool) -> anyhow::Result<Call> {
-        let buyer = format!("{number:036}");
+    pub(crate) fn is_on(&self, sale: &str) -> bool {
+        self.sale == sale || self.then.as_ref().is_some_and(|next| next.is_on(sale))
+    }
+
+    fn url(&self, wiring: &Wiring, buyer: &str) -> anyhow::Result<String> {
         let expires_at = wiring.clock.now().plus_seconds(3600);
         let pass = door::sign_pass(&wiring.keys.url, &buyer.parse()?, &self.sale.parse()?, expires_at);
+        Ok(format!("/v1/sales/{}/sell/{pass}", self.sale))
+    }
+
+    fn body(&self) -> Value {
         let mut body = self
             .legs
             .as_ref()
@@ -101,7 +112,21 @@ impl Wish {
         if let Some(offer) = self.offer {
             body["offer"] = offer.into();
         }
-        let mut call = World::request(&buyer, &format!("POST /v1/sales/{}/sell/{pass}", self.sale), &body);
+        if let Some(changes) = self.seat_changes {
+            body["seat_changes"] = changes.into();
+        }
+        body
+    }
+
+    /// The sell request of buyer `number`, whose name is as long as Cognito's are.
+    pub(crate) fn call(&self, wiring: &Wiring, number: usize, keyed: bool) -> anyhow::Result<Call> {
+        let buyer = format!("{number:036}");
+        let mut body = self.body();
+        if let Some(next) = &self.then {
+            body["then"] = json!([next.body()]);
+            body["then"][0]["url"] = next.url(wiring, &buyer)?.into();
+        }
+        let mut call = World::request(&buyer, &format!("POST {}", self.url(wiring, &buyer)?), &body);
         call.headers
             .extend(keyed.then(|| ("idempotency-key".to_owned(), number.to_string())));
         Ok(call)

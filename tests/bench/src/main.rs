@@ -6,6 +6,7 @@ mod cancelling;
 mod demand;
 mod events;
 mod fares;
+mod journeys;
 mod listing;
 mod metering;
 mod modelled;
@@ -53,6 +54,10 @@ enum Part {
     Offers,
     /// Modelled: scripts poll a sold-out train, with a list and without
     Scripts,
+    /// Modelled: a train whose buyers accept a seat change
+    SeatChanges,
+    /// Modelled: two crowds that buy two trains in opposite order
+    TwoTrains,
     /// Modelled: an opening's crowd under the storefront's timing rules. Needs Node.js 20
     Opening,
     /// Measured: sales and refusals a second
@@ -141,6 +146,8 @@ fn main() -> anyhow::Result<ExitCode> {
             Part::Joining => waitlist::crowd::run(&mut report, args.joins)?,
             Part::Offers => waitlist::length::run(&mut report, args.waiters)?,
             Part::Scripts => waitlist::scripts::run(&mut report)?,
+            Part::SeatChanges => journeys::seat_changes(&mut report)?,
+            Part::TwoTrains => journeys::opposite_crowds(&mut report)?,
             Part::Opening => opening::run(&mut report)?,
             Part::Rates => real_time()?.block_on(timed::rates::run(&mut report))?,
             Part::Crowds => real_time()?.block_on(timed::crowds::run(&mut report))?,

@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// Packing varies with the demand, so those figures are the mean of this many.
-const SEEDS: u64 = 3;
+pub(crate) const SEEDS: u64 = 3;
 const MAX_REPEATS: usize = 100;
 
 #[derive(Default)]
@@ -32,6 +32,8 @@ pub(crate) struct Run {
     pub(crate) won: Vec<Wish>,
     /// What each of those cost.
     pub(crate) amounts: Vec<u64>,
+    /// How many of them change seats on the way.
+    pub(crate) changing_seats: usize,
     until_last_win: Duration,
     time_in_requests: Duration,
     /// By the sell function.
@@ -39,7 +41,7 @@ pub(crate) struct Run {
 }
 
 impl Run {
-    fn transactions_a_sale(&self) -> f64 {
+    pub(crate) fn transactions_a_sale(&self) -> f64 {
         self.usage.transactions as f64 / self.won.len() as f64
     }
 
@@ -109,6 +111,7 @@ pub(crate) async fn rush_from(
                 if answer.status == 202 {
                     run.until_last_win = started.elapsed();
                     run.won.push(wish);
+                    run.changing_seats += usize::from(answer.body.pointer("/items/0/moves/0").is_some());
                     run.amounts.extend(answer.body["amount"].as_u64());
                 }
                 break;
@@ -140,7 +143,7 @@ async fn sell_out(definition: &Value, wishes: &[Wish], sellers: usize, seed: u64
     let run = rush(&world, None, wishes, sellers).await?;
     sleep(Duration::from_secs(10)).await;
     for sale in sales {
-        demand::audit(&wiring, sale, run.won.iter().filter(|wish| wish.sale == sale).count()).await?;
+        demand::audit(&wiring, sale, run.won.iter().filter(|wish| wish.is_on(sale)).count()).await?;
     }
     Ok((world, run))
 }
