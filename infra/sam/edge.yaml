@@ -18,6 +18,8 @@ Mappings:
       Optimized: 658327ea-f89d-4fab-a63d-7e88639e58f6
     OriginRequestPolicy:
       AllViewerExceptHost: b689b0a8-53d0-40ab-baf2-68738e2966ac
+    ResponseHeadersPolicy:
+      AnyOrigin: eaab4381-ed33-4a86-88ca-d9558dc6cd63
 
 Conditions:
   HasDomain: !Not [!Equals [!Ref DomainName, ""]]
@@ -104,7 +106,7 @@ Resources:
             Override: true
             ContentSecurityPolicy: !Sub
               - >-
-                default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';
+                default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' https:;
                 connect-src 'self' ${Provider}; base-uri 'none'; form-action 'self'; frame-ancestors 'none';
                 require-trusted-types-for 'script'
               - Provider: !If
@@ -161,8 +163,15 @@ Resources:
           Compress: true
           CachePolicyId: !FindInMap [Managed, CachePolicy, Optimized]
           ResponseHeadersPolicyId: !Ref Headers
-        # The first match wins: what is not cached under /v1/sales, then the public GETs, then all the rest.
         CacheBehaviors:
+          # A shop's page imports this from its own origin, which a browser allows only with a CORS header.
+          - PathPattern: /berth.js
+            TargetOriginId: site
+            ViewerProtocolPolicy: redirect-to-https
+            Compress: true
+            CachePolicyId: !FindInMap [Managed, CachePolicy, Optimized]
+            ResponseHeadersPolicyId: !FindInMap [Managed, ResponseHeadersPolicy, AnyOrigin]
+          # The first match wins: what is not cached under /v1/sales, then the public GETs, then all the rest.
           - PathPattern: /v1/sales/*/challenge
             TargetOriginId: api
             ViewerProtocolPolicy: https-only

@@ -44,6 +44,12 @@ export class Edge extends Construct {
       removalPolicy: KEEP,
     });
     const everywhere = { compress: true, responseHeadersPolicy: this.securityHeaders(props.providerOrigins) };
+    const site = {
+      ...everywhere,
+      origin: this.siteOrigin(),
+      viewerProtocolPolicy: cloudfront.ViewerProtocolPolicy.REDIRECT_TO_HTTPS,
+    };
+    const anyOrigin = cloudfront.ResponseHeadersPolicy.CORS_ALLOW_ALL_ORIGINS_WITH_PREFLIGHT_AND_SECURITY_HEADERS;
     this.distribution = new cloudfront.Distribution(this, "Distribution", {
       comment: Aws.STACK_NAME,
       httpVersion: cloudfront.HttpVersion.HTTP2_AND_3,
@@ -53,11 +59,9 @@ export class Edge extends Construct {
       minimumProtocolVersion: domain && cloudfront.SecurityPolicyProtocol.TLS_V1_2_2021,
       defaultRootObject: "index.html",
       errorResponses: UNCACHED_ERRORS.map((httpStatus) => ({ httpStatus, ttl: Duration.seconds(0) })),
-      defaultBehavior: {
-        ...everywhere,
-        origin: this.siteOrigin(),
-        viewerProtocolPolicy: cloudfront.ViewerProtocolPolicy.REDIRECT_TO_HTTPS,
-      },
+      defaultBehavior: site,
+      // A shop's page imports this from its own origin, which a browser allows only with a CORS header.
+      additionalBehaviors: { "/berth.js": { ...site, responseHeadersPolicy: anyOrigin } },
     });
     this.forwardApi(props.apiId, everywhere);
     this.url = `https://${domain?.name ?? this.distribution.distributionDomainName}`;
@@ -124,7 +128,7 @@ export class Edge extends Construct {
       "default-src 'none'",
       "script-src 'self'",
       "style-src 'self'",
-      "img-src 'self'",
+      "img-src 'self' https:",
       `connect-src 'self' ${providerOrigins.join(" ")}`,
       "base-uri 'none'",
       "form-action 'self'",

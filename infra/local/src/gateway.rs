@@ -164,7 +164,7 @@ impl Gateway {
         match (call.route(), &self.pages) {
             (Some(route), _) => self.invoke(route, call, &host).await,
             _ if call.method == "POST" && parts.uri.path() == "/dev/tokens" => self.tokens.answer(&call.body),
-            (None, Some(pages)) => pages.answer(&call.method, &parts.uri).await,
+            (None, Some(pages)) => pages.answer(&call, &parts.uri).await,
             (None, None) => Err(Problem::no_route()),
         }
     }

@@ -1,4 +1,4 @@
-//! Stands in for the CDN: the storefront and the console, and the pretend checkout.
+//! Stands in for the CDN: the storefront and the console, the demo's pictures, and the pretend checkout.
 
 use std::path::PathBuf;
 
@@ -7,7 +7,10 @@ use berth_web::{Json, Problem};
 use bytes::Bytes;
 use http::Uri;
 
-use crate::pretend::{self, PretendPage};
+use crate::{
+    Call, demo,
+    pretend::{self, PretendPage},
+};
 
 pub(crate) struct Pages {
     /// `None` when a real provider takes the payments.
@@ -17,10 +20,11 @@ pub(crate) struct Pages {
 }
 
 impl Pages {
-    pub(crate) async fn answer(&self, method: &str, uri: &Uri) -> Result<Response, Problem> {
+    pub(crate) async fn answer(&self, call: &Call, uri: &Uri) -> Result<Response, Problem> {
         let path = uri.path();
-        match (method, path.strip_prefix(pretend::PATH), &self.pretend) {
-            ("GET", Some(session), Some(page)) => page.show(session, uri).await,
+        let languages = call.headers.get("accept-language").map_or("", String::as_str);
+        match (call.method.as_str(), path.strip_prefix(pretend::PATH), &self.pretend) {
+            ("GET", Some(session), Some(page)) => page.show(session, uri, languages).await,
             ("POST", Some(session), Some(page)) => page.pay(session, uri).await,
             ("GET" | "HEAD", ..) if path == "/config.json" => {
                 Ok(Json(serde_json::json!({"auth": "dev"})).into_response())
@@ -31,9 +35,12 @@ impl Pages {
     }
 
     fn file(&self, path: &str) -> Option<Response> {
-        let (content_type, cache_control, body) = match &self.folder {
-            Some(folder) => from_disk(folder, path).map(|(content_type, body)| (content_type, "no-cache", body))?,
-            None => {
+        let (content_type, cache_control, body) = match (demo::picture(path), &self.folder) {
+            (Some(picture), _) => ("image/svg+xml", "no-cache", picture.into()),
+            (None, Some(folder)) => {
+                from_disk(folder, path).map(|(content_type, body)| (content_type, "no-cache", body))?
+            }
+            (None, None) => {
                 berth_site::asset(path).map(|asset| (asset.content_type, asset.cache_control, asset.body.into()))?
             }
         };
@@ -64,7 +71,7 @@ fn from_disk(folder: &std::path::Path, path: &str) -> Option<(&'static str, Byte
         "css" => "text/css; charset=utf-8",
         "js" => "text/javascript; charset=utf-8",
         "svg" => "image/svg+xml",
-        "txt" => "text/plain; charset=utf-8",
+        "txt" | "ts" => "text/plain; charset=utf-8",
         _ => "application/octet-stream",
     };
     Some((content_type, std::fs::read(folder.join(name)).ok()?.into()))

@@ -21,6 +21,28 @@ const NAME: &str = "pretend";
 const RETURN_PARAMETER: &str = "return_url";
 /// It names no `form-action`, which would also forbid the redirect to a shop's own page.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'";
+/// Set by the storefront, whose reader may have chosen another language than their browser's.
+const LANGUAGE_PARAMETER: &str = "lang";
+/// What fills the page's blanks, in each of the storefront's languages.
+const ENGLISH: Words = [
+    ("{tag}", "en"),
+    ("{title}", "Pretend checkout"),
+    (
+        "{note}",
+        "No money moves. The payment goes through the same rules as a real one.",
+    ),
+    ("{pay}", "Pay"),
+    ("{leave}", "Back"),
+];
+const CHINESE: Words = [
+    ("{tag}", "zh-Hans"),
+    ("{title}", "模拟收银台"),
+    ("{note}", "不会真实扣款。这笔付款的处理规则与真实付款相同。"),
+    ("{pay}", "支付"),
+    ("{leave}", "返回"),
+];
+
+type Words = [(&'static str, &'static str); 5];
 
 pub(crate) struct Pretend;
 
@@ -98,21 +120,25 @@ impl PretendPage {
 
     /// Where the buyer goes afterwards. Anyone can edit the address, so it is checked again.
     fn back(&self, reservation: &Reservation, uri: &Uri) -> Result<String, Problem> {
-        let mut query = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
-        match query.find(|(name, _)| name == RETURN_PARAMETER) {
-            Some((name, url)) => Ok(self.origins.check(&name, &url)?),
+        match parameter(uri, RETURN_PARAMETER) {
+            Some(url) => Ok(self.origins.check(RETURN_PARAMETER, &url)?),
             None => Ok(format!("/#/reservations/{}", reservation.id)),
         }
     }
 
     /// Only a number, a currency code and a checked URL go into the page. Such a URL has no quote or bracket.
-    pub(crate) async fn show(&self, session: &str, uri: &Uri) -> Result<Response, Problem> {
+    pub(crate) async fn show(&self, session: &str, uri: &Uri, accept_language: &str) -> Result<Response, Problem> {
         let reservation = self.find(session).await?;
         let amount = berth_domain::text::money(reservation.amount(), &reservation.currency);
         let back = self.back(&reservation, uri)?.replace('&', "&amp;");
-        let page = include_str!("pretend.html")
-            .replace("{amount}", &amount)
-            .replace("{back}", &back);
+        let language = parameter(uri, LANGUAGE_PARAMETER).unwrap_or_else(|| accept_language.to_owned());
+        let words = if language.starts_with("zh") { CHINESE } else { ENGLISH };
+
+        let mut page = include_str!("pretend.html").to_owned();
+        for (blank, text) in words {
+            page = page.replace(blank, text);
+        }
+        let page = page.replace("{amount}", &amount).replace("{back}", &back);
         let headers = [
             ("content-type", "text/html; charset=utf-8"),
             ("cache-control", "no-store"),
@@ -134,6 +160,13 @@ impl PretendPage {
         berth_engine::pay::pay(&self.engine, reservation, &payment, Some(session)).await?;
         Ok(Redirect::to(&back).into_response())
     }
+}
+
+fn parameter(uri: &Uri, wanted: &str) -> Option<String> {
+    let mut query = form_urlencoded::parse(uri.query()?.as_bytes());
+    query
+        .find(|(name, _)| name == wanted)
+        .map(|(_, value)| value.into_owned())
 }
 
 /// Completes the URL in a checkout's answer. It is stored as a path, so that it follows the address in use.

@@ -95,7 +95,7 @@ impl System {
                 Storage::Memory | Storage::Endpoint(_) => "cannot set up the table and the queues".to_owned(),
             })?;
         let demo_sales = if options.demo {
-            demo::define(&wiring.engine()).await?
+            demo::define(&wiring.engine(), address).await?
         } else {
             Vec::new()
         };
