@@ -4,11 +4,13 @@ import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { bundleLibraries } from "./libraries.js";
 import { bundlePages } from "./pages.js";
+import { bundleScripts } from "./scripts.js";
 
 process.chdir(join(import.meta.dirname, ".."));
 
 const libraries = await bundleLibraries();
-const wanted = new Map([...libraries.files, ...(await bundlePages(libraries.urls))]);
+const pages = new Map([...libraries.files, ...(await bundlePages(libraries.urls))]);
+const wanted = new Map([...pages, ...(await bundleScripts(pages))]);
 const found = await readPublic();
 const stale = [...new Set([...wanted.keys(), ...found.keys()])].filter((url) => wanted.get(url) !== found.get(url));
 

@@ -1,6 +1,6 @@
 // Who comes when, and what the sale does. Time is in milliseconds from the opening that was first announced.
 
-import type { Terms } from "../../../infra/site/web/storefront/buying/timing";
+import type { Terms } from "../../../infra/site/web/client/timing";
 import { SELL_RATE } from "./gateway";
 
 export const BUYERS = 200_000;

@@ -1,7 +1,7 @@
 // The storefront's own timing rules, driven as its door.ts drives them.
 
-import type { Outcome } from "../../../infra/site/web/storefront/buying/timing";
-import * as timing from "../../../infra/site/web/storefront/buying/timing";
+import type { Outcome } from "../../../infra/site/web/client/timing";
+import * as timing from "../../../infra/site/web/client/timing";
 import { type Buyer, type Reply, type Script, TICK_MS } from "./buyer";
 import { type Scenario, termsAt } from "./scenario";
 

@@ -35,7 +35,7 @@ test("a double click and a reload win once", async ({ page, berth }) => {
 
   // Buying again on purpose is another attempt.
   await page.goBack();
-  await button(page, "Buy").click();
+  await button(page, "Buy another").click();
   await expectReservation(page);
   expect(await berth.reservations("buyer")).toHaveLength(2);
 });
@@ -72,6 +72,7 @@ test("with no answer at all it stops, locks the order, and can be tried again sa
   await page.route(SELL, (route) => route.fetch().then(() => route.abort()));
   await signIn(page, "/#/sales/lamp");
   await button(page, "Buy").click();
+  await expect(page.getByRole("status")).toHaveText(en.buy.reconnecting);
   await hurryUntil(page, page.getByText(en.buy.unsure));
   expect(keys).toHaveLength(6);
   await expect(page.getByLabel("Quantity")).toBeDisabled();
@@ -92,7 +93,7 @@ test("a sell URL that is no longer good is replaced without the buyer's help", a
 
 test("the server's own refusals are told plainly", async ({ page, berth }) => {
   await berth.define("one", drop({ rate_limit: { requests: 2, seconds: 3600 } }));
-  await berth.hold("one", "buyer");
+  await berth.buy("one", "buyer");
   await signIn(page, "/#/sales/one");
   await button(page, "Buy").click();
   await expect(page.getByRole("alert")).toHaveText(en.refusals.limit_reached);
@@ -108,4 +109,29 @@ test("a refusal that is newer than the site still gets a sentence, and its cause
   await page.route(SELL, (route) => route.fulfill(refusal(409, "from_the_future")));
   await button(page, "Buy").click();
   await expect(page.getByRole("alert")).toHaveText(`${en.refusals.unexpected}about from_the_future`);
+});
+
+test.describe("on a small phone", () => {
+  test.use({ viewport: { width: 320, height: 568 }, hasTouch: true });
+
+  test("taps that were meant for Buy press nothing on the next page", async ({ page, berth }) => {
+    await page.clock.install();
+    await signIn(page, "/#/sales/lamp");
+    const checkouts: string[] = [];
+    page.on("request", (request) => request.url().endsWith("/checkout") && checkouts.push(request.url()));
+    await expect(button(page, "Buy")).toBeEnabled();
+    // The page's time moves only as the test says, so the taps are in quick succession however slow the machine is.
+    await page.clock.pauseAt(Date.now() + 60_000);
+    await button(page, "Buy").tap();
+    const payShows = () => page.clock.runFor(17).then(() => button(page, /^Pay /).isVisible());
+    await expect.poll(payShows, { intervals: [250] }).toBe(true);
+
+    for (const name of [/^Pay /, "Cancel reservation"]) await button(page, name).tap({ force: true });
+    await page.clock.resume();
+    await expect(page.getByRole("dialog")).toBeHidden();
+    await button(page, "Cancel reservation").tap();
+    await expect(page.getByRole("dialog")).toBeVisible();
+    expect(checkouts).toEqual([]);
+    expect(await berth.reservations("buyer")).toMatchObject([{ state: "held" }]);
+  });
 });

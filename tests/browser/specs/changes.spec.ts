@@ -94,9 +94,9 @@ for (const [language, words] of Object.entries({ English: en, Chinese: zh })) {
     await open(page, "/#/reservations");
     await expect(page.getByText(words.tickets.disrupted)).toBeVisible();
     await page.getByRole("link", { name: "Night line" }).click();
-    await button(page, words.refund.startFree).click();
+    await button(page, words.journeys.refundFree).click();
     await button(page.getByRole("dialog"), /74\.99/).click();
-    await expect(page.getByRole("status")).toContainText(words.reservation.refunded);
+    await expect(page.getByRole("status")).toContainText(words.journeys.refunded);
     await expect(page.getByText(words.tickets.disrupted)).toBeHidden();
     expect(await berth.reservations("buyer")).toMatchObject([{ refunds: [{ amount: 7499 }] }]);
   });

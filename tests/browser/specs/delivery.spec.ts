@@ -5,7 +5,7 @@ import type { Response } from "@playwright/test";
 import { drop, train } from "../support/sales";
 import { expect, test } from "../support/test";
 
-const BUDGET_BYTES = 100_000;
+const BUDGET_BYTES = 58_000;
 
 test("the storefront's first load is within its budget, and its assets are cached for good", async ({
   page,
@@ -33,11 +33,16 @@ test("the storefront's first load is within its budget, and its assets are cache
 });
 
 for (const address of ["/", "/console"]) {
-  test(`the policy of ${address} allows only the site's own files, and is enforced`, async ({ page, watch }) => {
+  test(`the policy of ${address} allows only the site's own files and sales' pictures, and is enforced`, async ({
+    page,
+    watch,
+  }) => {
     const policy = (await page.goto(address))?.headers()["content-security-policy"] ?? "";
     const directives = Object.fromEntries(policy.split("; ").map((directive) => directive.split(/ (.*)/, 2)));
     expect(directives).toMatchObject({ "default-src": "'none'", "base-uri": "'none'", "frame-ancestors": "'none'" });
-    expect(new Set(Object.values(directives))).toEqual(new Set(["'none'", "'self'", "'script'"]));
+    const { "img-src": pictures, ...others } = directives;
+    expect(pictures).toBe("'self' https:");
+    expect(new Set(Object.values(others))).toEqual(new Set(["'none'", "'self'", "'script'"]));
 
     // This is also the control for the watch that every test keeps.
     await expect(page.evaluate(() => document.body.insertAdjacentHTML("beforeend", "<p>"))).rejects.toThrow(

@@ -3,7 +3,7 @@
 import type { Page } from "@playwright/test";
 import { en } from "../../../infra/site/web/shared/words/en";
 import type { Berth } from "../support/berth";
-import { drop, inSeconds } from "../support/sales";
+import { drop, inSeconds, sizes } from "../support/sales";
 import { button, expectReservation, hurryUntil, refusal, signIn } from "../support/steps";
 import { expect, test } from "../support/test";
 
@@ -95,4 +95,68 @@ test("a throttled first reading of the server's clock is made again", async ({ p
   await page.route("**/v1/health", (route) => route.fulfill({ status: 429, json: {} }), { times: 1 });
   await page.goto("/#/sales/lamp");
   await expect(page.getByRole("timer")).toHaveText(/Opens in 09:\d\d/);
+});
+
+test("a buyer is told when their turn falls after the close, or after the last unit", async ({ page, berth }) => {
+  const lottery = { opens_at: inSeconds(30), spread_seconds: 3600, classes: sizes({ brass: 1 }) };
+  await berth.define("lamp", drop({ ...lottery, closes_at: inSeconds(900) }));
+  await signIn(page, "/#/sales/lamp", await unluckyBuyer(berth, 3600));
+  await expect(page.getByRole("status")).toHaveText(en.door.tooLate);
+  await expect(turnTimer(page)).toBeHidden();
+
+  await berth.operate("PATCH", "/sales/lamp", { closes_at: inSeconds(7200) });
+  await expect(page.getByRole("status")).toHaveText(en.door.waiting);
+  await berth.operate("POST", "/sales/lamp/blocks", {});
+  await expect(page.getByRole("status")).toHaveText(en.door.soldOut);
+});
+
+test("a challenge that takes long is explained", async ({ page, berth }) => {
+  await berth.define("lamp", drop({ spread_seconds: 10, challenge: "altcha" }));
+  const held: (() => Promise<void>)[] = [];
+  await page.route("**/challenge", (route) => held.push(() => route.continue()), { times: 1 });
+  await signIn(page, "/#/sales/lamp");
+  await expect(page.getByRole("status")).toHaveText(en.door.checking);
+  await expect.poll(() => held.length).toBe(1);
+  await held[0]?.();
+  await expect(page.getByRole("status")).toHaveText(en.door.ready);
+});
+
+test("a page that is offline across the opening shows one banner, and recovers by itself", async ({
+  page,
+  context,
+  berth,
+}) => {
+  await berth.define("lamp", drop({ opens_at: inSeconds(600), spread_seconds: 2, challenge: "altcha" }));
+  await signIn(page, "/#/sales/lamp");
+  await expect(turnTimer(page)).toBeVisible();
+  await berth.operate("PATCH", "/sales/lamp", { opens_at: inSeconds(12) });
+  await expect(page.getByRole("timer").first()).not.toContainText(/(10:00|09:\d\d)/);
+
+  await context.setOffline(true);
+  await page.waitForTimeout(12_000);
+  await expect(page.getByRole("alert")).toHaveText([`${en.site.offline}Try again`]);
+  await context.setOffline(false);
+  await expect(page.getByRole("status")).toHaveText(en.door.ready);
+  await expect(page.getByRole("alert")).toBeHidden();
+  await button(page, "Buy").click();
+  await expectReservation(page);
+});
+
+test("an API that fails for a while is one banner too", async ({ page, berth }) => {
+  await berth.define("lamp", drop());
+  await page.clock.install();
+  await page.goto("/#/sales/lamp");
+  await expect(page.getByRole("radiogroup")).toContainText("5 left");
+  let failures = 0;
+  await page.route("**/v1/sales/**", (route) => {
+    failures += 1;
+    return route.fulfill(refusal(503, "busy"));
+  });
+  await expect.poll(() => page.clock.fastForward(10_000).then(() => failures), { intervals: [50] }).toBeGreaterThan(14);
+  await expect(page.getByRole("alert")).toHaveText([`${en.site.struggling}Try again`]);
+
+  await berth.hold("lamp", "other");
+  await page.unrouteAll({ behavior: "ignoreErrors" });
+  await expect(page.getByRole("radiogroup")).toContainText("4 left");
+  await expect(page.getByRole("alert")).toBeHidden();
 });

@@ -103,7 +103,7 @@ test("the front page shows drops a few at a time, and none that is over", async 
   await page.goto("/");
   await expect(page.getByRole("listitem")).toHaveCount(6);
   await button(page, "Show more").click();
-  await expect(page.getByRole("heading", { level: 3 })).toHaveText(Array(7).fill("Signal lamp"));
+  await expect(page.getByRole("heading", { level: 2 })).toHaveText(Array(7).fill("Signal lamp"));
   await expect(button(page, "Show more")).toBeHidden();
 });
 

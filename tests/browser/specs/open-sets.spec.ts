@@ -39,7 +39,7 @@ test("each refund is told as what it is, to the buyer and to the operator", asyn
   await signIn(page, `/#/reservations/${id}`);
   const news = page.getByRole("status").getByRole("paragraph");
   await expect(news).toHaveText([
-    en.reservation.confirmed,
+    en.goods.confirmed,
     "The dispute over €1.00 was decided for the seller, so it is not paid back.",
     "The payment was disputed with your bank. €1.00 has been paid back to you.",
     "The seller made a refund through the payment provider. €1.00 has been paid back to you.",

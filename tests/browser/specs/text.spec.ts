@@ -70,7 +70,7 @@ test.describe("in a Chinese browser", () => {
 
   test("the storefront speaks Chinese until the reader chooses English", async ({ page, berth }) => {
     await berth.define("night", train({ limit_per_buyer: 1 }));
-    await berth.hold("night", "买家");
+    await berth.buy("night", "买家");
     await page.goto("/#/sales/night");
     await expect(page.locator("html")).toHaveAttribute("lang", "zh-Hans");
     await expect(fact(page, "日期")).toContainText("2099年3月6日");

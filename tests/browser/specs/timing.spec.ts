@@ -1,9 +1,9 @@
 // The pure rules for when to call the door and when to renew a token. These tests need no browser.
 
 import { expect, test } from "@playwright/test";
+import type { Terms, Visit } from "../../../infra/site/web/client/timing";
+import { arrive, KEEP_MS, nextStep, record, see, turnAt } from "../../../infra/site/web/client/timing";
 import { renewAt, rushEndsAt } from "../../../infra/site/web/shared/session/renewal";
-import type { Terms, Visit } from "../../../infra/site/web/storefront/buying/timing";
-import { arrive, KEEP_MS, nextStep, record, see, turnAt } from "../../../infra/site/web/storefront/buying/timing";
 import { simulate } from "../../bench/crowd/model";
 import { naiveRules } from "../../bench/crowd/naive-rules";
 import { ADVISED_SPREAD_SECONDS, opening, paused } from "../../bench/crowd/scenario";

@@ -1,11 +1,7 @@
 import type { Page } from "@playwright/test";
 import { carriages, FIRST_DAY, train } from "../support/sales";
-import { button, expectReservation, fact, openConsole, pay, SELL, scan, signIn } from "../support/steps";
+import { button, expectReservation, fact, openConsole, pay, SELL, scan, seat, signIn } from "../support/steps";
 import { expect, test } from "../support/test";
-
-function seat(page: Page, name: string) {
-  return button(page, new RegExp(`^${name},`));
-}
 
 test("a buyer finds a journey, names two passengers, chooses their seats and pays", async ({ page, berth }) => {
   await berth.define("night", train({ real_name: true }));
@@ -83,7 +79,7 @@ test("the map offers a seat that is sold for other legs, and notices when a chos
   await take("1A", 0, 1);
   await take("1B", 0, 2);
   await signIn(page, "/#/sales/night");
-  await page.getByLabel("From").selectOption({ label: "Wien · 23:45" });
+  await page.getByLabel("From").selectOption({ label: "Wien · Fri 6 Mar 23:45" });
   await expect(page.getByText("You ride 2 of 3 legs.")).toBeVisible();
   await page.getByRole("radio", { name: "Choose on the map" }).check();
   await expect(seat(page, "1A")).toHaveAccessibleName("1A, Window, Free for you, sold for other legs");
@@ -119,6 +115,7 @@ test("a refund shows its fee first, and gives back only what was chosen", async 
   await signIn(page, `/#/reservations/${id}`);
   await button(page, "Refund…").click();
   const dialog = page.getByRole("dialog");
+  for (const box of await dialog.getByRole("checkbox").all()) await box.check();
   // Rounded down for each ticket: twice 2.99, and not 5.99.
   await expect(fact(dialog, "Fee (15%)")).toHaveText("€5.98");
   await dialog.getByRole("checkbox").first().uncheck();
@@ -131,8 +128,8 @@ test("a refund shows its fee first, and gives back only what was chosen", async 
   expect(await berth.reservations("buyer")).toMatchObject([{ items, refunds: [{ amount: 1700 }] }]);
 });
 
-test("a seat can be found and bought with the keyboard alone", async ({ page, berth }) => {
-  await berth.define("night", train());
+test("a seat can be found, bought and paid for with the keyboard alone", async ({ page, berth }) => {
+  await berth.define("night", train({ collect: ["email"] }));
   await signIn(page, "/");
   await expect(page.getByLabel("Date")).toHaveValue(FIRST_DAY);
   const tabTo = async (target: ReturnType<Page["locator"]>) => {
@@ -161,7 +158,15 @@ test("a seat can be found and bought with the keyboard alone", async ({ page, be
   await press("Enter");
   await expectReservation(page);
   await expect(page.getByRole("main")).toBeFocused();
-  expect(await berth.reservations("buyer")).toMatchObject([{ to: { name: "Wien" }, items: [{ seat: "2C" }] }]);
+  await tabTo(page.getByLabel("Email"));
+  await page.keyboard.type("buyer@example.com");
+  await press("Enter");
+  await page.waitForURL("**/dev/checkout/**");
+  await tabTo(button(page, "Pay"));
+  await press("Enter");
+  await expect(page.getByRole("article")).toBeVisible();
+  const bought = { state: "confirmed", to: { name: "Wien" }, items: [{ seat: "2C" }] };
+  expect(await berth.reservations("buyer")).toMatchObject([bought]);
 });
 
 test.describe("with the demo sales", () => {
@@ -169,12 +174,8 @@ test.describe("with the demo sales", () => {
 
   test("a newcomer gets from the front page to a ticket", async ({ page }) => {
     await page.goto("/");
-    await page
-      .getByRole("listitem")
-      .filter({ hasText: /On sale.* left/ })
-      .first()
-      .getByRole("link")
-      .click();
+    await expect(page.locator(".drop img").first()).toHaveJSProperty("naturalWidth", 960);
+    await page.getByRole("link", { name: "Coast Express", exact: true }).first().click();
     await button(page, "Sign in to buy").click();
     await page.getByLabel("Your name").fill("newcomer");
     await button(page.getByRole("dialog"), "Sign in").click();

@@ -50,7 +50,7 @@ export class Berth {
     const berth = new Berth(url, async () => {
       child.kill("SIGKILL");
       await exited;
-      await rm(data, { recursive: true });
+      await rm(data, { recursive: true, force: true });
     });
     const health = () =>
       fetch(`${url}/v1/health`).then(

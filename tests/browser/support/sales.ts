@@ -28,3 +28,19 @@ export function train(changes: object = {}): object {
   const terms = { name: "Night line", currency: "EUR", opens_at: inSeconds(-60) };
   return { kind: "train", ...terms, stops, classes: carriages(16, 16), ...changes };
 }
+
+/** Four stops, the first of which the train leaves in `seconds`, and the others an hour apart. */
+export function stopsFrom(seconds: number): object[] {
+  const names = ["Basel", "Olten", "Bern", "Thun"];
+  const at = (index: number) => inSeconds(seconds + index * 3600);
+  return names.map((name, index) => ({
+    name,
+    arrives_at: index > 0 ? at(index) : undefined,
+    departs_at: index < names.length - 1 ? at(index) : undefined,
+  }));
+}
+
+/** Goods in these sizes, each with its stock. */
+export function sizes(stock: Record<string, number>, price = 4990): object[] {
+  return Object.entries(stock).map(([id, stock]) => ({ id, stock, price }));
+}

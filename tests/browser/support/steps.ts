@@ -58,3 +58,7 @@ export async function hurryUntil(page: Page, locator: Locator): Promise<void> {
   };
   await expect.poll(step, { intervals: [30] }).toBe(true);
 }
+
+export function seat(within: Page | Locator, name: string): Locator {
+  return button(within, new RegExp(`^${name},`));
+}

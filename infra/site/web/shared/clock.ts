@@ -1,35 +1,30 @@
-// The server's clock. Openings, turns and holds are all timed by it, and a buyer's own may be minutes out.
+// The page's reading of the server's clock, and rendering again as its moments pass.
 
 import { computed, signal } from "@preact/signals";
 import { useMemo } from "preact/hooks";
 import { request } from "./api/http";
 import { retrying, sleep } from "./api/retry";
+import { ServerClock } from "./api/server-clock";
 
 const TICK_MS = 200;
 const RETRY_WITHIN_MS = 5_000;
+/** On a signal that is barely there, a kept ticket must not wait for the time. */
+const FIRST_READ_MS = 3_000;
 
-let offsetMs = 0;
+const tick = signal(Date.now());
+
+export const clock = new ServerClock(advance);
 
 export function serverNow(): number {
-  return Date.now() + offsetMs;
+  return clock.now();
 }
 
-const tick = signal(serverNow());
-
-/** Sends a request whose answer tells the time, and sets the clock by it. */
-export async function timed<T extends { now: string }>(send: () => Promise<T>): Promise<T> {
-  const sent = Date.now();
-  const answer = await send();
-  // The server read its clock between the sending and now. Ours moves only as far as that demands,
-  // so a slow answer cannot spoil what a quick one taught.
-  const theirs = Date.parse(answer.now);
-  offsetMs = Math.min(Math.max(offsetMs, theirs - Date.now()), theirs - sent);
+function advance(): void {
   tick.value = serverNow();
-  return answer;
 }
 
 export async function startClock(): Promise<void> {
-  const read = () => timed(() => request<{ now: string }>("/v1/health"));
+  const read = () => clock.timed(() => request<{ now: string }>("/v1/health"));
   // The page does not wait for a second try. Until one succeeds, or the door answers, the device's clock serves.
   const readLater = () => {
     sleep(Math.random() * RETRY_WITHIN_MS)
@@ -37,20 +32,29 @@ export async function startClock(): Promise<void> {
       .catch(() => undefined);
   };
   const set = () => read().catch(readLater);
-  setInterval(() => {
-    tick.value = serverNow();
-  }, TICK_MS);
+  setInterval(advance, TICK_MS);
   document.addEventListener("visibilitychange", () => document.hidden || set());
-  await set();
+  await Promise.race([set(), sleep(FIRST_READ_MS)]);
 }
 
 /** Whole seconds until `time`, never below zero. Renders the caller again each time that changes. */
-export function useSecondsUntil(time: string): number {
-  return useMemo(() => computed(() => Math.max(0, Math.ceil((Date.parse(time) - tick.value) / 1000))), [time]).value;
+export function useSecondsUntil(time: string | number): number {
+  const at = new Date(time).getTime();
+  return useMemo(() => computed(() => Math.max(0, Math.ceil((at - tick.value) / 1000))), [at]).value;
 }
 
 /** Whether `time` has come, or will within `earlySeconds`. No time never comes. */
 export function useReached(time: string | number | null | undefined, earlySeconds = 0): boolean {
   const at = time ? new Date(time).getTime() - earlySeconds * 1000 : Number.POSITIVE_INFINITY;
   return useMemo(() => computed(() => tick.value >= at), [at]).value;
+}
+
+/** The time, for a caller that only compares it with `moments`. Renders the caller again as each of them passes. */
+export function useNow(moments: (string | number | null | undefined)[]): number {
+  const key = JSON.stringify(moments.map((moment) => new Date(moment ?? Number.NaN).getTime()).filter(Number.isFinite));
+  useMemo(() => {
+    const times: number[] = JSON.parse(key);
+    return computed(() => times.filter((time) => tick.value >= time).length);
+  }, [key]).value;
+  return tick.peek();
 }

@@ -22,10 +22,12 @@ export function parseAmount(text: string, currency: string): number | undefined 
 
 export function money(amount: number, currency: string): string {
   const digits = minorDigits(currency);
+  const style = { style: "currency", currency } as const;
+  // Shops leave out the decimals of such as the rupiah, which are then shown only if there are any.
+  const usuallyWhole = new Intl.NumberFormat(locale(), style).resolvedOptions().maximumFractionDigits === 0;
   const format = new Intl.NumberFormat(locale(), {
-    style: "currency",
-    currency,
-    minimumFractionDigits: digits,
+    ...style,
+    minimumFractionDigits: usuallyWhole && amount % 10 ** digits === 0 ? 0 : digits,
     maximumFractionDigits: digits,
   });
   return format.format(decimal(amount, currency) as Intl.StringNumericLiteral);
@@ -34,6 +36,11 @@ export function money(amount: number, currency: string): string {
 /** The part of one item's price that a refund keeps, rounded down as the API does. */
 export function refundFee(amount: number, percent: number): number {
   return Number((BigInt(amount) * BigInt(percent)) / 100n);
+}
+
+/** A fare at an offer's and a passenger type's percent, rounded down once as the API does. */
+export function priceAt(fare: number, offerPercent = 100, typePercent = 100): number {
+  return Number((BigInt(fare) * BigInt(offerPercent) * BigInt(typePercent)) / 10_000n);
 }
 
 export function sum(amounts: number[]): number {

@@ -1,7 +1,7 @@
 // The reads that keep failing, gathered so that a page can tell of them once and not once for each.
 
 import { signal } from "@preact/signals";
-import type { Problem } from "./api/problem";
+import { Problem } from "./api/problem";
 
 /** Each problem, by the function that makes its read try again at once. */
 export const outages = signal(new Map<() => void, Problem>());
@@ -11,6 +11,9 @@ let watched = false;
 /** The page promises to show `outages`. Its reads then go on trying, and say nothing themselves. */
 export function watchOutages(): void {
   watched = true;
+  const device = () => noteOutage(device, navigator.onLine ? undefined : new Problem("offline"));
+  device();
+  addEventListener("offline", device);
   addEventListener("online", tryAllAgain);
 }
 

@@ -2,12 +2,12 @@
 
 import { path, request } from "./api/http";
 import type { Availability, Sale } from "./api/types";
-import { useReached } from "./clock";
+import { useNow } from "./clock";
 import { type Loaded, useLoad } from "./load";
 import { sum } from "./money";
 
 /** Longer than the two seconds that a change takes to reach every server, so an old answer never undoes one. */
-const REFRESH_MS = 3_000;
+export const REFRESH_MS = 3_000;
 
 export function readSale(id: string): Promise<Sale> {
   return request(path`/v1/sales/${id}`);
@@ -17,17 +17,23 @@ export function useSale(id: string): Loaded<Sale> {
   return useLoad(id, () => readSale(id), { every: () => REFRESH_MS });
 }
 
-export function useAvailability(sale: string, legs: { from?: number; to?: number } = {}): Loaded<Availability> {
-  const read = () => request<Availability>(path`/v1/sales/${sale}/availability`, { query: { ...legs } });
-  return useLoad(`${sale} ${legs.from} ${legs.to}`, read, { every: () => REFRESH_MS });
+export function readAvailability(sale: string, legs: { from?: number; to?: number } = {}): Promise<Availability> {
+  return request(path`/v1/sales/${sale}/availability`, { query: { ...legs } });
 }
 
-/** The sale's state at this instant, which turns at the opening and the close without waiting to be told. */
+export function useAvailability(sale: string, legs: { from?: number; to?: number } = {}): Loaded<Availability> {
+  return useLoad(`${sale} ${legs.from} ${legs.to}`, () => readAvailability(sale, legs), { every: () => REFRESH_MS });
+}
+
+/** The sale's state at `now`, which turns at the opening and the close without waiting to be told. */
+export function stateAt(sale: Sale, now: number): string {
+  if (sale.closes_at && Date.parse(sale.closes_at) <= now && !isOver(sale)) return "closed";
+  if (sale.state !== "upcoming" || now < Date.parse(sale.opens_at)) return sale.state;
+  return sale.paused ? "paused" : "open";
+}
+
 export function useSaleState(sale: Sale): string {
-  const opened = useReached(sale.opens_at);
-  const closed = useReached(sale.closes_at);
-  if (closed && !isOver(sale)) return "closed";
-  return sale.state === "upcoming" && opened ? (sale.paused ? "paused" : "open") : sale.state;
+  return stateAt(sale, useNow([sale.opens_at, sale.closes_at]));
 }
 
 export function isOver({ state }: Pick<Sale, "state">): boolean {

@@ -20,6 +20,18 @@ export function stopDay(time: string): string {
   return new Date(stopDate(time)).toLocaleDateString(locale(), style);
 }
 
+/** The same without the year, for where room is short. */
+export function shortDay(time: string): string {
+  const style = { weekday: "short", day: "numeric", month: "short", timeZone: "UTC" } as const;
+  return new Date(stopDate(time)).toLocaleDateString(locale(), style);
+}
+
+/** The date at the instant `ms`, in the offset that a stop's `time` has. */
+export function dateAtStop(time: string, ms: number): string {
+  const offsetMs = Date.parse(`${time.slice(0, 16)}Z`) - Math.floor(Date.parse(time) / 60_000) * 60_000;
+  return stopDate(new Date(ms + offsetMs).toISOString());
+}
+
 export function daysBetween(departure: string, arrival: string): number {
   return (Date.parse(stopDate(arrival)) - Date.parse(stopDate(departure))) / DAY_MS;
 }

@@ -1,34 +1,36 @@
 // The storefront: its routes and what surrounds them.
 
 import "./styles/index.css";
+import { watchOutages } from "../shared/outage";
 import { route } from "../shared/route";
-import { isDev } from "../shared/session";
+import { isDev, onSignOut } from "../shared/session";
 import { start } from "../shared/start";
-import { SignedIn } from "../shared/ui/account";
+import { Connection } from "../shared/ui/connection";
 import { Frame } from "../shared/ui/frame";
 import { Missing } from "../shared/ui/title";
 import { words } from "../shared/words";
 import { Home } from "./home/home";
-import { Journeys } from "./home/journeys";
 import { LanguageSwitch, restoreLanguage } from "./language";
+import { forgetKept } from "./offline/shelf";
+import { Journeys, Reservations, WaitlistPage } from "./pages";
 import { SalePage } from "./sale/sale-page";
-import { MyTickets } from "./tickets/my-tickets";
-import { ReservationPage } from "./tickets/reservation-page";
+import { ownWords, sellsOnlyGoods } from "./wares";
 
 function Page() {
   const [section, id] = route.value.parts;
   if (section === undefined) return <Home />;
   if (section === "journeys") return <Journeys />;
-  if (section === "sales" && id) return <SalePage id={id} />;
-  if (section !== "reservations") return <Missing />;
-  return <SignedIn title={words().tickets.title}>{id ? <ReservationPage id={id} /> : <MyTickets />}</SignedIn>;
+  if (section === "sales" && id) return <SalePage />;
+  if (section === "reservations") return <Reservations id={id} />;
+  if (section === "waitlist" && id) return <WaitlistPage id={id} />;
+  return <Missing />;
 }
 
 function Storefront() {
-  const { site, home, tickets } = words();
+  const { site, home } = words();
   const links = [
-    { part: "", label: home.title },
-    { part: "reservations", label: tickets.title },
+    { part: "", label: sellsOnlyGoods() ? home.drops : home.title },
+    { part: "reservations", label: ownWords().mine },
   ];
   const banner = isDev.value && (
     <p class="banner">
@@ -36,11 +38,15 @@ function Storefront() {
     </p>
   );
   return (
-    <Frame name="Berth" links={links} banner={banner} tools={<LanguageSwitch />}>
-      <Page />
-    </Frame>
+    <>
+      <Connection />
+      <Frame name="Berth" links={links} banner={banner} tools={<LanguageSwitch />}>
+        <Page />
+      </Frame>
+    </>
   );
 }
 
-restoreLanguage();
-start("buyer", <Storefront />);
+watchOutages();
+onSignOut(async () => forgetKept());
+restoreLanguage().then(() => start("buyer", <Storefront />));

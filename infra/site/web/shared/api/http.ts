@@ -1,4 +1,4 @@
-// One JSON request to the site's own origin. Every failure comes out as a Problem.
+// One JSON request to the API. Every failure comes out as a Problem.
 
 import { Problem, problemFrom } from "./problem";
 

@@ -70,7 +70,7 @@ export interface SaleClass {
 
 export type ContactField = "email" | "phone" | "address";
 
-interface SaleTerms extends FareTerms {
+interface SaleTerms extends Omit<FareTerms, "exchangeable"> {
   id: string;
   name: string;
   description?: string | null;
@@ -84,6 +84,8 @@ interface SaleTerms extends FareTerms {
   closes_at?: string | null;
   hold_seconds: number;
   limit_per_buyer: number;
+  /** As `refundable` unless it is given. */
+  exchangeable?: boolean | null;
   spread_seconds: number;
   challenge: string;
   passenger_types?: Rate[];

@@ -31,12 +31,16 @@ interface Choosing<T> {
   onChange(value: T): void;
 }
 
-export function Select({ label, value, options, onChange }: Choosing<number>) {
+export function Select<T extends string | number>({ label, value, options, onChange }: Choosing<T>) {
   const id = useId();
+  const choose = (index: number) => {
+    const option = options[index];
+    if (option) onChange(option.value);
+  };
   return (
     <div class="field">
       <label for={id}>{label}</label>
-      <select id={id} value={value} onChange={(event) => onChange(Number(event.currentTarget.value))}>
+      <select id={id} value={value} onChange={(event) => choose(event.currentTarget.selectedIndex)}>
         {options.map((option) => (
           <option key={option.value} value={option.value}>
             {option.content}

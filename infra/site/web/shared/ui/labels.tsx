@@ -12,8 +12,8 @@ export function State({ state }: { state: string }) {
   );
 }
 
-export function className(id: string): string {
-  return wordFor(words().classes, id);
+export function className(id: string, name?: string | null): string {
+  return name ?? wordFor(words().classes, id);
 }
 
 export function Between({ from, to }: { from?: Stop; to?: Stop }) {

@@ -32,3 +32,8 @@ export function wordFor(table: Record<string, string>, member: string): string {
 export function count(value: number): string {
   return value.toLocaleString(locale());
 }
+
+/** The words that differ between a journey, which has a stop to start from, and goods. */
+export function wordsFor(bought: { from?: object | null }): Words["goods"] {
+  return bought.from ? words().journeys : words().goods;
+}

@@ -1,105 +1,117 @@
 // The order's summary, what stands between the buyer and it, and the button.
 
-import type { ComponentChildren } from "preact";
-import type { ClassAvailability, Sale, SellBody } from "../../shared/api/types";
-import { useReached } from "../../shared/clock";
-import { money } from "../../shared/money";
-import { useSaleState } from "../../shared/sale";
+import type { Sale } from "../../shared/api/types";
+import { useNow } from "../../shared/clock";
+import { stateAt } from "../../shared/sale";
 import { person } from "../../shared/session";
-import { span, stopDay } from "../../shared/times";
+import { span } from "../../shared/times";
 import { askToSignIn } from "../../shared/ui/account";
-import { className, Facts } from "../../shared/ui/labels";
 import { Refusal, Stalled } from "../../shared/ui/notice";
-import { wordFor, words } from "../../shared/words";
+import { words } from "../../shared/words";
 import { CancelReason } from "../cancel-reason";
 import { Countdown } from "../countdown";
-import type { Ends } from "../sale/stops";
-import { Trip } from "../trip";
-import { useDoor } from "./door";
+import type { Asked } from "../sale/address";
+import { termsInWords } from "../sale/offers";
+import { type Part, termsOf } from "../sale/parts";
+import { useDoors } from "./doors";
 import { abandon, type Purchase } from "./purchase";
+import { Alternatives, Setback } from "./setback";
+import { isTooLate, newsIn, type Order, obstacleIn } from "./standing";
+import { type Exchange, ExchangeTerms, Summary } from "./summary";
 
-const CLOSING_SOON_SECONDS = 86_400;
+const CLOSING_SOON_MS = 86_400_000;
 
 interface Props {
-  sale: Sale;
-  body: SellBody;
-  ends?: Ends;
-  offer?: ClassAvailability;
+  /** The same array until they are read again. */
+  sales: Sale[];
+  order: Order;
+  exchange?: Exchange;
   purchase: Purchase;
+  onChange(part: Part, wanted: Partial<Asked>): void;
 }
 
-export function BuyPanel({ sale, body, ends, offer, purchase }: Props) {
-  const { sale: text, door: doorText, seats, refusals, buy } = words();
-  const state = useSaleState(sale);
-  const door = useDoor(sale, state);
-  const { turn } = door;
-  const departed = useReached(ends?.from.departs_at);
-  const closing = useReached(sale.closes_at, CLOSING_SOON_SECONDS) && state === "open";
-  const lottery = sale.spread_seconds > 0;
-  const drawing = lottery && person.value !== undefined && !door.entered && !door.problem;
+export function BuyPanel({ sales, order, exchange, purchase, onChange }: Props) {
+  const { sale: text, door, site } = words();
+  const { parts } = order;
+  const sale = sales[0] as Sale;
+  const opensAt = Math.max(...sales.map(({ opens_at }) => Date.parse(opens_at)));
+  const closesAt = Math.min(...sales.map(({ closes_at }) => (closes_at ? Date.parse(closes_at) : Infinity)));
+  const departures = parts.map(({ ends }) => ends?.from.departs_at);
+  const now = useNow([opensAt, closesAt, closesAt - CLOSING_SOON_MS, ...departures]);
+  const state = jointState(sales.map((each) => stateAt(each, now)));
 
-  let obstacle: string | undefined;
-  if (state !== "open" && state !== "upcoming") obstacle = wordFor(refusals, state);
-  else if (departed) obstacle = text.departed;
-  else if (turn) obstacle = doorText.waiting;
-  else if (drawing && state === "open") obstacle = doorText.drawing;
-  else if (body.seats && body.seats.length < (body.quantity ?? 1)) obstacle = seats.choose;
-  // Stock on show may be seconds old, so "sold out" is said but never keeps anyone from trying.
-  let news = obstacle;
-  if (purchase.stage === "retrying") news = buy.retrying;
-  else if (offer?.available === 0 && !purchase.stage) news ??= refusals.sold_out;
-  else if (lottery && state === "upcoming") news ??= doorText.lottery;
-  else if (lottery && door.entered && !purchase.stage) news ??= doorText.ready;
+  const doors = useDoors(sales, state);
+  const scene = { order, state, doors, purchase, now, signedIn: person.value !== undefined };
+  const barred = state !== "open" || obstacleIn(scene) !== undefined || order.amount === undefined;
+  const turn = doors.turn && !isTooLate(doors.turn, parts) ? doors.turn : undefined;
+  const closing = state === "open" && !turn && now >= closesAt - CLOSING_SOON_MS;
 
   return (
     <section class="card stack summary">
       <h2>{text.summary}</h2>
-      <Summary sale={sale} body={body} ends={ends} />
-      {state === "upcoming" && <Countdown label={text.opensIn} until={sale.opens_at} />}
-      {turn && <Countdown label={doorText.turnIn} until={turn} />}
-      {closing && !turn && sale.closes_at && <Countdown label={text.closesIn} until={sale.closes_at} />}
+      <Summary order={order} exchange={exchange} />
+      {state === "upcoming" && <Countdown label={text.opensIn} until={opensAt} />}
+      {turn && <Countdown label={door.turnIn} until={turn} />}
+      {closing && <Countdown label={text.closesIn} until={closesAt} />}
+      <Setback purchase={purchase} order={order} />
       <p class="news" role="status">
-        {news}
+        {newsIn(scene)}
       </p>
-      <CancelReason sale={sale} />
-      {!purchase.stage && <Stalled load={{ problem: door.problem, resting: true, reload: door.tryAgain }} />}
-      <Refusal problem={purchase.problem}>{purchase.stage === "unsure" && <p>{buy.unsure}</p>}</Refusal>
-      <BuyButton sale={sale} purchase={purchase} barred={state !== "open" || obstacle !== undefined || !offer} />
-      <ul class="hint">
-        {offer?.price !== 0 && <li>{text.hold(span(sale.hold_seconds))}</li>}
-        {sale.limit_per_buyer > 0 && <li>{text.limit(sale.limit_per_buyer)}</li>}
-        <li>{sale.refundable ? text.refunds(sale.refund_fee_percent) : text.noRefunds}</li>
-      </ul>
+      {state === "open" && !purchase.locked && (
+        <Alternatives order={order} replaces={exchange?.old.id} onChange={onChange} />
+      )}
+      {sales.map((each) => (
+        <CancelReason key={each.id} sale={each} />
+      ))}
+      <Refusal problem={purchase.problem || purchase.locked ? undefined : doors.problem}>
+        <button type="button" class="button small" onClick={doors.tryAgain}>
+          {site.retry}
+        </button>
+      </Refusal>
+      {exchange && <Stalled load={exchange.quote} />}
+      {exchange && <ExchangeTerms exchange={exchange} />}
+      <BuyButton sale={sale} label={labelFor(order, exchange)} purchase={purchase} barred={barred} />
+      <SmallPrint order={order} />
     </section>
   );
 }
 
-function Summary({ sale, body, ends }: Pick<Props, "sale" | "body" | "ends">) {
-  const { sale: text, search, seats, passengers } = words();
-  const places = body.seats?.map(({ carriage, seat }) => (
-    <div key={carriage + seat}>{seats.place(carriage, seat)}</div>
-  ));
-  const facts: [string, ComponentChildren][] = [
-    [search.date, ends?.from.departs_at && stopDay(ends.from.departs_at)],
-    ends ? [text.class, className(body.class ?? "")] : [text.option, body.class],
-    [ends ? passengers.title : text.quantity, body.quantity],
-    [seats.title, places?.length ? places : undefined],
-    [text.total, body.amount === undefined ? "…" : money(body.amount, sale.currency)],
-  ];
+/** An order can be bought only while all of its sales are open. */
+function jointState(states: string[]): string {
+  const notOpen = states.filter((state) => state !== "open");
+  return notOpen.find((state) => state !== "upcoming") ?? notOpen[0] ?? "open";
+}
+
+function labelFor({ waits, holding }: Order, exchange?: Exchange): string {
+  if (exchange) return words().exchange.button;
+  if (waits) return words().waitlist.join;
+  return holding ? words().buy.another : words().buy.button;
+}
+
+function SmallPrint({ order: { parts, amount, waits } }: { order: Order }) {
+  const text = words().sale;
+  const seconds = parts.map(({ sale }) => (waits && sale.offer_seconds) || sale.hold_seconds);
+  const limits = parts.map(({ sale }) => sale.limit_per_buyer).filter((limit) => limit > 0);
+  const terms = parts.map((part) => termsInWords(termsOf(part), part.sale.currency));
+  const named = terms.map((each, index) => `${parts[index]?.sale.name}: ${each}`);
   return (
-    <>
-      {ends && <Trip {...ends} />}
-      <Facts look="sum" facts={facts} />
-    </>
+    <ul class="hint">
+      {amount !== 0 && <li>{text.hold(span(Math.min(...seconds)))}</li>}
+      {limits.length > 0 && <li>{text.limit(Math.min(...limits))}</li>}
+      {(new Set(terms).size === 1 ? terms.slice(0, 1) : named).map((each) => (
+        <li key={each}>{each}</li>
+      ))}
+    </ul>
   );
 }
 
-function BuyButton({ sale, purchase: { stage }, barred }: { sale: Sale; purchase: Purchase; barred: boolean }) {
+function BuyButton(props: { sale: Sale; label: string; purchase: Purchase; barred: boolean }) {
   const { buy, site } = words();
+  const { stage } = props.purchase;
   const working = stage === "sending" || stage === "retrying";
   const unsure = stage === "unsure";
-  const label = working ? buy.sending : unsure ? site.retry : buy.button;
-  const blocked = barred && !working && !unsure;
+  const label = working ? buy.sending : unsure ? site.retry : props.label;
+  const blocked = props.barred && !working && !unsure;
   // It stays one element, and is never `disabled`, so that a keyboard can wait on it for the opening.
   const onClick = (event: MouseEvent) => {
     if (!person.value) askToSignIn();
@@ -117,7 +129,7 @@ function BuyButton({ sale, purchase: { stage }, barred }: { sale: Sale; purchase
         {person.value ? label : buy.signIn}
       </button>
       {unsure && (
-        <button type="button" class="button" onClick={() => abandon(sale)}>
+        <button type="button" class="button" onClick={() => abandon(props.sale)}>
           {buy.change}
         </button>
       )}

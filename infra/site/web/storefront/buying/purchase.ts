@@ -1,103 +1,99 @@
-// One press of the buy button wins at most once. The request and its idempotency key are stored before anything
-// is sent, and stay stored until the API has said yes or no, so that a reload or a retry repeats the same attempt.
+// How the press of the buy button stands, and where it leads.
 
 import { signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
+import type { Attempt } from "../../client/buyer";
 import { path } from "../../shared/api/http";
-import { asProblem, type Problem } from "../../shared/api/problem";
-import { retrying } from "../../shared/api/retry";
-import type { Reservation, Sale, SellBody } from "../../shared/api/types";
+import type { Problem } from "../../shared/api/problem";
+import type { Sale, SellBody } from "../../shared/api/types";
+import { serverNow } from "../../shared/clock";
 import { go } from "../../shared/route";
-import { authorized, person } from "../../shared/session";
-import { recall, remember } from "../../shared/storage";
+import { person } from "../../shared/session";
+import { Reservations } from "../pages";
 import { forgetDraft } from "../sale/draft";
-import { sellUrl } from "./pass";
+import type { Part } from "../sale/parts";
+import { buyer } from "./buyer";
+import { tellOtherTabs } from "./other-tabs";
+import { shieldFromTaps } from "./shield";
 
-interface Attempt {
-  key: string;
-  body: SellBody;
-  /** Set just before the first send. A repeat needs no new one, which a paused or closed sale would not give. */
-  url?: string;
-}
+/** A count of the stock may be this much older than its own date says. */
+const COUNT_AGE_MS = 2_000;
 
 export interface Purchase {
-  stage?: "sending" | "retrying" | "unsure" | "refused";
+  stage?: "sending" | "retrying" | "unsure" | "refused" | "abandoned";
   problem?: Problem;
   /** The order must not change, because it may already have been bought. */
   locked?: boolean;
-  /** What "try again" repeats, even where the browser refuses storage. */
-  attempt?: Attempt;
+  refusedAt?: number;
 }
 
 const purchases = signal<Record<string, Purchase>>({});
 
 function slotOf(sale: Sale): string {
-  return `attempt:${sale.id}:${person.value?.id}`;
+  return `${sale.id} ${person.value?.id}`;
 }
 
 function report(slot: string, purchase: Purchase): void {
   purchases.value = { ...purchases.value, [slot]: purchase };
 }
 
+function dismissRefusal(slot: string): void {
+  if (purchases.value[slot]?.stage === "refused") report(slot, {});
+}
+
 /** Starts an attempt with `body`, or repeats the one whose outcome is not known. */
-export function buy(sale: Sale, body: SellBody): void {
-  const slot = slotOf(sale);
-  const { stage, attempt } = purchases.value[slot] ?? {};
-  if (stage !== "sending" && stage !== "retrying") settle(sale, attempt ?? { key: crypto.randomUUID(), body });
+export function buy(sale: Sale, aim: Attempt["aim"], body: SellBody): void {
+  const { stage } = purchases.value[slotOf(sale)] ?? {};
+  if (stage !== "sending" && stage !== "retrying") settle(sale, buyer().begin(sale.id, aim, body));
 }
 
-/** Stops asking after an attempt whose outcome is not known. If it won, it is among the buyer's reservations. */
 export function abandon(sale: Sale): void {
-  remember(slotOf(sale), undefined);
-  report(slotOf(sale), {});
+  buyer().abandon(sale.id);
+  report(slotOf(sale), { stage: "abandoned" });
 }
 
-/** How the buyer's purchase stands. An attempt that a reload interrupted carries on by itself. */
-export function usePurchase(sale: Sale): Purchase {
+/** An attempt that a reload interrupted carries on by itself. `short` is whether the stock on show is too little. */
+export function usePurchase(sale: Sale, body: SellBody, parts: Part[], short: boolean): Purchase {
   const slot = slotOf(sale);
-  const purchase = purchases.value[slot];
+  const purchase = purchases.value[slot] ?? {};
   useEffect(() => {
     // Not `purchase`: Buy may have been pressed between the render and this effect.
-    const interrupted = purchases.value[slot] ? undefined : recall<Attempt>(slot);
+    const interrupted = purchases.value[slot] ? undefined : buyer().unsettled(sale.id);
     if (interrupted) settle(sale, interrupted);
   }, [slot, sale]);
-  // A refusal is news only until the buyer leaves the page.
-  useEffect(() => () => purchases.value[slot]?.stage === "refused" && report(slot, {}), [slot]);
-  return purchase ?? {};
+
+  const signedIn = person.value !== undefined;
+  useEffect(() => {
+    // A winner must not then wait for the page that takes their payment.
+    if (signedIn) Reservations.preload();
+  }, [signedIn]);
+
+  // A refusal is news until the buyer changes the order or leaves the page, or the stock has come back.
+  const order = JSON.stringify(body);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the order is what its clean-up waits for
+  useEffect(() => () => dismissRefusal(slot), [slot, order]);
+  const recounted = parts.every(({ countedAt = 0 }) => countedAt > (purchase.refusedAt ?? 0) + COUNT_AGE_MS);
+  const restocked = purchase.problem?.code === "sold_out" && recounted && !short;
+  useEffect(() => {
+    if (restocked) dismissRefusal(slot);
+  }, [slot, restocked]);
+  return purchase;
 }
 
 async function settle(sale: Sale, attempt: Attempt): Promise<void> {
   const slot = slotOf(sale);
-  let inDoubt = attempt.url !== undefined;
-  let urlRefused = false;
-  const send = async (): Promise<Reservation> => {
-    if (!attempt.url || urlRefused) attempt.url = await sellUrl(sale, urlRefused);
-    remember(slot, attempt);
-    try {
-      const headers = { "idempotency-key": attempt.key };
-      return await authorized<Reservation>(attempt.url, { method: "POST", body: attempt.body, headers });
-    } catch (error) {
-      const { code, passing, status } = asProblem(error);
-      // Every other refusal comes after the API has looked for an earlier win under this key.
-      if (passing) inDoubt ||= status !== 429;
-      else if (code !== "bad_url" && status !== 401) inDoubt = false;
-      if (code !== "bad_url" || urlRefused) throw error;
-      urlRefused = true;
-      return send();
-    }
-  };
-
-  remember(slot, attempt);
   report(slot, { stage: "sending", locked: true });
-  try {
-    const { id } = await retrying(send, () => report(slot, { stage: "retrying", locked: true }));
-    remember(slot, undefined);
-    forgetDraft(sale.id);
-    go(path`#/reservations/${id}`);
-    report(slot, {});
-  } catch (error) {
-    const problem = asProblem(error);
-    if (!inDoubt) remember(slot, undefined);
-    report(slot, inDoubt ? { stage: "unsure", problem, locked: true, attempt } : { stage: "refused", problem });
+  const onRetry = (problem: Problem) => report(slot, { stage: "retrying", problem, locked: true });
+  const settled = await buyer().settle<{ id: string }>(sale.id, attempt, onRetry);
+  if (settled.kind !== "won") {
+    const { kind: stage, problem } = settled;
+    return report(slot, { stage, problem, locked: stage === "unsure", refusedAt: serverNow() });
   }
+
+  const { id } = settled.answer;
+  forgetDraft(sale.id);
+  tellOtherTabs();
+  shieldFromTaps();
+  go(attempt.aim === "wait" ? path`#/waitlist/${id}` : path`#/reservations/${id}`);
+  report(slot, {});
 }

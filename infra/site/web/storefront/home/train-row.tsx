@@ -1,9 +1,9 @@
-import { path } from "../../shared/api/http";
 import type { Train } from "../../shared/api/types";
 import { useSaleState } from "../../shared/sale";
 import { stopDay } from "../../shared/times";
 import { State } from "../../shared/ui/labels";
 import { words } from "../../shared/words";
+import { saleLink } from "../sale/address";
 import { chooseJourney } from "../sale/stops";
 import { Trip } from "../trip";
 
@@ -14,7 +14,7 @@ export function TrainRow({ sale }: { sale: Train }) {
     <li class="card run">
       <div>
         <h3>
-          <a class="covering" href={path`#/sales/${sale.id}`}>
+          <a class="covering" href={saleLink({ sale: sale.id, from })}>
             <bdi>{sale.name}</bdi>
           </a>
         </h3>

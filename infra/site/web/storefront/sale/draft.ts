@@ -1,20 +1,29 @@
 // The order as the buyer has filled it in so far. It outlasts a reload and the trip to the identity provider.
 
 import { useState } from "preact/hooks";
-import type { ClassAvailability, Passenger, Sale, Seat, SellBody } from "../../shared/api/types";
+import type { Seat } from "../../shared/api/types";
 import { recall, remember } from "../../shared/storage";
-import type { Ends } from "./stops";
+import type { Part } from "./parts";
 
 /** The API's limit for one reservation. */
 const MAX_ITEMS = 20;
 
 export type Wish = "any" | "window" | "aisle" | "map";
 
+export interface Traveller {
+  name: string;
+  document: string;
+  /** Blank for the full fare. */
+  type: string;
+  /** By `seatingOf`, so that a seat is never carried into another class or journey. */
+  seats: Record<string, Seat | undefined>;
+}
+
 export interface Draft {
-  /** One for each item. Those of goods stay blank. */
-  passengers: Required<Passenger>[];
+  /** One for each item. Those of goods have no names. */
+  passengers: Traveller[];
   wish: Wish;
-  seats: Seat[];
+  seatChange: boolean;
 }
 
 export interface Editing {
@@ -22,50 +31,59 @@ export interface Editing {
   edit(changes: Partial<Draft>): void;
 }
 
-export const NOBODY = { name: "", document: "" };
+export const NOBODY: Traveller = { name: "", document: "", type: "", seats: {} };
+const BLANK: Draft = { passengers: [NOBODY], wish: "any", seatChange: false };
 
-export function useDraft(sale: Sale): Editing {
-  const slot = `draft:${sale.id}`;
-  const [draft, setDraft] = useState(
-    () => recall<Draft>(slot) ?? { passengers: [NOBODY], wish: "any" as const, seats: [] },
-  );
-  const edit = (changes: Partial<Draft>) =>
-    setDraft((old) => {
-      const changed = { ...old, ...changes };
-      changed.seats = changed.seats.slice(-changed.passengers.length);
-      remember(slot, changed);
-      return changed;
-    });
-  // The limit may have been lowered since the draft was made.
-  const most = mostItems(sale);
-  return { draft: { ...draft, passengers: draft.passengers.slice(0, most), seats: draft.seats.slice(0, most) }, edit };
+export function seatingOf({ sale, classId, ends }: Part): string {
+  return [sale.id, classId, ends?.from.index, ends?.to.index].join(" ");
+}
+
+/** In an exchange, `count` fixes the number of passengers. */
+export function useDraft(parts: Part[], count?: number): Editing {
+  const slot = `order:${parts[0]?.sale.id}`;
+  const [stored, setStored] = useState(() => recall<Draft>(slot) ?? BLANK);
+
+  // The limit may have been lowered, or a type or a train removed, since the draft was made.
+  const length = count ?? Math.min(stored.passengers.length, mostPassengers(parts));
+  const types = typesOf(parts).map(({ id }) => id);
+  const fitted = ({ type, ...rest }: Traveller) => ({ ...rest, type: types.includes(type) ? type : "" });
+  const draft = { ...stored, passengers: Array.from({ length }, (_, i) => fitted(stored.passengers[i] ?? NOBODY)) };
+
+  const edit = (changes: Partial<Draft>) => {
+    remember(slot, { ...draft, ...changes });
+    setStored({ ...draft, ...changes });
+  };
+  return { draft, edit };
 }
 
 export function forgetDraft(sale: string): void {
-  remember(`draft:${sale}`, undefined);
+  remember(`order:${sale}`, undefined);
 }
 
-export function mostItems(sale: Sale): number {
-  return Math.min(sale.limit_per_buyer || MAX_ITEMS, MAX_ITEMS);
+export function mostPassengers(parts: Part[]): number {
+  const limits = parts.map(({ sale }) => sale.limit_per_buyer || MAX_ITEMS);
+  return Math.min(...limits, Math.floor(MAX_ITEMS / parts.length));
 }
 
-export function hasNames({ passengers }: Draft): boolean {
-  return passengers.some(({ name }) => name.trim() !== "");
+/** The passenger types that every train of the order knows. */
+export function typesOf(parts: Part[]) {
+  const known = (id: string) => parts.every(({ sale }) => sale.passenger_types?.some((type) => type.id === id));
+  return parts[0]?.sale.passenger_types?.filter(({ id }) => known(id)) ?? [];
 }
 
-export function sellBody(draft: Draft, classId: string, offer?: ClassAvailability, ends?: Ends): SellBody {
-  const passengers = draft.passengers.map(({ name, document }) => ({
-    name: name.trim(),
-    document: document.trim() || undefined,
-  }));
-  return {
-    class: classId,
-    quantity: passengers.length,
-    amount: offer && offer.price * passengers.length,
-    from: ends?.from.index,
-    to: ends?.to.index,
-    passengers: hasNames(draft) ? passengers : undefined,
-    seats: draft.wish === "map" ? draft.seats : undefined,
-    preference: draft.wish === "window" || draft.wish === "aisle" ? draft.wish : undefined,
-  };
+export function needsDocuments(parts: Part[]): boolean {
+  return parts.some(({ sale }) => sale.kind === "train" && sale.real_name);
+}
+
+/** Whether the request lists its passengers. The API then wants a name or a type for each. */
+export function listsPassengers({ passengers }: Draft): boolean {
+  return passengers.some(({ name, type }) => name.trim() !== "" || type !== "");
+}
+
+export function chosenSeats({ passengers }: Draft, part: Part): Seat[] {
+  return passengers.flatMap(({ seats }) => seats[seatingOf(part)] ?? []);
+}
+
+export function withoutSeats({ passengers }: Draft, part: Part): Traveller[] {
+  return passengers.map((each) => ({ ...each, seats: { ...each.seats, [seatingOf(part)]: undefined } }));
 }

@@ -1,40 +1,85 @@
-import type { ClassAvailability, Sale } from "../../shared/api/types";
+// A sale's classes, and the chosen one's offers, with their prices and what is left.
+
+import type { ClassAvailability, FareTerms, Reservation } from "../../shared/api/types";
 import { money } from "../../shared/money";
 import { Choices } from "../../shared/ui/fields";
-import { className } from "../../shared/ui/labels";
 import { count, words } from "../../shared/words";
+import { nameOfClass } from "../names";
+import type { Asked } from "./address";
+import { classesOnSale, type Part, termsOf } from "./parts";
 
-export function Left({ available, exact }: Pick<ClassAvailability, "available" | "exact">) {
-  const { left, aboutLeft, soldOut } = words().sale;
-  if (available === 0) return <span class="left none">{soldOut}</span>;
-  return <span class="left">{(exact ? left : aboutLeft)(count(available))}</span>;
+type Counted = Pick<ClassAvailability, "available" | "exact" | "with_seat_change">;
+
+/** `yours` if the reader holds some of it, who must not be told that it is gone. */
+export function Left({ available, exact, with_seat_change, yours }: Counted & { yours?: boolean }) {
+  const text = words().sale;
+  if (available > 0) return <span class="left">{(exact ? text.left : text.aboutLeft)(count(available))}</span>;
+  if (yours) return <span class="left">{text.yours}</span>;
+  if (with_seat_change) return <span class="left">{text.withSeatChange}</span>;
+  return <span class="left none">{text.soldOut}</span>;
+}
+
+/** Changes go unmentioned where there are no refunds either. */
+export function termsInWords(terms: FareTerms, currency: string): string {
+  const text = words().sale;
+  const refunds = terms.refundable ? text.refunds(terms.refund_fee_percent) : text.noRefunds;
+  if (!terms.exchangeable) return terms.refundable ? `${refunds} ${text.noExchanges}` : refunds;
+  return `${refunds} ${terms.exchange_fee > 0 ? text.exchanges(money(terms.exchange_fee, currency)) : text.freeExchanges}`;
 }
 
 interface Props {
-  sale: Sale;
-  offers?: ClassAvailability[];
-  chosen: string;
-  onChoose(id: string): void;
+  part: Part;
+  holds: Reservation[];
+  onChange(wanted: Partial<Asked>): void;
 }
 
-/** The sale's classes, with their prices and what is left as soon as that is known. */
-export function Offers({ sale, offers, chosen, onChoose }: Props) {
-  const isTrain = sale.kind === "train";
-  const label = isTrain ? words().sale.class : words().sale.option;
-  const options = sale.classes.map(({ id }) => {
-    const offer = offers?.find((offer) => offer.id === id);
+export function Offers({ part, holds, onChange }: Props) {
+  const { sale, classes, classId } = part;
+  const label = sale.kind === "train" ? words().sale.class : words().sale.option;
+  const options = classesOnSale(sale).map(({ id }) => {
+    const stock = classes?.find((each) => each.id === id);
+    const yours = holds.some((hold) => hold.sale === sale.id && hold.class === id);
     const content = (
       <>
-        <span class="offer-name">{isTrain ? className(id) : id}</span>{" "}
-        <span class="price">{offer ? money(offer.price, sale.currency) : "…"}</span> {offer && <Left {...offer} />}
+        <bdi class="offer-name">{nameOfClass(sale, id)}</bdi>{" "}
+        <span class="price">{stock ? money(stock.price, sale.currency) : "…"}</span>{" "}
+        {stock && <Left {...stock} yours={yours} />}
       </>
     );
     return { value: id, content };
   });
+  const choose = (id: string) => onChange({ class: id, offer: undefined });
   return (
     <section class="card stack">
       <h2>{label}</h2>
-      <Choices label={label} look="offers" value={chosen} options={options} onChange={onChoose} />
+      <Choices label={label} look="offers" value={classId} options={options} onChange={choose} />
+      <Fares part={part} onChoose={(id) => onChange({ offer: id || undefined })} />
     </section>
+  );
+}
+
+function Fares({ part: { sale, stock, offer }, onChoose }: { part: Part; onChoose(id: string): void }) {
+  const text = words().sale;
+  if (!stock?.offers?.length) return null;
+  const label = sale.kind === "train" ? text.fare : text.price;
+  const regular = { ...termsOf({ sale }), id: "", name: text.regular, price: stock.price, available: stock.available };
+  const options = [regular, ...stock.offers]
+    .sort((a, b) => a.price - b.price)
+    .map((each) => ({
+      value: each.id,
+      content: (
+        <>
+          <bdi class="offer-name">{each.name ?? each.id}</bdi>{" "}
+          <span class="price">{money(each.price, sale.currency)}</span>{" "}
+          <span class="hint">{termsInWords(each, sale.currency)}</span>{" "}
+          {each.available < stock.available && <Left available={each.available} exact={stock.exact} />}
+        </>
+      ),
+    }));
+  return (
+    <>
+      <h3>{label}</h3>
+      <Choices label={label} look="fare-list" value={offer?.id ?? ""} options={options} onChange={onChoose} />
+    </>
   );
 }

@@ -1,85 +1,113 @@
-// Paying for, cancelling and refunding a reservation.
+// What can be done with a reservation that is paid for.
 
 import { useState } from "preact/hooks";
-import { path } from "../../shared/api/http";
-import type { Reservation } from "../../shared/api/types";
-import { money } from "../../shared/money";
-import { post } from "../../shared/session";
+import type { Item, Reservation } from "../../shared/api/types";
+import { stopClock, stopDay } from "../../shared/times";
 import { Dialog } from "../../shared/ui/dialog";
-import { Refusal } from "../../shared/ui/notice";
 import { RefundDialog } from "../../shared/ui/refund-dialog";
-import { words } from "../../shared/words";
-import { saleLink } from "../sale/stops";
-import { useCheckout } from "./checkout";
-import { useFreeRefundUntil } from "./disruption";
+import { words, wordsFor } from "../../shared/words";
+import { searchLike } from "../journeys/address";
+import { askedFor, orderLink } from "../sale/address";
+import { type Acting, send } from "./acting";
+import { downloadCalendar, eventsOf } from "./calendar";
+import { ContactFields, collectedBy, saveContact } from "./contact";
+import {
+  canExchange,
+  canRefund,
+  hasDeparted,
+  isFreeToLeave,
+  isValid,
+  refundFeePercent,
+  segmentOf,
+  segmentsOf,
+} from "./rights";
 import { PrintButton } from "./ticket";
 
-interface Props {
-  reservation: Reservation;
-  payable: boolean;
-  onChange(reservation: Reservation): void;
-  /** The API refused, so what is on the page may be out of date. */
-  onStale(): void;
-}
-
-export function Actions({ reservation, payable, onChange, onStale }: Props) {
-  const { reservation: text, refund } = words();
-  const { id, state, items, amount, currency } = reservation;
-  const [asking, setAsking] = useState<"cancel" | "refund">();
-  const free = useFreeRefundUntil(reservation) !== undefined;
-  // A checkout that opened just now must not carry off a buyer who is about to cancel.
-  const paying = useCheckout(id, payable && asking !== "cancel", onStale);
-
-  const send = (action: string, body?: unknown) =>
-    post<Reservation>(path`/v1/reservations/${id}/${action}`, body).catch((problem) => {
-      onStale();
-      throw problem;
-    });
+export function Actions(acting: Acting) {
+  const { tickets, contact } = words();
+  const { reservation, sales, load, now } = acting;
+  const own = wordsFor(reservation);
+  const [asking, setAsking] = useState<"refund" | "contact">();
+  const close = () => setAsking(undefined);
+  const free = isFreeToLeave(reservation, now);
+  const events = eventsOf(reservation, sales);
+  const collect = collectedBy(sales);
+  // One that cost nothing was confirmed with no checkout to ask for them.
+  const lacking = collect.some((field) => !reservation.contact?.[field]);
+  const trainOf = (item: Item) => {
+    const { from, to } = segmentOf(reservation, item);
+    return segmentsOf(reservation).length > 1 ? `${from?.name} → ${to?.name}` : undefined;
+  };
 
   return (
     <>
-      <Refusal problem={paying.problem} />
+      {lacking && <p class="notice warn">{contact.needed}</p>}
       <div class="actions">
-        {payable && (
-          <>
-            <button type="button" class="button primary large" aria-busy={paying.working} onClick={paying.start}>
-              {text.pay(money(amount, currency))}
-            </button>
-            <button type="button" class="button large" onClick={() => setAsking("cancel")}>
-              {text.cancel}
-            </button>
-          </>
-        )}
-        {items.some(({ ticket }) => ticket) && <PrintButton />}
-        {state === "confirmed" && (free || reservation.refundable) && (
-          <button type="button" class="button" onClick={() => setAsking("refund")}>
-            {free ? refund.startFree : refund.start}
+        {reservation.items.some(({ ticket }) => ticket) && <PrintButton />}
+        {events.length > 0 && (
+          <button type="button" class="button" onClick={() => downloadCalendar(events, reservation.reference)}>
+            {tickets.calendar}
           </button>
         )}
-        {state !== "held" && state !== "confirmed" && (
-          <a class="button" href={saleLink(reservation)}>
-            {text.again}
+        {collect.length > 0 && (
+          <button type="button" class="button" onClick={() => setAsking("contact")}>
+            {lacking ? contact.give : contact.edit}
+          </button>
+        )}
+        {canExchange(reservation, now) && (
+          <a class="button" href={exchangeLink(reservation)}>
+            {free ? own.exchangeFree : own.exchange}
           </a>
         )}
+        {canRefund(reservation, now) && (
+          <button type="button" class="button" onClick={() => setAsking("refund")}>
+            {free ? own.refundFree : own.refund}
+          </button>
+        )}
       </div>
-      {asking === "cancel" && (
-        <Dialog
-          title={text.cancel}
-          confirm={text.cancel}
-          onConfirm={() => send("cancel").then(onChange)}
-          onClose={() => setAsking(undefined)}
-        >
-          <p>{text.cancelWarning}</p>
-        </Dialog>
-      )}
+      {!free && <Deadline reservation={reservation} now={now} />}
       {asking === "refund" && (
         <RefundDialog
           purchase={reservation}
-          feePercent={free ? 0 : reservation.refund_fee_percent}
-          onRefund={(items) => send("refund", { items }).then(onChange)}
-          onClose={() => setAsking(undefined)}
+          feePercent={(item) => refundFeePercent(reservation, item, now)}
+          describe={trainOf}
+          onRefund={(items) => send(acting, "refund", { items })}
+          onClose={close}
         />
+      )}
+      {asking === "contact" && (
+        <Dialog
+          title={contact.title}
+          confirm={contact.save}
+          onConfirm={(fields) => saveContact(reservation, fields).then(load.replace)}
+          onClose={close}
+        >
+          <ContactFields collect={collect} contact={reservation.contact} />
+        </Dialog>
       )}
     </>
   );
+}
+
+/** To a search for the same way, up to where a return turns back. Goods are exchanged on their sale's page. */
+function exchangeLink(reservation: Reservation): string {
+  const { id: replaces, items } = reservation;
+  const segments = [...new Set(items.filter(isValid).map((item) => segmentOf(reservation, item)))];
+  const from = segments[0]?.from;
+  const ends = segments.map(({ to }) => to);
+  const to = ends.at(-1)?.name === from?.name ? ends[Math.floor((ends.length - 1) / 2)] : ends.at(-1);
+  if (from?.departs_at && to) return searchLike(from, to, from.departs_at, { basket: { parts: [], replaces } });
+  return orderLink({ parts: [askedFor(reservation)], replaces });
+}
+
+/** When the next right ends, or that all have. */
+function Deadline({ reservation, now }: { reservation: Reservation; now: number }) {
+  const text = words().reservation;
+  const flexible = segmentsOf(reservation).filter((each) => each.from && (each.refundable || each.exchangeable));
+  const next = flexible.find((each) => !hasDeparted(each, now));
+  if (flexible.length > 0 && !next) return <p class="hint">{text.tooLate}</p>;
+  const leaves = next?.from?.departs_at;
+  if (!leaves) return null;
+  const until = next.refundable ? text.refundUntil : text.exchangeUntil;
+  return <p class="hint">{until(`${stopDay(leaves)} ${stopClock(leaves)}`)}</p>;
 }

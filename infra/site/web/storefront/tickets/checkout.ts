@@ -1,49 +1,37 @@
-// Getting to the checkout. When the payment provider is at its limit the API puts the buyer in line, and keeps their
-// hold for longer as long as they keep asking. So the page asks by itself, also from a hidden tab and after a reload.
+// Paying. A buyer who is in line must keep asking, so the page does that by itself, also from a hidden tab.
 
 import { useEffect, useRef } from "preact/hooks";
+import { Checkout } from "../../client/checkout";
 import { type Action, useAction } from "../../shared/action";
-import { path } from "../../shared/api/http";
-import { asProblem, Problem } from "../../shared/api/problem";
-import { backOffMs, retrying } from "../../shared/api/retry";
 import type { Reservation } from "../../shared/api/types";
-import { serverNow, useReached } from "../../shared/clock";
-import { authorized } from "../../shared/session";
-import { Stored } from "../../shared/storage";
+import { useReached } from "../../shared/clock";
+import { language } from "../../shared/words";
+import { buyer } from "../buying/buyer";
 
-/** The least that the API asks for. */
-const LEAST_WAIT_MS = 5_000;
-/** Added at random, so that those who were told the same wait do not return in step. */
-const JITTER_MS = 1_000;
-
-interface Line {
-  /** The hold's end as the line has moved it, which may be ahead of the reservation on the page. */
-  heldUntil: string;
-  /** Absent once the buyer is out of the line. */
-  askAt?: number;
-  /** The wait that the API last asked for. */
-  waitMs: number;
-  failures: number;
+function checkoutOf(id: string): Checkout {
+  return new Checkout(buyer().link, id);
 }
 
-const lines = new Stored<Line>("line");
-
-export function holdEnd({ id, expires_at }: Reservation): string {
-  const moved = lines.get(id)?.heldUntil;
-  return moved && Date.parse(moved) > Date.parse(expires_at) ? moved : expires_at;
+/** With its hold's end where the line has moved it. */
+export function asKeptInLine(reservation: Reservation): Reservation {
+  const moved = checkoutOf(reservation.id).heldUntil;
+  const later = moved && Date.parse(moved) > Date.parse(reservation.expires_at);
+  return later ? { ...reservation, expires_at: moved } : reservation;
 }
 
 export function isInLine({ id }: Reservation): boolean {
-  return lines.get(id)?.askAt !== undefined;
+  return checkoutOf(id).askAt !== undefined;
 }
 
-export interface Checkout extends Omit<Action, "run"> {
-  start(): void;
+export interface Paying extends Omit<Action, "run"> {
+  /** `first` must succeed before the checkout is asked for. */
+  start(first?: () => Promise<unknown>): void;
 }
 
 /** Asks, and leaves for the checkout, only while `wanted`. That must end with the hold, and so bounds the asking. */
-export function useCheckout(id: string, wanted: boolean, onRefused: () => void): Checkout {
+export function useCheckout(id: string, wanted: boolean, onRefused: () => void): Paying {
   const { run, working, problem } = useAction();
+  const checkout = checkoutOf(id);
   const stillWanted = useRef(wanted);
   useEffect(() => {
     stillWanted.current = wanted;
@@ -52,66 +40,28 @@ export function useCheckout(id: string, wanted: boolean, onRefused: () => void):
     };
   }, [wanted]);
 
-  const proceed = (asking: () => Promise<URL | undefined>) =>
+  const proceed: Paying["start"] = (first) =>
     run(async () => {
       try {
-        const checkout = await asking();
-        if (!checkout) return;
-        leaveLine(id);
-        if (stillWanted.current) location.assign(checkout);
+        await first?.();
+        const address = await checkout.ask();
+        if (address && stillWanted.current) leaveFor(address);
       } catch (error) {
-        leaveLine(id);
         onRefused();
         throw error;
       }
     });
 
-  const askAt = lines.get(id)?.askAt;
-  const due = useReached(askAt);
+  const inLine = checkout.askAt !== undefined;
+  const due = useReached(checkout.askAt);
   useEffect(() => {
-    if (due && wanted && !working) proceed(() => askFromLine(id));
+    if (due && wanted && !working) proceed();
   });
-
-  const start = () => {
-    if (askAt === undefined) proceed(() => retrying(() => ask(id)));
-  };
-  return { working: working || askAt !== undefined, problem, start };
+  return { working: working || inLine, problem, start: (first) => inLine || proceed(first) };
 }
 
-/** The checkout's address, or nothing if the buyer is in line. */
-async function ask(id: string): Promise<URL | undefined> {
-  try {
-    const answer = await authorized<{ checkout_url: string }>(path`/v1/reservations/${id}/checkout`, {
-      method: "POST",
-    });
-    const checkout = new URL(answer.checkout_url, location.href);
-    if (!["https:", "http:"].includes(checkout.protocol)) throw new Problem("unexpected");
-    return checkout;
-  } catch (error) {
-    const { inLineUntil, retryAfterSeconds = 0 } = asProblem(error).more;
-    if (!inLineUntil) throw error;
-    const waitMs = Math.max(retryAfterSeconds * 1000, LEAST_WAIT_MS);
-    const askAt = serverNow() + waitMs + Math.random() * JITTER_MS;
-    lines.set(id, { heldUntil: inLineUntil, askAt, waitMs, failures: 0 });
-    return undefined;
-  }
-}
-
-/** A long line also meets the gateway's own throttle, many times over, and that must not cost the place in it. */
-async function askFromLine(id: string): Promise<URL | undefined> {
-  try {
-    return await ask(id);
-  } catch (error) {
-    const problem = asProblem(error);
-    const line = lines.get(id);
-    if (!line || !problem.passing) throw error;
-    const failures = line.failures + 1;
-    lines.set(id, { ...line, failures, askAt: serverNow() + line.waitMs + backOffMs(problem, failures) });
-    return undefined;
-  }
-}
-
-function leaveLine(id: string): void {
-  const line = lines.get(id);
-  if (line) lines.set(id, { ...line, askAt: undefined });
+function leaveFor(address: URL): void {
+  // Only `berth dev` has a checkout on the site's own origin, and it cannot see which language the reader chose.
+  if (address.origin === location.origin) address.searchParams.set("lang", language.value.tag);
+  location.assign(address);
 }

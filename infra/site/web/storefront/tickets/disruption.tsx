@@ -1,25 +1,17 @@
-// A journey that is no longer the one that was bought, and the refund with no fee that this gives a right to.
-
 import type { Reservation } from "../../shared/api/types";
-import { useReached } from "../../shared/clock";
 import { moment } from "../../shared/times";
 import { words } from "../../shared/words";
+import { isFreeToLeave } from "./rights";
 
-/** The end of that right, while the buyer has it. It holds whatever the terms, and after departure too. */
-export function useFreeRefundUntil({ state, free_refund_until: until }: Reservation): string | undefined {
-  const ended = useReached(until);
-  return until && !ended && state === "confirmed" ? until : undefined;
-}
-
-export function Disruption({ reservation }: { reservation: Reservation }) {
+/** A journey that is no longer the one that was bought, and the free way out of it while there is one. */
+export function Disruption({ reservation, now }: { reservation: Reservation; now: number }) {
   const { tickets } = words();
-  const { disrupted, state } = reservation;
-  const until = useFreeRefundUntil(reservation);
+  const { disrupted, state, free_refund_until: until } = reservation;
   if (!disrupted || (state !== "held" && state !== "confirmed")) return null;
   return (
     <div class="notice bad">
       <p>{tickets.disrupted}</p>
-      {until && <p>{tickets.freeRefund(moment(until))}</p>}
+      {until && isFreeToLeave(reservation, now) && <p>{tickets.freeRefund(moment(until))}</p>}
     </div>
   );
 }

@@ -1,30 +1,28 @@
-// Following a reservation while something is about to happen to it.
+// Keeping a reservation on the page up to date.
 
 import { useEffect, useRef } from "preact/hooks";
-import { path } from "../../shared/api/http";
+import { nextPause } from "../../client/follow";
 import type { Reservation } from "../../shared/api/types";
-import { useReached } from "../../shared/clock";
+import { serverNow, useReached } from "../../shared/clock";
 import { type Loaded, useLoad } from "../../shared/load";
-import { authorized } from "../../shared/session";
+import { readReservation } from "../sale/exchange";
+import { segmentsOf } from "./rights";
 
-const FIRST_PAUSE_MS = 300;
-const LONGEST_PAUSE_MS = 15_000;
-/** With those pauses about four minutes, which outlasts the sweeper's rescue of an order that the queue lost. */
-const MAX_READS = 26;
+/** A ticket that is left open on the day of its journey hears of a delay. */
+const ON_THE_DAY_MS = 60_000;
+const DAY_MS = 86_400_000;
 
-/** Whether its order, or the tickets that come with the order, are still in the queue. */
-export function isQueued({ state, order }: Reservation): boolean {
-  return !order && (state === "held" || state === "confirmed");
-}
-
-function nextPause(reservation: Reservation, reads: number): number | undefined {
-  const expecting =
-    isQueued(reservation) || reservation.state === "held" || reservation.refunds.some(({ state }) => state === "due");
-  return expecting && reads < MAX_READS ? Math.min(FIRST_PAUSE_MS * 1.5 ** reads, LONGEST_PAUSE_MS) : undefined;
+function every(reservation: Reservation, reads: number): number | undefined {
+  const now = serverNow();
+  const soon = segmentsOf(reservation).some(
+    ({ from, to }) => Date.parse(from?.departs_at ?? "") - DAY_MS < now && now < Date.parse(to?.arrives_at ?? ""),
+  );
+  const travelling = soon && reservation.state === "confirmed" && reservation.order;
+  return nextPause(reservation, reads) ?? (travelling ? ON_THE_DAY_MS : undefined);
 }
 
 export function useReservation(id: string): Loaded<Reservation> {
-  const load = useLoad(id, () => authorized<Reservation>(path`/v1/reservations/${id}`), { every: nextPause });
+  const load = useLoad(id, () => readReservation(id), { every });
   const reload = useRef(load.reload);
   reload.current = load.reload;
 

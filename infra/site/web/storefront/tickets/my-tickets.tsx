@@ -1,43 +1,67 @@
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { path } from "../../shared/api/http";
 import { PAGE_SIZE, readList } from "../../shared/api/lists";
-import type { Reservation } from "../../shared/api/types";
-import { useGrowing } from "../../shared/load";
+import type { Reservation, WaitlistEntry } from "../../shared/api/types";
+import { useNow } from "../../shared/clock";
+import { useGrowing, useLoad } from "../../shared/load";
 import { money } from "../../shared/money";
 import { authorized } from "../../shared/session";
 import { moment } from "../../shared/times";
-import { Between, State } from "../../shared/ui/labels";
-import { Await, More } from "../../shared/ui/notice";
+import { State } from "../../shared/ui/labels";
+import { Await, More, Stalled } from "../../shared/ui/notice";
 import { Title } from "../../shared/ui/title";
 import { words } from "../../shared/words";
 import { Countdown } from "../countdown";
+import { useKeeping } from "../offline/keeping";
+import { KeptMeanwhile } from "../offline/kept-tickets";
+import { keepOnly } from "../offline/shelf";
+import { ownWords, useWares } from "../wares";
 import { Disruption } from "./disruption";
-import { PrintButton, Tickets, useSaleOf } from "./ticket";
+import { facesOf } from "./face";
+import { Gist } from "./gist";
+import { Refunds } from "./refund-news";
+import { deadlinesOf, payBy, segmentOf, segmentsOf, stateOf } from "./rights";
+import { useSales } from "./sales";
+import { PrintButton, Tickets } from "./ticket";
 
 const SHOWN_A_STEP = 20;
 
 export function MyTickets() {
-  const { tickets, site } = words();
+  const { site } = words();
   // The list comes in no useful order, so all of it is read before the newest are shown.
   const list = useGrowing("mine", PAGE_SIZE, (most) => readList<Reservation>("/v1/reservations", {}, most, authorized));
+  const entries = useLoad("waiting", () => readList<WaitlistEntry>("/v1/waitlist", {}, PAGE_SIZE, authorized));
   const [shown, setShown] = useState(SHOWN_A_STEP);
   const all = list.data?.items.toSorted((a, b) => Date.parse(b.created_at) - Date.parse(a.created_at)) ?? [];
+  const waiting = entries.data?.items.filter(({ state }) => state === "waiting") ?? [];
   const rest = all.length > shown ? { hasMore: true, more: () => setShown(shown + SHOWN_A_STEP) } : list;
+
+  useWares([...all, ...waiting].map(({ from }) => (from ? "train" : "goods")));
+  useEffect(() => {
+    if (list.data?.next === null)
+      keepOnly(list.data.items.flatMap(({ id, state }) => (state === "confirmed" ? id : [])));
+  }, [list.data]);
+
   return (
     <div class="stack wide narrow">
       <div class="spread no-print">
-        <Title>{tickets.title}</Title>
+        <Title>{ownWords().mine}</Title>
         {all.some(({ items }) => items.some(({ ticket }) => ticket)) && <PrintButton />}
       </div>
+      <KeptMeanwhile load={list} />
       <Await load={list}>
         {() =>
-          all.length === 0 && (
+          all.length + waiting.length === 0 && (
             <p class="empty">
-              {tickets.none} <a href="#/">{site.home}</a>
+              {ownWords().none} <a href="#/">{site.home}</a>
             </p>
           )
         }
       </Await>
+      {list.data && <Stalled load={entries} />}
+      {waiting.map((entry) => (
+        <Waiting key={entry.id} entry={entry} />
+      ))}
       {all.slice(0, shown).map((reservation) => (
         <Entry key={reservation.id} reservation={reservation} />
       ))}
@@ -46,28 +70,60 @@ export function MyTickets() {
   );
 }
 
+function Waiting({ entry }: { entry: WaitlistEntry }) {
+  const sale = useSales([entry.sale]).sales[entry.sale];
+  return (
+    <section class="card stack entry no-print">
+      <Heading name={sale?.name ?? entry.sale} href={path`#/waitlist/${entry.id}`} state={entry.state} />
+      <Gist sale={sale} of={entry} quantity={entry.quantity} />
+      {entry.position && <p class="hint">{`${words().waitlist.position}: ${entry.position}`}</p>}
+    </section>
+  );
+}
+
 function Entry({ reservation }: { reservation: Reservation }) {
-  const { id, state, amount, currency, created_at, expires_at } = reservation;
-  const name = useSaleOf(reservation)?.name ?? reservation.sale;
+  const { tickets, reservation: text } = words();
+  const { id, amount, currency, created_at, reference, items } = reservation;
+  const segments = segmentsOf(reservation);
+  const { sales, ready } = useSales(segments.map(({ sale }) => sale));
+  const now = useNow(deadlinesOf(reservation));
+  const state = stateOf(reservation, now);
+  const faces = facesOf(reservation, sales);
+  useKeeping(id, faces, ready);
+  const name = segments.map(({ sale }) => sales[sale]?.name ?? sale).join(" + ");
   return (
     <section class="stack">
-      <div class="card entry spread no-print">
-        <div>
-          <h2>
-            <a class="covering" href={path`#/reservations/${id}`}>
-              <bdi>{name}</bdi>
-            </a>
-          </h2>
-          <Between from={reservation.from} to={reservation.to} />
-          <p class="hint">
-            {moment(created_at)} · {money(amount, currency)}
-          </p>
-        </div>
-        {state === "held" && <Countdown label={words().reservation.held} until={expires_at} />}
-        <State state={state} />
+      <div class="card stack entry no-print">
+        <Heading name={name} href={path`#/reservations/${id}`} state={state} />
+        {segments.map((segment) => (
+          <Gist
+            key={`${segment.sale} ${segment.from?.index}`}
+            sale={sales[segment.sale]}
+            of={segment}
+            quantity={items.filter((item) => segmentOf(reservation, item) === segment).length}
+          />
+        ))}
+        {state === "held" && <Countdown label={text.held} until={payBy(reservation)} />}
+        <Refunds reservation={reservation} />
+        <Disruption reservation={reservation} now={now} />
+        <p class="hint">
+          {[money(amount, currency), `${text.reference} ${reference}`, tickets.bought(moment(created_at))].join(" · ")}
+        </p>
       </div>
-      <Disruption reservation={reservation} />
-      <Tickets reservation={reservation} saleName={name} />
+      <Tickets faces={faces} />
     </section>
+  );
+}
+
+function Heading({ name, href, state }: { name: string; href: string; state: string }) {
+  return (
+    <div class="spread">
+      <h2>
+        <a class="covering" href={href}>
+          <bdi>{name}</bdi>
+        </a>
+      </h2>
+      <State state={state} />
+    </div>
   );
 }

@@ -1,15 +1,32 @@
-import type { Refund } from "../../shared/api/types";
-import { money } from "../../shared/money";
+import type { Refund, Reservation } from "../../shared/api/types";
+import { money, sum } from "../../shared/money";
 import { wordFor, words } from "../../shared/words";
 
+/** The reasons for which items are given back, and not money alone. */
+const FOR_ITEMS = ["requested_by_buyer", "requested_by_operator", "sale_cancelled"];
+
+export function Refunds({ reservation: { items, refunds, currency } }: { reservation: Reservation }) {
+  const givenBack = sum(items.filter(({ refunded }) => refunded).map(({ amount }) => amount));
+  const returned = sum(refunds.filter(({ reason }) => FOR_ITEMS.includes(reason)).map(({ amount }) => amount));
+  const charged = refunds.some(({ reason }) => reason === "requested_by_buyer") && givenBack > returned;
+  return (
+    <>
+      {refunds.map((refund) => (
+        <RefundNews key={refund.id} refund={refund} />
+      ))}
+      {charged && <p>{words().refund.kept(money(givenBack - returned, currency))}</p>}
+    </>
+  );
+}
+
 /** Where a refund stands, and why it was made if the buyer did not ask for it. An unknown state promises nothing. */
-export function RefundNews({ refund: { state, reason, amount, currency } }: { refund: Refund }) {
+function RefundNews({ refund: { state, reason, amount, currency } }: { refund: Refund }) {
   const { refund: text } = words();
-  const sum = money(amount, currency);
+  const shown = money(amount, currency);
   const why = Object.hasOwn(text.reasons, reason) ? wordFor(text.reasons, reason) : "";
 
-  if (state === "reversed") return <p>{text.reversed(sum)}</p>;
-  if (state === "done") return <p>{`${why} ${text.done(sum)}`}</p>;
-  if (state === "due" || state === "failed") return <p>{`${why} ${text.owed(sum)}`}</p>;
-  return <p>{text.other(sum, state)}</p>;
+  if (state === "reversed") return <p>{text.reversed(shown)}</p>;
+  if (state === "done") return <p>{`${why} ${text.done(shown)}`}</p>;
+  if (state === "due" || state === "failed") return <p>{`${why} ${text.owed(shown)}`}</p>;
+  return <p>{text.other(shown, state)}</p>;
 }

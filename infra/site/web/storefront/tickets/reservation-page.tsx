@@ -1,81 +1,115 @@
 // What a buyer won, from "queued" through paying to the tickets.
 
+import { isQueued } from "../../client/follow";
+import { path } from "../../shared/api/http";
 import type { Reservation } from "../../shared/api/types";
-import { useReached } from "../../shared/clock";
+import { useNow } from "../../shared/clock";
 import type { Loaded } from "../../shared/load";
-import { money } from "../../shared/money";
-import { moment, stopDay } from "../../shared/times";
-import { className, Facts, ItemName, State } from "../../shared/ui/labels";
+import { moment } from "../../shared/times";
+import { State } from "../../shared/ui/labels";
 import { Await } from "../../shared/ui/notice";
 import { Title } from "../../shared/ui/title";
-import { words } from "../../shared/words";
+import { words, wordsFor } from "../../shared/words";
 import { CancelReason } from "../cancel-reason";
 import { Countdown } from "../countdown";
-import { Trip } from "../trip";
+import { useKeeping } from "../offline/keeping";
+import { KeptMeanwhile } from "../offline/kept-tickets";
+import { saleLink } from "../sale/address";
+import { useWares } from "../wares";
+import type { Acting } from "./acting";
 import { Actions } from "./actions";
-import { holdEnd, isInLine } from "./checkout";
+import { asKeptInLine, isInLine } from "./checkout";
 import { Disruption } from "./disruption";
-import { isQueued, useReservation } from "./follow";
-import { RefundNews } from "./refund-news";
-import { Tickets, useSaleOf } from "./ticket";
+import { facesOf } from "./face";
+import { useReservation } from "./follow";
+import { Payment } from "./payment";
+import { Receipt } from "./receipt";
+import { Refunds } from "./refund-news";
+import { deadlinesOf, hasDeparted, payBy, segmentsOf, stateOf } from "./rights";
+import { useSales } from "./sales";
+import { Tickets } from "./ticket";
 
 export function ReservationPage({ id }: { id: string }) {
   const load = useReservation(id);
   return (
     <div class="stack narrow">
-      <Await load={load}>{(reservation) => <Details reservation={reservation} load={load} />}</Await>
+      <KeptMeanwhile load={load} id={id} />
+      <Await load={load}>{(reservation) => <Details reservation={asKeptInLine(reservation)} load={load} />}</Await>
     </div>
   );
 }
 
 function Details({ reservation, load }: { reservation: Reservation; load: Loaded<Reservation> }) {
-  const { reservation: text } = words();
+  const { reservation: text, tickets } = words();
   const { state } = reservation;
-  const sale = useSaleOf(reservation);
-  const name = sale?.name ?? reservation.sale;
-  const heldUntil = holdEnd(reservation);
-  const lapsed = useReached(heldUntil) && state === "held";
-  const payable = state === "held" && !lapsed;
-  const inLine = payable && isInLine(reservation);
-  const gaveUp = load.resting && !load.problem && (isQueued(reservation) || lapsed);
-  const news: Record<string, string> = {
-    held: lapsed ? text.lapsing : "",
-    confirmed: isQueued(reservation) ? text.issuing : text.confirmed,
-    expired: text.expired,
-    cancelled: sale?.state === "cancelled" ? words().refusals.cancelled : text.cancelled,
-    refunded: text.refunded,
-  };
+  const ids = segmentsOf(reservation).map(({ sale }) => sale);
+  const { sales, ready } = useSales(ids, state === "cancelled" || state === "refunded" || reservation.disrupted);
+  const now = useNow(deadlinesOf(reservation));
+  const faces = facesOf(reservation, sales);
+  const kept = useKeeping(reservation.id, faces, ready);
+  useWares([reservation.from ? "train" : "goods"]);
 
+  const acting = { reservation, sales, load, now };
+  const payable = stateOf(reservation, now) === "held";
+  const inLine = payable && isInLine(reservation);
+  const gaveUp = load.resting && !load.problem && (isQueued(reservation) || (state === "held" && !payable));
   return (
     <>
       <div class="heading no-print">
         <Title>{text.title}</Title>
-        <State state={state} />
+        <State state={stateOf(reservation, now)} />
       </div>
       <section class="card stack status no-print">
-        {(state === "held" || state === "confirmed") && <Steps reservation={reservation} />}
-        {payable && <Countdown label={text.held} until={heldUntil} />}
+        {(payable || state === "confirmed") && <Steps reservation={reservation} />}
+        {payable && <Countdown label={text.held} until={payBy(reservation)} />}
+        {payable && payBy(reservation) !== reservation.expires_at && <p class="hint">{text.beforeDeparture}</p>}
         <div class="news" role="status">
-          <p>{gaveUp && !lapsed ? text.slow : news[state]}</p>
-          {inLine && <p>{text.inLine(moment(heldUntil))}</p>}
-          {reservation.refunds.map((refund) => (
-            <RefundNews key={refund.id} refund={refund} />
+          <p>{gaveUp && (payable || state === "confirmed") ? text.slow : newsOf(acting)}</p>
+          {inLine && <p>{text.inLine(moment(reservation.expires_at))}</p>}
+          <Refunds reservation={reservation} />
+          {ids.map((id) => (
+            <CancelReason key={id} sale={sales[id]} />
           ))}
-          <CancelReason sale={sale} />
-          <Disruption reservation={reservation} />
+          <Disruption reservation={reservation} now={now} />
         </div>
         {gaveUp && (
           <button type="button" class="button more" onClick={load.reload}>
             {text.check}
           </button>
         )}
-        <Actions reservation={reservation} payable={payable} onChange={load.replace} onStale={load.reload} />
+        {payable && ready && <Payment {...acting} />}
         {payable && !inLine && <p class="hint">{text.justPaid}</p>}
+        {state === "confirmed" && <Actions {...acting} />}
+        {!payable && state !== "confirmed" && <Onward reservation={reservation} />}
       </section>
-      <Tickets reservation={reservation} saleName={name} />
-      <Receipt reservation={reservation} saleName={name} />
+      <Tickets faces={faces} />
+      {kept && <p class="hint no-print">{tickets.kept}</p>}
+      <Receipt reservation={reservation} sales={sales} />
     </>
   );
+}
+
+function newsOf({ reservation, sales, now }: Acting): string | undefined {
+  const { reservation: text, refusals, exchange } = words();
+  const own = wordsFor(reservation);
+  switch (reservation.state) {
+    case "held":
+      if (hasDeparted(reservation, now)) return text.departed;
+      return stateOf(reservation, now) === "held" ? undefined : text.lapsing;
+    case "confirmed":
+      if (isQueued(reservation)) return own.issuing;
+      return reservation.disrupted ? undefined : own.confirmed;
+    case "expired":
+      return text.expired;
+    case "cancelled":
+      return Object.values(sales).some((sale) => sale?.state === "cancelled") ? refusals.cancelled : text.cancelled;
+    case "refunded":
+      return own.refunded;
+    case "exchanged":
+      return exchange.done;
+    default:
+      return undefined;
+  }
 }
 
 function Steps({ reservation: { order, state } }: { reservation: Reservation }) {
@@ -90,32 +124,16 @@ function Steps({ reservation: { order, state } }: { reservation: Reservation }) 
   );
 }
 
-function Receipt({ reservation, saleName }: { reservation: Reservation; saleName: string }) {
-  const { id, from, to, items, amount, currency } = reservation;
+/** Where to go from a reservation that has ended. */
+function Onward({ reservation }: { reservation: Reservation }) {
+  const { exchange, reservation: text } = words();
+  const { replaced_by, replaces, state } = reservation;
+  let onward = { href: saleLink(reservation), label: text.again };
+  if (replaced_by) onward = { href: path`#/reservations/${replaced_by}`, label: exchange.toNew };
+  else if (replaces && state !== "refunded") onward = { href: path`#/reservations/${replaces}`, label: exchange.toOld };
   return (
-    <section class="card stack no-print">
-      <div>
-        <h2>
-          <bdi>{saleName}</bdi>
-        </h2>
-        <p class="hint">
-          {from?.departs_at && `${stopDay(from.departs_at)} · `}
-          {from ? className(reservation.class) : reservation.class}
-        </p>
-      </div>
-      {from && to && <Trip from={from} to={to} />}
-      <ul class="receipt">
-        {Array.from(items.entries(), ([index, item]) => (
-          <li key={index}>
-            <ItemName item={item} index={index} />
-            {item.refunded ? <State state="refunded" /> : money(item.amount, currency)}
-          </li>
-        ))}
-      </ul>
-      <Facts look="sum" facts={[[words().sale.total, money(amount, currency)]]} />
-      <p class="hint">
-        {words().reservation.reference} <code>{id}</code>
-      </p>
-    </section>
+    <a class="button more" href={onward.href}>
+      {onward.label}
+    </a>
   );
 }

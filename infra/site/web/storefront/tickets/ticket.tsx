@@ -1,59 +1,69 @@
-import type { Reservation, Sale } from "../../shared/api/types";
-import { useLoad } from "../../shared/load";
 import { money } from "../../shared/money";
-import { readSale } from "../../shared/sale";
-import { stopDay } from "../../shared/times";
+import { moment, stopDay } from "../../shared/times";
 import { className, Facts } from "../../shared/ui/labels";
 import { QrCode } from "../../shared/ui/qr-code";
-import { words } from "../../shared/words";
+import { words, wordsFor } from "../../shared/words";
 import { Trip } from "../trip";
+import type { Face, Move } from "./face";
 
-/**
- * A reservation names its sale only by id, which serves as its name until this has been read.
- * It is read again when the reservation ends, since the cause may be that the sale was cancelled.
- */
-export function useSaleOf({ sale, state }: Reservation): Sale | undefined {
-  const ended = state === "cancelled" || state === "refunded";
-  return useLoad(`${sale} ${ended}`, () => readSale(sale)).data;
-}
-
-/** The reservation's tickets that are valid. */
-export function Tickets({ reservation, saleName }: { reservation: Reservation; saleName: string }) {
-  const { tickets, seats, sale, search } = words();
-  const { from, to, items, currency } = reservation;
+export function Tickets({ faces }: { faces: Face[] }) {
   return (
     <>
-      {items.map(
-        ({ ticket, signed_ticket, passenger, carriage, seat, amount }) =>
-          ticket && (
-            <article key={ticket} class={signed_ticket ? "ticket signed" : "ticket"}>
-              <div class="stack">
-                <div class="spread">
-                  <strong>
-                    <bdi>{saleName}</bdi>
-                  </strong>
-                  <span>{money(amount, currency)}</span>
-                </div>
-                {from && to && <Trip from={from} to={to} />}
-                <Facts
-                  look="tiles"
-                  facts={[
-                    [search.date, from?.departs_at && stopDay(from.departs_at)],
-                    from ? [sale.class, className(reservation.class)] : [sale.option, reservation.class],
-                    [seats.carriage, carriage],
-                    [seats.seat, seat],
-                    [tickets.passenger, passenger?.name],
-                    [words().passengers.document, passenger?.document],
-                  ]}
-                />
-              </div>
-              <div class="stub">
-                <QrCode text={signed_ticket ?? ticket} label={words().tickets.code} />
-                <code>{ticket}</code>
-              </div>
-            </article>
-          ),
-      )}
+      {faces.map((face) => (
+        <Ticket key={face.code} face={face} />
+      ))}
+    </>
+  );
+}
+
+function Ticket({ face }: { face: Face }) {
+  const { tickets, seats, sale, search, passengers, reservation } = words();
+  const { from, to, passenger } = face;
+  return (
+    <article class={face.signed ? "ticket signed" : "ticket"}>
+      <div class="stack">
+        <div class="spread">
+          <strong>
+            <bdi>{face.saleName}</bdi>
+          </strong>
+          <span>{money(face.amount, face.currency)}</span>
+        </div>
+        {from && to && <Trip from={from} to={to} />}
+        <Facts
+          look="tiles"
+          facts={[
+            [search.date, from?.departs_at && stopDay(from.departs_at)],
+            from
+              ? [sale.class, className(face.class.id, face.class.name)]
+              : [sale.option, face.class.name ?? face.class.id],
+            [seats.carriage, face.carriage],
+            [seats.seat, face.seat],
+            [tickets.passenger, passenger?.name],
+            [passengers.document, passenger?.document],
+            [from ? sale.fare : sale.price, [face.offer, face.type].filter(Boolean).join(" · ")],
+            [reservation.reference, face.reference],
+          ]}
+        />
+        <Moves moves={face.moves} />
+        {face.usedAt && <p class="notice warn">{tickets.used(moment(face.usedAt))}</p>}
+      </div>
+      <div class="stub">
+        <QrCode text={face.signed ?? face.code} label={wordsFor(face).code} />
+        <code>{face.code}</code>
+      </div>
+    </article>
+  );
+}
+
+export function Moves({ moves }: { moves: Move[] }) {
+  const { seats } = words();
+  return (
+    <>
+      {moves.map(({ stop, carriage, seat }) => (
+        <p key={stop} class="notice warn">
+          {seats.move(stop, seats.place(carriage, seat))}
+        </p>
+      ))}
     </>
   );
 }

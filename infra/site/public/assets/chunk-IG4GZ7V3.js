@@ -1,1 +1,0 @@
-import{c as a}from"./chunk-FVEZZG6M.js";import{a as o}from"./chunk-QSNH2XBV.js";import{r}from"./chunk-N2KIFGH3.js";import{jsx as u}from"/assets/vendor/preact-5CHY7PU2.js";var m=500,e=new Map;function f(n){e.size>=m&&e.clear();let i=()=>{e.delete(n)},t=e.get(n)??o(n).then(s=>s.name,i);return e.set(n,t),t}function p({id:n}){return u(a,{id:n,name:r(n,()=>f(n)).data})}export{p as a};

@@ -1,0 +1,39 @@
+// An order that takes the place of a reservation.
+
+import { path } from "../../shared/api/http";
+import type { Item, Quote, Reservation, SellBody } from "../../shared/api/types";
+import { useLoad } from "../../shared/load";
+import { authorized } from "../../shared/session";
+import { isValid } from "../tickets/rights";
+import { needsDocuments } from "./draft";
+import { askedOf, type Part } from "./parts";
+
+export function readReservation(id: string): Promise<Reservation> {
+  return authorized(path`/v1/reservations/${id}`);
+}
+
+/** One item for each passenger or unit that it still has. */
+export function remaining({ items }: Reservation): Item[] {
+  const valid = items.filter(isValid);
+  const onTrain = (segment = 0) => valid.filter((item) => (item.segment ?? 0) === segment);
+  return valid.map(({ segment }) => onTrain(segment)).sort((a, b) => b.length - a.length)[0] ?? [];
+}
+
+/** The passengers carry over, unless the new train wants documents that the old one did not. */
+export function carriesOver(old: Reservation, parts: Part[]): boolean {
+  return !needsDocuments(parts) || remaining(old).every(({ passenger }) => passenger?.document);
+}
+
+/** Only the API knows what the old reservation is still worth. */
+export function useQuote(parts: Part[], body: SellBody) {
+  const priced = {
+    ...body,
+    seats: undefined,
+    then: body.then?.map((next) => ({ ...next, seats: undefined })),
+    passengers: body.passengers?.map(({ type }) => ({ type })),
+  };
+  const ask = () =>
+    authorized<Quote>(path`/v1/sales/${parts[0]?.sale.id ?? ""}/quote`, { method: "POST", body: priced });
+  const key = body.replaces ? JSON.stringify([priced, parts.map(askedOf), parts.map(({ sale }) => sale.revision)]) : "";
+  return useLoad(key, async () => (body.replaces ? ask() : undefined));
+}
