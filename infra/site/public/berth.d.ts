@@ -199,9 +199,10 @@ export interface SellBody extends Wanted {
 
 export interface Quote extends Money, FareTerms {
   items: { amount: number }[];
-  /** In an exchange. */
+  /** In an exchange: what the old items are worth, the fee, and what would be paid back. */
   credit?: number;
   fee?: number;
+  refund?: number;
 }
 
 export interface Item extends Partial<Seat> {

@@ -80,11 +80,12 @@ test("a buyer takes two, leaves the checkout and cancels", async ({ page, berth 
 
 test("while an order stays queued, polling gives up and says so", async ({ page, berth }) => {
   await berth.define("lamp", drop({ hold_seconds: 86_400 }));
-  const { id } = await berth.hold("lamp", "buyer");
+  const hold = await berth.hold("lamp", "buyer");
+  const { id } = hold;
   let reads = 0;
   await page.route(`**/v1/reservations/${id}`, async (route) => {
     reads += 1;
-    await route.fulfill({ json: { ...(await (await route.fetch()).json()), order: null } });
+    await route.fulfill({ json: { ...hold, order: null } });
   });
   await page.clock.install();
   await signIn(page, `/#/reservations/${id}`);

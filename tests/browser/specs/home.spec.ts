@@ -106,3 +106,10 @@ test("a sale shows its picture and description, and does without a picture that 
   await berth.operate("PATCH", "/sales/lamp", { image_url: "https://pictures.example/gone.svg" });
   await expect(page.locator("main img")).toHaveCount(0);
 });
+
+test("a link to a stop that is no longer served says so", async ({ page, berth }) => {
+  const stops = stopsFrom(600).map((stop, index) => ({ ...stop, board: index !== 1 }));
+  await berth.define("night", train({ stops }));
+  await page.goto("/#/sales/night?from=1");
+  await expect(page.getByText(en.sale.unserved("Olten"))).toBeVisible();
+});

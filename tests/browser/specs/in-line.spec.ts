@@ -62,7 +62,7 @@ test("a buyer in line is told until when, keeps the place over a reload, and rea
   await page.unrouteAll({ behavior: "ignoreErrors" });
   await page.clock.fastForward(120_000);
   await page.waitForURL("**/dev/checkout/**");
-  await page.getByRole("link", { name: "Back" }).click();
+  await page.getByRole("link", { name: "返回" }).click();
   await expect(button(page, /^支付 /)).toHaveAttribute("aria-busy", "false");
 });
 

@@ -2,7 +2,7 @@
 
 import { readFile } from "node:fs/promises";
 import { parse } from "csv-parse/sync";
-import { carriages, train } from "../support/sales";
+import { carriages, FIRST_DAY, run, train } from "../support/sales";
 import { button, fact, openConsole, pay, signIn } from "../support/steps";
 import { expect, test } from "../support/test";
 
@@ -84,5 +84,47 @@ test.describe("in a Chinese browser", () => {
     await expect(page.getByRole("main")).not.toContainText(/\p{Script=Han}/u);
     await page.reload();
     await expect(button(page, "Buy")).toBeVisible();
+  });
+});
+
+test.describe("on a screen of 320 pixels", () => {
+  test.use({ viewport: { width: 320, height: 640 } });
+
+  /** The Latin words that run over two lines. */
+  function brokenWords(main: Element): string[] {
+    const walker = document.createTreeWalker(main, NodeFilter.SHOW_TEXT);
+    const broken: string[] = [];
+    while (walker.nextNode()) {
+      for (const { 0: word, index } of (walker.currentNode.textContent ?? "").matchAll(/\p{Script=Latin}{2,16}/gu)) {
+        const range = new Range();
+        range.setStart(walker.currentNode, index);
+        range.setEnd(walker.currentNode, index + word.length);
+        if (range.getClientRects().length > 1 && !walker.currentNode.parentElement?.closest("code")) broken.push(word);
+      }
+    }
+    return broken;
+  }
+
+  test("no word breaks, and Chinese goes all the way through the checkout", async ({ page, berth }) => {
+    await berth.define("day", run("Intercity", ["Saarbrücken", "08:00"], ["Braunschweig", "13:45"], 9900));
+    await signIn(page, "/");
+    const expectWhole = async (shown: string) => {
+      await expect(page.getByText(shown).first()).toBeVisible();
+      expect(await page.locator("body").evaluate(brokenWords), shown).toEqual([]);
+    };
+    await expectWhole("Braunschweig");
+    await page.goto(`/#/journeys?from=Saarbrücken&to=Braunschweig&date=${FIRST_DAY}`);
+    await expectWhole("4 left");
+    await page.getByRole("link", { name: "Second class" }).click();
+    await expectWhole("Your order");
+
+    await button(page, "中文").click();
+    await button(page, "立即购买").click();
+    await button(page, /^支付 /).click();
+    await expect(page.getByRole("heading")).toHaveText("模拟收银台");
+    await expect(page.getByRole("main")).not.toContainText(/[a-z]/);
+    await button(page, "支付").click();
+    await expect(page.getByRole("article")).toBeVisible();
+    await expectWhole("购买成功");
   });
 });

@@ -44,3 +44,15 @@ export function stopsFrom(seconds: number): object[] {
 export function sizes(stock: Record<string, number>, price = 4990): object[] {
   return Object.entries(stock).map(([id, stock]) => ({ id, stock, price }));
 }
+
+/** A station, and a time on `FIRST_DAY`. */
+type At = [name: string, clock: string];
+
+/** A train of one leg and four seats. */
+export function run(name: string, from: At, to: At, fare: number, changes: object = {}): object {
+  const stops = [
+    { name: from[0], departs_at: `${FIRST_DAY}T${from[1]}:00+01:00` },
+    { name: to[0], arrives_at: `${FIRST_DAY}T${to[1]}:00+01:00` },
+  ];
+  return train({ name, stops, classes: [{ ...carriages(4)[0], leg_fares: [fare] }], ...changes });
+}

@@ -125,6 +125,7 @@ export const en = {
     refunds: (percent: number) => (percent > 0 ? `Refundable, less a fee of ${percent}%.` : "Refundable in full."),
     hasLeft: (first: string, next: string) =>
       `This train has already left ${first}. The next stop to board at is ${next}.`,
+    unserved: (stop: string) => `This train does not serve ${stop} for your journey. Please check the stops below.`,
     fare: "Fare",
     price: "Price",
     regular: "Regular",
@@ -224,7 +225,7 @@ export const en = {
     toPay: "To pay",
     whenPaid: "What you have stays valid until you pay.",
     atOnce: "There is nothing to pay, so the exchange is made at once.",
-    surplus: (percent: number) => `The difference is paid back${percent > 0 ? `, less a fee of ${percent}%` : ""}.`,
+    surplus: (amount: string) => `You get ${amount} back.`,
     surplusKept: "The difference is not paid back.",
     done: "This was exchanged, and its codes are no longer valid.",
     toNew: "Go to the new reservation",

@@ -69,7 +69,7 @@ export function BuyPanel({ sales, order, exchange, purchase, onChange }: Props) 
         </button>
       </Refusal>
       {exchange && <Stalled load={exchange.quote} />}
-      {exchange && <ExchangeTerms exchange={exchange} />}
+      <ExchangeTerms quote={exchange?.quote.data} />
       <BuyButton sale={sale} label={labelFor(order, exchange)} purchase={purchase} barred={barred} />
       <SmallPrint order={order} />
     </section>

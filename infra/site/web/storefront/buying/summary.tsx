@@ -65,16 +65,15 @@ function PartSummary({ part, draft }: { part: Part; draft: Draft }) {
 }
 
 /** What pressing the button does to the old reservation and its money. */
-export function ExchangeTerms({ exchange: { old, quote } }: { exchange: Exchange }) {
+export function ExchangeTerms({ quote }: { quote?: Quote }) {
   const text = words().exchange;
-  if (!quote.data) return null;
-  const { amount, items, credit = 0, fee = 0 } = quote.data;
-  const surplus = credit - fee - sum(items.map(({ amount }) => amount));
-  const free = old.disrupted && old.free_refund_until;
-  const returned = free || old.refundable ? text.surplus(free ? 0 : old.refund_fee_percent) : text.surplusKept;
+  if (!quote) return null;
+  const { amount, currency, items, credit = 0, fee = 0, refund } = quote;
+  const cheaper = credit > fee + sum(items.map(({ amount }) => amount));
   return (
     <p class="small">
-      {amount > 0 ? text.whenPaid : text.atOnce} {surplus > 0 && returned}
+      {amount > 0 ? text.whenPaid : text.atOnce}{" "}
+      {cheaper && (refund ? text.surplus(money(refund, currency)) : text.surplusKept)}
     </p>
   );
 }

@@ -20,7 +20,7 @@ export function leavesAt({ segments }: Way): number {
   return Date.parse(segments[0]?.from.departs_at ?? "");
 }
 
-/** In order of departure, without those that leave before the order's last train arrives. */
+/** In order of departure, without those that cannot follow the trains that the order has. */
 export async function findWays({ from, to, date, basket, notBefore }: Sought): Promise<Way[]> {
   const query = { from: from.station ?? from.name, to: to.station ?? to.name, date };
   const roomForTwo = (basket?.parts.length ?? 0) + 2 <= MAX_TRAINS;
@@ -29,7 +29,10 @@ export async function findWays({ from, to, date, basket, notBefore }: Sought): P
     roomForTwo ? readList<Connection>("/v1/connections", query, MAX_WAYS).catch(() => undefined) : undefined,
   ]);
   const ways = [...direct.items.map((journey) => ({ segments: [journey] })), ...(changing?.items ?? [])];
-  return ways.filter((way) => !(leavesAt(way) < Date.parse(notBefore ?? ""))).sort((a, b) => leavesAt(a) - leavesAt(b));
+  const ordered = basket?.parts.map(({ sale }) => sale) ?? [];
+  const fits = (way: Way) =>
+    !(leavesAt(way) < Date.parse(notBefore ?? "")) && way.segments.every(({ sale }) => !ordered.includes(sale));
+  return ways.filter(fits).sort((a, b) => leavesAt(a) - leavesAt(b));
 }
 
 export interface Doubt {

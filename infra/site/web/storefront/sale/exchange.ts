@@ -4,7 +4,7 @@ import { path } from "../../shared/api/http";
 import type { Item, Quote, Reservation, SellBody } from "../../shared/api/types";
 import { useLoad } from "../../shared/load";
 import { authorized } from "../../shared/session";
-import { isValid } from "../tickets/rights";
+import { isUnused } from "../tickets/rights";
 import { needsDocuments } from "./draft";
 import { askedOf, type Part } from "./parts";
 
@@ -14,7 +14,7 @@ export function readReservation(id: string): Promise<Reservation> {
 
 /** One item for each passenger or unit that it still has. */
 export function remaining({ items }: Reservation): Item[] {
-  const valid = items.filter(isValid);
+  const valid = items.filter(isUnused);
   const onTrain = (segment = 0) => valid.filter((item) => (item.segment ?? 0) === segment);
   return valid.map(({ segment }) => onTrain(segment)).sort((a, b) => b.length - a.length)[0] ?? [];
 }

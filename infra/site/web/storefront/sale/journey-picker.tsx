@@ -3,20 +3,22 @@ import { useNow } from "../../shared/clock";
 import { shortDay, stopClock, stopDate } from "../../shared/times";
 import { Select } from "../../shared/ui/fields";
 import { words } from "../../shared/words";
-import { alightingStops, boardingStops, type Ends, hasLeft } from "./stops";
+import { alightingStops, boardingStops, type Ends, hasLeft, unservedStop } from "./stops";
 
 interface Props {
   train: Train;
   ends: Ends;
+  asked: { from?: number; to?: number };
   onChange(ends: { from?: number; to?: number }): void;
 }
 
-export function JourneyPicker({ train, ends: { from, to }, onChange }: Props) {
+export function JourneyPicker({ train, ends: { from, to }, asked, onChange }: Props) {
   const { sale, search } = words();
   const now = useNow(train.stops.map(({ departs_at }) => departs_at));
   const boarding = boardingStops(train);
   const origin = train.stops.find(({ board }) => board !== false);
   const note = origin && boarding[0] && hasLeft(origin, now) && sale.hasLeft(origin.name, boarding[0].name);
+  const unserved = unservedStop(train, asked);
   if (!boarding.some(({ index }) => index === from.index)) boarding.unshift(from);
 
   const times = train.stops.flatMap((stop) => [stop.arrives_at ?? [], stop.departs_at ?? []].flat());
@@ -29,6 +31,7 @@ export function JourneyPicker({ train, ends: { from, to }, onChange }: Props) {
   return (
     <section class="card stack">
       <h2>{sale.journey}</h2>
+      {unserved && <p class="notice bad">{sale.unserved(unserved.name)}</p>}
       {note && <p class="notice warn">{note}</p>}
       <div class={overnight ? "pair roomy" : "pair"}>
         <Select

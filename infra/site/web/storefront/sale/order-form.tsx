@@ -81,7 +81,12 @@ export function OrderForm({ sales, basket, old, onStale }: Props) {
               <TrainHeading part={part} onRemove={() => show(parts.toSpliced(index, 1).map(askedOf))} />
             )}
             {part.sale.kind === "train" && part.ends && (
-              <JourneyPicker train={part.sale} ends={part.ends} onChange={(ends) => change(part, ends)} />
+              <JourneyPicker
+                train={part.sale}
+                ends={part.ends}
+                asked={basket.parts[index] ?? {}}
+                onChange={(ends) => change(part, ends)}
+              />
             )}
             <Offers part={part} holds={own.holds} onChange={(wanted) => change(part, wanted)} />
           </div>

@@ -32,6 +32,15 @@ export function chooseJourney(train: Train, asked: { from?: number; to?: number 
   return { from, to: (onward.find(({ index }) => index === asked.to) ?? onward.at(-1) ?? all.at(-1)) as Call };
 }
 
+/** The stop that `chooseJourney` had to pass over because the train takes nobody on, or lets nobody off, there. */
+export function unservedStop(
+  { stops }: Train,
+  { from = -1, to = -1 }: { from?: number; to?: number },
+): Stop | undefined {
+  if (stops[from]?.board === false) return stops[from];
+  return stops[to]?.alight === false ? stops[to] : undefined;
+}
+
 export function hasLeft({ departs_at }: Stop, now: number): boolean {
   return Date.parse(departs_at ?? "") <= now;
 }

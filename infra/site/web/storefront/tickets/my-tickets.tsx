@@ -26,6 +26,10 @@ import { PrintButton, Tickets } from "./ticket";
 
 const SHOWN_A_STEP = 20;
 
+function hasTickets({ items }: Reservation): boolean {
+  return items.some(({ ticket }) => ticket);
+}
+
 export function MyTickets() {
   const { site } = words();
   // The list comes in no useful order, so all of it is read before the newest are shown.
@@ -38,15 +42,15 @@ export function MyTickets() {
 
   useWares([...all, ...waiting].map(({ from }) => (from ? "train" : "goods")));
   useEffect(() => {
-    if (list.data?.next === null)
-      keepOnly(list.data.items.flatMap(({ id, state }) => (state === "confirmed" ? id : [])));
+    const ticketed = list.data?.items.filter(hasTickets).map(({ id }) => id);
+    if (ticketed && list.data?.next === null) keepOnly(ticketed);
   }, [list.data]);
 
   return (
     <div class="stack wide narrow">
       <div class="spread no-print">
         <Title>{ownWords().mine}</Title>
-        {all.some(({ items }) => items.some(({ ticket }) => ticket)) && <PrintButton />}
+        {all.some(hasTickets) && <PrintButton />}
       </div>
       <KeptMeanwhile load={list} />
       <Await load={list}>

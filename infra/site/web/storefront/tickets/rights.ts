@@ -16,6 +16,10 @@ export function isValid({ refunded, exchanged }: Item): boolean {
   return !refunded && !exchanged;
 }
 
+export function isUnused(item: Item): boolean {
+  return isValid(item) && !item.used_at;
+}
+
 /** The end of a hold, or its train's departure if that comes first. */
 export function payBy({ expires_at, from }: Reservation): string {
   return from?.departs_at && hasLeft(from, Date.parse(expires_at)) ? from.departs_at : expires_at;
@@ -38,7 +42,7 @@ export function isFreeToLeave({ state, free_refund_until }: Reservation, now: nu
 
 /** Undefined if the buyer cannot refund it. */
 export function refundFeePercent(reservation: Reservation, item: Item, now: number): number | undefined {
-  if (reservation.state !== "confirmed" || !isValid(item) || item.used_at) return undefined;
+  if (reservation.state !== "confirmed" || !isUnused(item)) return undefined;
   if (isFreeToLeave(reservation, now)) return 0;
   const segment = segmentOf(reservation, item);
   return segment.refundable && !hasDeparted(segment, now) ? segment.refund_fee_percent : undefined;
@@ -48,11 +52,12 @@ export function canRefund(reservation: Reservation, now: number): boolean {
   return reservation.items.some((item) => refundFeePercent(reservation, item, now) !== undefined);
 }
 
-/** An exchange takes all that the reservation still has. */
+/** An exchange takes all that the reservation still has, or on a disrupted journey all that is unused. */
 export function canExchange(reservation: Reservation, now: number): boolean {
+  if (isFreeToLeave(reservation, now)) return reservation.items.some(isUnused);
   const allowed = (item: Item) => {
     const segment = segmentOf(reservation, item);
-    return !item.used_at && (isFreeToLeave(reservation, now) || (segment.exchangeable && !hasDeparted(segment, now)));
+    return isUnused(item) && segment.exchangeable && !hasDeparted(segment, now);
   };
   return reservation.state === "confirmed" && reservation.items.filter(isValid).every(allowed);
 }
