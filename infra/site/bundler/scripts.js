@@ -1,4 +1,4 @@
-// The scripts whose addresses never change: the module for shops' own pages, and the storefront's service worker.
+// The scripts whose addresses never change: the module for shops' own pages, and each page's service worker.
 
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
@@ -14,20 +14,30 @@ const BANNER = "/*! Berth, MIT licence. It holds altcha-lib, whose licence is in
  * @returns {Promise<Map<string, string>>} the text to serve by URL path
  */
 export async function bundleScripts(files) {
-  const storefront = reachable("/index.html", files);
-  const edition = createHash("sha256");
-  for (const url of storefront) edition.update(files.get(url) ?? "");
-  const define = {
-    STOREFRONT_FILES: JSON.stringify(storefront.map((url) => url.replace("/index.html", "/"))),
-    STOREFRONT_EDITION: JSON.stringify(edition.digest("hex").slice(0, 8)),
-  };
-
   const types = await Promise.all(["shared/api/types", "client/contract"].map((name) => readFile(`web/${name}.ts`)));
   return new Map([
     ["/berth.js", await bundle("web/client/berth.ts", { banner: { js: BANNER } })],
     ["/berth.d.ts", types.join("\n").replaceAll(/^(import |\/\/ ).*\n+/gm, "")],
-    ["/sw.js", await bundle("web/storefront/offline/worker.ts", { define, format: "iife" })],
+    ["/sw.js", await bundleWorker("storefront", "/index.html", files)],
+    ["/console-sw.js", await bundleWorker("console", "/console.html", files)],
   ]);
+}
+
+/**
+ * @param {string} name
+ * @param {string} page its URL path
+ * @param {Map<string, string>} files
+ */
+function bundleWorker(name, page, files) {
+  const own = reachable(page, files);
+  const edition = createHash("sha256");
+  for (const url of own) edition.update(files.get(url) ?? "");
+  const define = {
+    PAGE_NAME: JSON.stringify(name),
+    PAGE_FILES: JSON.stringify(own.map((url) => url.replace("/index.html", "/"))),
+    PAGE_EDITION: JSON.stringify(edition.digest("hex").slice(0, 8)),
+  };
+  return bundle("web/shared/offline/worker.ts", { define, format: "iife" });
 }
 
 /**

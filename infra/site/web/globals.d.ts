@@ -3,6 +3,7 @@ declare const UNUSUAL_MINOR_DIGITS: Record<string, number>;
 
 declare module "*.css";
 
-/** The paths of all the storefront's files, and a hash of their content. The bundler fills them in for the worker. */
-declare const STOREFRONT_FILES: string[];
-declare const STOREFRONT_EDITION: string;
+/** A page's name, the paths of all its files, and a hash of their content. The bundler fills them in for its worker. */
+declare const PAGE_NAME: string;
+declare const PAGE_FILES: string[];
+declare const PAGE_EDITION: string;

@@ -1,6 +1,7 @@
 // The verdict, to be read at arm's length: a colour, a sign and a word that each say the same.
 
 import { moment } from "../../shared/times";
+import { stretchesOf } from "../reservations/parts";
 import { inWords, timeOfDay } from "../text";
 import type { GateSale } from "./device";
 import type { Claims, Verdict } from "./verdict";
@@ -36,9 +37,15 @@ export function wordingOf(result: string): Wording {
   return WORDINGS.get(result) ?? { look: "no", word: inWords(result) };
 }
 
-function place({ stops }: GateSale, { from, to, carriage, seat, ...claims }: Claims): string[] {
+/** Each seat with its stretch, or else which sale the ticket is for: a connection has one ticket for each train. */
+function place({ id, stops }: GateSale, { sale, from, to, ...claims }: Claims): string[] {
+  if (sale !== id) return [`This one is for ${sale}.`];
   if (from === undefined || to === undefined) return [claims.class];
-  return [`Carriage ${carriage}, seat ${seat}`, `${stops[from]} → ${stops[to]} · ${claims.class}`];
+  const seats = stretchesOf(claims, from, to).flatMap((stretch) => [
+    `Carriage ${stretch.carriage}, seat ${stretch.seat}`,
+    `${stops[stretch.from]} → ${stops[stretch.to]}`,
+  ]);
+  return [...seats, `Class: ${claims.class}`];
 }
 
 export function Answer({ sale, checked, isChecking }: { sale: GateSale; checked?: Checked; isChecking: boolean }) {
@@ -55,7 +62,7 @@ export function Answer({ sale, checked, isChecking }: { sale: GateSale; checked?
   const lines = [
     why,
     result === "already_used" && usedAt && `First on ${moment(usedAt)}`,
-    ...(claims?.sale === sale.id ? place(sale, claims) : []),
+    ...(claims ? place(sale, claims) : []),
   ];
   return (
     <div class={`answer ${look}`} role="status" aria-label="Answer">
@@ -63,8 +70,8 @@ export function Answer({ sale, checked, isChecking }: { sale: GateSale; checked?
         <path d={SIGNS[look]} />
       </svg>
       <p class="word">{word}</p>
-      {lines.filter(Boolean).map((line) => (
-        <p key={line}>{line}</p>
+      {Array.from(lines.filter(Boolean).entries(), ([index, line]) => (
+        <p key={index}>{line}</p>
       ))}
       <p class="small">
         Checked at {timeOfDay(at)}

@@ -1,6 +1,8 @@
 import { useRef, useState } from "preact/hooks";
 import { submitting, useAction } from "../../shared/action";
 import { serverNow } from "../../shared/clock";
+import { useLoad } from "../../shared/load";
+import { installWorker } from "../../shared/offline/install";
 import { person } from "../../shared/session";
 import { moment } from "../../shared/times";
 import { Field } from "../../shared/ui/fields";
@@ -36,7 +38,7 @@ export function Checkpoint(props: Props) {
   const scan = async (text: string) => {
     setChecked(undefined);
     const verdict = await check(sale.id, list, text);
-    const isReal = ["admitted", "already_used", "revoked"].includes(verdict.result);
+    const isReal = ["admitted", "already_used", "revoked", "wrong_sale"].includes(verdict.result);
     setChecked({ ...verdict, at: serverNow(), claims: isReal ? claimsOf(text) : undefined });
     navigator.vibrate?.(verdict.result === "admitted" ? BUZZ_MS.admitted : BUZZ_MS.refused);
     if (verdict.isOffline) await readScans();
@@ -88,6 +90,17 @@ export function Checkpoint(props: Props) {
   );
 }
 
+/** Puts the page itself on the device. */
+function Reopening() {
+  const { data: isKept } = useLoad("worker", () => installWorker("console"));
+  if (isKept === undefined) return <p class="hint">Putting this page on the device…</p>;
+  return isKept ? (
+    <p class="hint">This page also opens with no signal.</p>
+  ) : (
+    <p class="notice warning">Keep this tab open: the browser could not store the page.</p>
+  );
+}
+
 function ListOnDevice({ sale, list, onList }: Props) {
   const action = useAction();
   const remove = () => device.forgetList(sale.id).then(() => onList(undefined));
@@ -104,6 +117,7 @@ function ListOnDevice({ sale, list, onList }: Props) {
           ? `This device has the list of ${counted(list.tickets.size, "ticket")} as of ${moment(new Date(list.downloadedAt).toISOString())}. It knows of no later refund, or scan by another gate.`
           : "Download the list while you have a signal. This device then checks tickets by itself whenever it has none."}
       </p>
+      {list && <Reopening key={list.downloadedAt} />}
       <div class="actions">
         <button
           type="button"

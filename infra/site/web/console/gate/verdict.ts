@@ -1,5 +1,7 @@
 // What a gate says of a ticket, and how it decides with no signal.
 
+import type { Item } from "../../shared/api/types";
+
 /** What a signed ticket says of itself. */
 export interface Claims {
   ticket: string;
@@ -9,6 +11,7 @@ export interface Claims {
   to?: number;
   carriage?: string;
   seat?: string;
+  moves?: Item["moves"];
 }
 
 /** A ticket in the downloaded list. */

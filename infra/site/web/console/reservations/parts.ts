@@ -1,6 +1,6 @@
 // A reservation, train by train. One of goods, or on a single train, has one part.
 
-import type { Call, Item } from "../../shared/api/types";
+import type { Call, Item, Seat } from "../../shared/api/types";
 import { sum } from "../../shared/money";
 import type { Booking, FullReservation } from "../types";
 
@@ -25,6 +25,18 @@ export function partsOf(purchase: Booking): Part[] {
     to: segment.to,
     items: items.filter((item) => item.segment === index),
   }));
+}
+
+/** A seat, between two stops that are given by their indexes. */
+export interface Stretch extends Partial<Seat> {
+  from: number;
+  to: number;
+}
+
+/** The seats that a passenger has in turn. Most have one. */
+export function stretchesOf(item: Pick<Item, "carriage" | "seat" | "moves">, from: number, to: number): Stretch[] {
+  const seats = [{ ...item, at: from }, ...(item.moves ?? [])];
+  return seats.map(({ carriage, seat, at }, turn) => ({ carriage, seat, from: at, to: seats[turn + 1]?.at ?? to }));
 }
 
 /** Whether it still has its seat or unit, as long as its reservation does. */

@@ -1,5 +1,5 @@
-// The service worker, which lets the storefront start with no signal. It keeps the page's own files and nothing of
-// the API's, and is installed only once there is a ticket to show.
+// The service worker, which lets a page start with no signal. It keeps the page's own files and nothing of the API's.
+// The storefront installs its own once there is a ticket to show, and the console once a gate has a list.
 
 interface WorkerEvent extends Event {
   request: Request;
@@ -14,9 +14,9 @@ const worker = self as unknown as {
   clients: { claim(): Promise<void> };
 };
 
-const PREFIX = "berth-storefront-";
-const CACHE = PREFIX + STOREFRONT_EDITION;
-const FILES = [...STOREFRONT_FILES, "/config.json"];
+const PREFIX = `berth-${PAGE_NAME}-`;
+const CACHE = PREFIX + PAGE_EDITION;
+const FILES = [...PAGE_FILES, "/config.json"];
 /** A signal that is barely there neither answers nor fails. */
 const PATIENCE_MS = 3_000;
 
@@ -45,7 +45,8 @@ worker.addEventListener("install", (event) => event.waitUntil(install()));
 worker.addEventListener("activate", (event) => event.waitUntil(activate()));
 worker.addEventListener("fetch", (event) => {
   const { origin, pathname } = new URL(event.request.url);
-  if (origin === location.origin && FILES.includes(pathname)) event.respondWith(answer(event.request, pathname));
+  const path = FILES.find((file) => file === pathname || file === `${pathname}.html`);
+  if (origin === location.origin && path) event.respondWith(answer(event.request, path));
 });
 
 export {};
