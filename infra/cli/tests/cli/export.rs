@@ -73,6 +73,41 @@ async fn the_passenger_list_has_who_travels_and_the_order_book_has_everything() 
     assert!(!passenger["ticket"].is_empty());
 }
 
+#[tokio::test]
+async fn each_train_of_a_connection_lists_its_own_passengers_and_their_seat_changes() {
+    let dev = Dev::start();
+    dev.create("out", &train(2));
+    let next_day = train(2).to_string().replace("06-05", "06-06");
+    dev.create("back", &serde_json::from_str(&next_day).unwrap());
+    for (seat, from, to) in [("1A", 1, 3), ("1B", 0, 1)] {
+        let wish = json!({"from": from, "to": to, "seats": [{"carriage": "1", "seat": seat}]});
+        dev.buy("out", seat, &wish).await;
+    }
+    let back = json!({"url": dev.sell_url("back", &dev.token("ann").await).await, "to": 1});
+    let wish = json!({"seat_changes": 1, "passengers": [{"name": "Ann"}], "then": [back]});
+    let both = dev.buy("out", "ann", &wish).await;
+
+    let anns = async |sale: &str, list: &str| {
+        let rows = eventually(async || {
+            let mut rows = rows(&dev.run(&["export", sale, "--list", list]).ok());
+            rows.retain(|row| row["buyer"] == "ann" && row["state"] == "confirmed");
+            Some(rows).filter(|rows| !rows.is_empty())
+        });
+        let [row] = rows.await.try_into().unwrap();
+        row
+    };
+    let (out, back) = (anns("out", "passengers").await, anns("back", "passengers").await);
+    assert_eq!([&out["to"], &out["seat_changes"]], ["Stop 3", "Stop 1: 1/1B"]);
+    assert_eq!([&back["to"], &back["seat_changes"]], ["Stop 1", ""]);
+    assert_eq!(anns("out", "orders").await["amount"], "700");
+    assert_eq!(anns("back", "orders").await["amount"], "0");
+
+    let found = dev.run(&["find", &string(&both["reference"])]).ok();
+    for part in ["out (Coast)", "back (Coast)", "from Stop 1: 1/1B"] {
+        assert!(found.contains(part), "{found}");
+    }
+}
+
 #[test]
 fn a_sale_without_orders_is_a_header_or_an_empty_array() {
     let dev = Dev::start();

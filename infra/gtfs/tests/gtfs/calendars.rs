@@ -70,6 +70,7 @@ fn trips_can_be_chosen_by_id() {
     let plan = feed
         .plan(&template, days(DAY, DAY), &["t3".into(), "t1".into(), "t3".into()])
         .unwrap();
-    assert_eq!(plan.runs().map(|run| run.trip).collect::<Vec<_>>(), ["t1", "t3"]);
+    let day = plan.day(DAY.parse().unwrap(), Vec::new());
+    assert_eq!(day.runs(None).map(|run| run.trip).collect::<Vec<_>>(), ["t1", "t3"]);
     assert_refused(feed.plan(&template, days(DAY, DAY), &["t4".into()]), "no trip \"t4\"");
 }

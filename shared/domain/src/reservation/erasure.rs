@@ -54,8 +54,11 @@ impl Reservation {
 
     /// It is nobody's from now on, so it counts against nobody's limit and holds nobody's time.
     pub(super) fn disown(&mut self, buyer: &str, now: Timestamp) {
-        self.forget_people(buyer);
-        self.erased_at = self.erased_at.or(Some(now));
+        // Its orders in other sales go on naming the buyer as it was first forgotten.
+        if self.erased_at.is_none() {
+            self.forget_people(buyer);
+            self.erased_at = Some(now);
+        }
         for segment in self.segments.iter_mut() {
             segment.terms.limit = None;
             segment.terms.travel = None;

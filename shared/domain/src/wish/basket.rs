@@ -198,6 +198,9 @@ impl Basket {
     pub fn check(&self, now: Timestamp) -> Result<(), Refusal> {
         self.check_each(|sale, wish| sale.check_open(wish.span, now))?;
         self.check_each(|sale, wish| wish.check(sale, now))?;
+        if self.amount.is_none() && self.parts.len() == 1 {
+            return Ok(());
+        }
         let total = self.priced(now)?.amount();
         match self.amount {
             Some(shown) if shown != total => Err(Refusal::PriceChanged(total)),

@@ -135,7 +135,11 @@ impl Purchase<'_> {
             return Err(self.request.blame(index, expired).into());
         }
         // Boxed, so that a plain sale does not carry its state.
-        let exchange = Box::pin(exchange::apply(engine, self.buyer, &self.request, asked)).await?;
+        let exchange = if self.request.is_an_exchange() {
+            Box::pin(exchange::apply(engine, self.buyer, &self.request, asked)).await?
+        } else {
+            None
+        };
         let basket = exchange.as_ref().map_or(asked, |(_, basket)| basket);
         let now = engine.now();
         basket.check(now)?;
