@@ -196,6 +196,13 @@ Resources:
       ApiId: !Ref Api
       Target: !Sub integrations/${Query}
       AuthorizationType: NONE
+  ListConnectionsRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: GET /v1/connections
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Query}
+      AuthorizationType: NONE
   StationsRoute:
     Type: AWS::ApiGatewayV2::Route
     Properties:
