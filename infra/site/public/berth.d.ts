@@ -199,6 +199,7 @@ export interface SellBody extends Wanted {
 
 export interface Quote extends Money, FareTerms {
   items: { amount: number }[];
+  segments: Segment[];
   /** In an exchange: what the old items are worth, the fee, and what would be paid back. */
   credit?: number;
   fee?: number;

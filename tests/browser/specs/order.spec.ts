@@ -114,3 +114,24 @@ test("contact and address are asked for during the hold, and can be corrected af
   const contact = { name: "A buyer", email: typed.Email, phone: typed.Phone, address };
   expect(await berth.reservations("buyer")).toMatchObject([{ state: "confirmed", contact }]);
 });
+
+test("a document that is on another train is named by its passenger, with the reason", async ({ page, berth }) => {
+  await berth.define("night", train({ real_name: true }));
+  await berth.define("other", train({ real_name: true }));
+  await berth.hold("other", "other", { passengers: [{ name: "Passenger two", document: "B222222" }] });
+  await signIn(page, "/#/sales/night");
+  await button(page, "Add a passenger").click();
+  const documentOf = (number: number) => passenger(page, number).getByLabel(en.passengers.document);
+  for (const number of [1, 2]) {
+    await passenger(page, number).getByLabel("Name").fill(`Passenger ${number}`);
+    await documentOf(number).fill("A111111");
+  }
+  await button(page, "Buy").click();
+  await expect(page.getByText(en.passengers.twice(2))).toBeVisible();
+
+  await documentOf(2).fill("b-222222");
+  await button(page, "Buy").click();
+  await expect(page.getByText(en.passengers.conflict(2))).toBeVisible();
+  await expect(documentOf(2)).toHaveAttribute("aria-invalid", "true");
+  await expect(documentOf(1)).not.toHaveAttribute("aria-invalid", "true");
+});

@@ -101,9 +101,12 @@ export class Berth {
     await this.operate("PUT", `/sales/${sale}`, definition);
   }
 
+  async sellUrl(sale: string, buyer: string): Promise<string> {
+    return (await this.call<{ url: string }>("POST", `/v1/sales/${sale}/expose-url`, {}, buyer)).url;
+  }
+
   async hold(sale: string, buyer: string, body: object = {}): Promise<Reservation> {
-    const { url } = await this.call<{ url: string }>("POST", `/v1/sales/${sale}/expose-url`, {}, buyer);
-    return this.call("POST", url, body, buyer);
+    return this.call("POST", await this.sellUrl(sale, buyer), body, buyer);
   }
 
   /** Holds and pays, and waits for the order, with which the tickets come. */

@@ -1,6 +1,6 @@
 // The order's summary, what stands between the buyer and it, and the button.
 
-import type { Sale } from "../../shared/api/types";
+import type { Quote, Sale } from "../../shared/api/types";
 import { useNow } from "../../shared/clock";
 import { stateAt } from "../../shared/sale";
 import { person } from "../../shared/session";
@@ -8,7 +8,7 @@ import { span } from "../../shared/times";
 import { askToSignIn } from "../../shared/ui/account";
 import { Refusal, Stalled } from "../../shared/ui/notice";
 import { words } from "../../shared/words";
-import { CancelReason } from "../cancel-reason";
+import { CancelReasons } from "../cancel-reason";
 import { Countdown } from "../countdown";
 import type { Asked } from "../sale/address";
 import { termsInWords } from "../sale/offers";
@@ -60,18 +60,16 @@ export function BuyPanel({ sales, order, exchange, purchase, onChange }: Props) 
       {state === "open" && !purchase.locked && (
         <Alternatives order={order} replaces={exchange?.old.id} onChange={onChange} />
       )}
-      {sales.map((each) => (
-        <CancelReason key={each.id} sale={each} />
-      ))}
+      <CancelReasons sales={sales} />
       <Refusal problem={purchase.problem || purchase.locked ? undefined : doors.problem}>
         <button type="button" class="button small" onClick={doors.tryAgain}>
           {site.retry}
         </button>
       </Refusal>
       {exchange && <Stalled load={exchange.quote} />}
-      <ExchangeTerms quote={exchange?.quote.data} />
+      {!order.unchanged && <ExchangeTerms quote={exchange?.quote.data} />}
       <BuyButton sale={sale} label={labelFor(order, exchange)} purchase={purchase} barred={barred} />
-      <SmallPrint order={order} />
+      <SmallPrint order={order} quote={exchange?.quote.data} />
     </section>
   );
 }
@@ -88,11 +86,12 @@ function labelFor({ waits, holding }: Order, exchange?: Exchange): string {
   return holding ? words().buy.another : words().buy.button;
 }
 
-function SmallPrint({ order: { parts, amount, waits } }: { order: Order }) {
+/** An exchange keeps some of the old terms, so its `quote` has the last word. */
+function SmallPrint({ order: { parts, amount, waits }, quote }: { order: Order; quote?: Quote }) {
   const text = words().sale;
   const seconds = parts.map(({ sale }) => (waits && sale.offer_seconds) || sale.hold_seconds);
   const limits = parts.map(({ sale }) => sale.limit_per_buyer).filter((limit) => limit > 0);
-  const terms = parts.map((part) => termsInWords(termsOf(part), part.sale.currency));
+  const terms = parts.map((part, index) => termsInWords(quote?.segments[index] ?? termsOf(part), part.sale.currency));
   const named = terms.map((each, index) => `${parts[index]?.sale.name}: ${each}`);
   return (
     <ul class="hint">

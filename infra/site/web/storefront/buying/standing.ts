@@ -18,6 +18,8 @@ export interface Order {
   waits: boolean;
   /** The buyer has a hold in this sale already. */
   holding: boolean;
+  /** It is an exchange for the very same. */
+  unchanged: boolean;
 }
 
 interface Scene {
@@ -30,11 +32,13 @@ interface Scene {
 }
 
 /** Why the button cannot be pressed, other than that the sale has yet to open. */
-export function obstacleIn({ order: { parts, draft, waits }, state, doors, signedIn, now }: Scene): string | undefined {
-  const { sale, door, seats, refusals } = words();
+export function obstacleIn({ order, state, doors, signedIn, now }: Scene): string | undefined {
+  const { sale, door, seats, exchange, refusals } = words();
+  const { parts, draft, waits, unchanged } = order;
   if (state !== "open" && state !== "upcoming") return wordFor(refusals, state);
   if (parts.some(({ ends }) => ends && hasLeft(ends.from, now))) return sale.departed;
   if (parts.some(leavesTooSoon)) return sale.overlap;
+  if (unchanged) return exchange.same;
   if (doors.turn) return aboutTurn(doors.turn, parts);
 
   const drawing = hasLottery(parts) && signedIn && !doors.entered && !doors.problem;

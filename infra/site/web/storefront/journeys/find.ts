@@ -24,11 +24,16 @@ export function leavesAt({ segments }: Way): number {
 export async function findWays({ from, to, date, basket, notBefore }: Sought): Promise<Way[]> {
   const query = { from: from.station ?? from.name, to: to.station ?? to.name, date };
   const roomForTwo = (basket?.parts.length ?? 0) + 2 <= MAX_TRAINS;
-  const [direct, changing] = await Promise.all([
+  const [direct, changing] = await Promise.allSettled([
     readList<Journey>("/v1/journeys", query, MAX_WAYS),
-    roomForTwo ? readList<Connection>("/v1/connections", query, MAX_WAYS).catch(() => undefined) : undefined,
+    roomForTwo ? readList<Connection>("/v1/connections", query, MAX_WAYS) : { items: [] },
   ]);
-  const ways = [...direct.items.map((journey) => ({ segments: [journey] })), ...(changing?.items ?? [])];
+  if (direct.status === "rejected") throw direct.reason;
+  // Direct trains are worth showing alone. With none, "no train" could be untrue.
+  if (changing.status === "rejected" && direct.value.items.length === 0) throw changing.reason;
+
+  const ways: Way[] = direct.value.items.map((journey) => ({ segments: [journey] }));
+  if (changing.status === "fulfilled") ways.push(...changing.value.items);
   const ordered = basket?.parts.map(({ sale }) => sale) ?? [];
   const fits = (way: Way) =>
     !(leavesAt(way) < Date.parse(notBefore ?? "")) && way.segments.every(({ sale }) => !ordered.includes(sale));

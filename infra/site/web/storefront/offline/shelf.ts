@@ -49,6 +49,13 @@ export function keep(kept: Kept): boolean {
   return write(wanted ? [kept, ...others].slice(0, MAX_RESERVATIONS) : others) && wanted;
 }
 
+/** An exchange revokes all the tickets of the old reservation but those that have been used. */
+export function forgetUnused(id: string): void {
+  const used = (kept: Kept) => ({ ...kept, faces: kept.faces.filter(({ usedAt }) => usedAt) });
+  const all = readKept().map((kept) => (kept.id === id ? used(kept) : kept));
+  write(all.filter(({ faces }) => faces.length > 0));
+}
+
 export function keepOnly(ids: string[]): void {
   write(readKept().filter(({ id }) => ids.includes(id)));
 }

@@ -1,7 +1,7 @@
 // The order as the buyer has filled it in so far. It outlasts a reload and the trip to the identity provider.
 
 import { useState } from "preact/hooks";
-import type { Seat } from "../../shared/api/types";
+import type { Item, Seat } from "../../shared/api/types";
 import { recall, remember } from "../../shared/storage";
 import type { Part } from "./parts";
 
@@ -38,13 +38,18 @@ export function seatingOf({ sale, classId, ends }: Part): string {
   return [sale.id, classId, ends?.from.index, ends?.to.index].join(" ");
 }
 
-/** In an exchange, `count` fixes the number of passengers. */
-export function useDraft(parts: Part[], count?: number): Editing {
+function draftFor(party: Item[]): Draft {
+  const traveller = ({ passenger, type }: Item) => ({ ...NOBODY, name: passenger?.name ?? "", type: type ?? "" });
+  return { ...BLANK, passengers: party.map(traveller) };
+}
+
+/** In an exchange it starts from the old reservation's `party`, whose number cannot change. */
+export function useDraft(parts: Part[], party?: Item[]): Editing {
   const slot = `order:${parts[0]?.sale.id}`;
-  const [stored, setStored] = useState(() => recall<Draft>(slot) ?? BLANK);
+  const [stored, setStored] = useState(() => recall<Draft>(slot) ?? (party ? draftFor(party) : BLANK));
 
   // The limit may have been lowered, or a type or a train removed, since the draft was made.
-  const length = count ?? Math.min(stored.passengers.length, mostPassengers(parts));
+  const length = party ? Math.max(party.length, 1) : Math.min(stored.passengers.length, mostPassengers(parts));
   const types = typesOf(parts).map(({ id }) => id);
   const fitted = ({ type, ...rest }: Traveller) => ({ ...rest, type: types.includes(type) ? type : "" });
   const draft = { ...stored, passengers: Array.from({ length }, (_, i) => fitted(stored.passengers[i] ?? NOBODY)) };

@@ -4,7 +4,7 @@ import { path } from "../../shared/api/http";
 import type { Item, Quote, Reservation, SellBody } from "../../shared/api/types";
 import { useLoad } from "../../shared/load";
 import { authorized } from "../../shared/session";
-import { isUnused } from "../tickets/rights";
+import { segmentsOf, unusedOn } from "../tickets/rights";
 import { needsDocuments } from "./draft";
 import { askedOf, type Part } from "./parts";
 
@@ -13,10 +13,15 @@ export function readReservation(id: string): Promise<Reservation> {
 }
 
 /** One item for each passenger or unit that it still has. */
-export function remaining({ items }: Reservation): Item[] {
-  const valid = items.filter(isUnused);
-  const onTrain = (segment = 0) => valid.filter((item) => (item.segment ?? 0) === segment);
-  return valid.map(({ segment }) => onTrain(segment)).sort((a, b) => b.length - a.length)[0] ?? [];
+export function remaining(old: Reservation): Item[] {
+  const parties = segmentsOf(old).map((segment) => unusedOn(old, segment));
+  return parties.sort((a, b) => b.length - a.length)[0] ?? [];
+}
+
+/** Goods that would be exchanged for the very same. On a train the seats at least may differ. */
+export function changesNothing(old: Reservation, [part]: Part[]): boolean {
+  const sameOption = part?.sale.id === old.sale && part.classId === old.class;
+  return sameOption && !part.ends && part.offer?.id === (old.offer ?? undefined);
 }
 
 /** The passengers carry over, unless the new train wants documents that the old one did not. */

@@ -1,20 +1,21 @@
 // A sale's classes, and the chosen one's offers, with their prices and what is left.
 
-import type { ClassAvailability, FareTerms, Reservation } from "../../shared/api/types";
+import type { ClassAvailability, FareTerms, Reservation, Segment } from "../../shared/api/types";
 import { money } from "../../shared/money";
 import { Choices } from "../../shared/ui/fields";
 import { count, words } from "../../shared/words";
 import { nameOfClass } from "../names";
+import { segmentsOf, unusedSegments } from "../tickets/rights";
 import type { Asked } from "./address";
 import { classesOnSale, type Part, termsOf } from "./parts";
 
 type Counted = Pick<ClassAvailability, "available" | "exact" | "with_seat_change">;
 
-/** `yours` if the reader holds some of it, who must not be told that it is gone. */
-export function Left({ available, exact, with_seat_change, yours }: Counted & { yours?: boolean }) {
+/** `yours` is said to a reader who has some of it, and must not be told that it is gone. */
+export function Left({ available, exact, with_seat_change, yours }: Counted & { yours?: string }) {
   const text = words().sale;
   if (available > 0) return <span class="left">{(exact ? text.left : text.aboutLeft)(count(available))}</span>;
-  if (yours) return <span class="left">{text.yours}</span>;
+  if (yours) return <span class="left">{yours}</span>;
   if (with_seat_change) return <span class="left">{text.withSeatChange}</span>;
   return <span class="left none">{text.soldOut}</span>;
 }
@@ -30,15 +31,19 @@ export function termsInWords(terms: FareTerms, currency: string): string {
 interface Props {
   part: Part;
   holds: Reservation[];
+  /** The reservation that is being exchanged, whose stock counts as free. */
+  old?: Reservation;
   onChange(wanted: Partial<Asked>): void;
 }
 
-export function Offers({ part, holds, onChange }: Props) {
+export function Offers({ part, holds, old, onChange }: Props) {
   const { sale, classes, classId } = part;
   const label = sale.kind === "train" ? words().sale.class : words().sale.option;
   const options = classesOnSale(sale).map(({ id }) => {
     const stock = classes?.find((each) => each.id === id);
-    const yours = holds.some((hold) => hold.sale === sale.id && hold.class === id);
+    const isThis = (segment: Segment) => segment.sale === sale.id && segment.class === id;
+    const held = holds.flatMap(segmentsOf).some(isThis) ? words().sale.yours : undefined;
+    const yours = old && unusedSegments(old).some(isThis) ? words().exchange.yours : held;
     const content = (
       <>
         <bdi class="offer-name">{nameOfClass(sale, id)}</bdi>{" "}

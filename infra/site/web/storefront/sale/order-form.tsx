@@ -6,6 +6,7 @@ import type { Reservation, Sale } from "../../shared/api/types";
 import { replaceRoute } from "../../shared/route";
 import { useSaleState } from "../../shared/sale";
 import { State } from "../../shared/ui/labels";
+import { lazy } from "../../shared/ui/lazy";
 import { Stalled } from "../../shared/ui/notice";
 import { Title } from "../../shared/ui/title";
 import { BuyPanel } from "../buying/buy-panel";
@@ -14,15 +15,17 @@ import { buy, usePurchase } from "../buying/purchase";
 import { Picture } from "../picture";
 import { type Asked, type Basket, orderLink } from "./address";
 import { useDraft, withoutSeats } from "./draft";
-import { carriesOver, remaining, useQuote } from "./exchange";
+import { carriesOver, changesNothing, remaining, useQuote } from "./exchange";
 import { JourneyPicker } from "./journey-picker";
 import { Offers } from "./offers";
 import { sellBody, shortPart, totalOf, waitBody } from "./order";
-import { AddTrain, ExchangeNotice, TrainHeading } from "./order-notes";
+import { AddTrain, TrainHeading } from "./order-notes";
 import { askedOf, type Part, useParts } from "./parts";
 import { Passengers } from "./passengers";
 import { Quantity } from "./quantity";
 import { Seats } from "./seats";
+
+const ExchangeNotice = lazy(async () => (await import("./exchange-notice")).ExchangeNotice);
 
 interface Props {
   sales: Sale[];
@@ -35,7 +38,7 @@ interface Props {
 export function OrderForm({ sales, basket, old, onStale }: Props) {
   const sale = sales[0] as Sale;
   const { parts, availability } = useParts(sales, basket.parts);
-  const editing = useDraft(parts, old && Math.max(remaining(old).length, 1));
+  const editing = useDraft(parts, old && remaining(old));
   const { draft } = editing;
 
   const carried = old !== undefined && carriesOver(old, parts);
@@ -47,8 +50,10 @@ export function OrderForm({ sales, basket, old, onStale }: Props) {
   const own = useOwn(sale, purchase);
   // In an exchange the old seats count as free, so the counts on show say too little.
   const short = old && purchase.problem?.code !== "sold_out" ? undefined : shortPart(parts, draft);
-  const mayWait = sale.waitlist && parts.length === 1 && !old && own.holds.length === 0;
+  const holding = own.holds.length > 0;
+  const mayWait = sale.waitlist && parts.length === 1 && !old && !holding;
   const waits = Boolean(mayWait && short?.stock && short.stock.available < draft.passengers.length);
+  const unchanged = old !== undefined && changesNothing(old, parts);
 
   const { problem } = purchase;
   // biome-ignore lint/correctness/useExhaustiveDependencies: once for each refusal, though each render has new functions
@@ -72,7 +77,7 @@ export function OrderForm({ sales, basket, old, onStale }: Props) {
       <div class="stack intro">
         <Introduction sale={sale} />
         <OwnNotices own={own} />
-        {old && <ExchangeNotice old={old} />}
+        {old && <ExchangeNotice old={old} parts={parts} onChange={show} />}
       </div>
       <fieldset class="stack" disabled={purchase.locked}>
         {Array.from(parts.entries(), ([index, part]) => (
@@ -88,7 +93,7 @@ export function OrderForm({ sales, basket, old, onStale }: Props) {
                 onChange={(ends) => change(part, ends)}
               />
             )}
-            <Offers part={part} holds={own.holds} onChange={(wanted) => change(part, wanted)} />
+            <Offers part={part} holds={own.holds} old={old} onChange={(wanted) => change(part, wanted)} />
           </div>
         ))}
         <Stalled load={availability} />
@@ -103,7 +108,7 @@ export function OrderForm({ sales, basket, old, onStale }: Props) {
       </fieldset>
       <BuyPanel
         sales={sales}
-        order={{ parts, draft, amount, short, waits, holding: own.holds.length > 0 }}
+        order={{ parts, draft, amount, short, waits, holding, unchanged }}
         exchange={old && { old, quote }}
         purchase={purchase}
         onChange={change}

@@ -1,9 +1,6 @@
-// What an order of several trains, or an exchange, adds to the form.
+// What an order of several trains adds to the form.
 
-import { path } from "../../shared/api/http";
-import type { Reservation } from "../../shared/api/types";
 import { stopDay } from "../../shared/times";
-import { Between } from "../../shared/ui/labels";
 import { words } from "../../shared/words";
 import { searchLike } from "../journeys/address";
 import { MAX_TRAINS } from "./address";
@@ -37,17 +34,6 @@ export function AddTrain({ parts, replaces }: { parts: Part[]; replaces?: string
       >
         {words().sale.addTrain}
       </a>
-    </div>
-  );
-}
-
-export function ExchangeNotice({ old }: { old: Reservation }) {
-  return (
-    <div class="notice good">
-      <p>
-        {words().exchange.notice} <a href={path`#/reservations/${old.id}`}>{old.reference}</a>
-      </p>
-      <Between from={old.from} to={old.to} />
     </div>
   );
 }

@@ -16,10 +16,10 @@ import {
   canRefund,
   hasDeparted,
   isFreeToLeave,
-  isUnused,
   refundFeePercent,
   segmentOf,
   segmentsOf,
+  unusedSegments,
 } from "./rights";
 import { PrintButton } from "./ticket";
 
@@ -91,8 +91,8 @@ export function Actions(acting: Acting) {
 
 /** To a search for the same way, up to where a return turns back. Goods are exchanged on their sale's page. */
 function exchangeLink(reservation: Reservation): string {
-  const { id: replaces, items } = reservation;
-  const segments = [...new Set(items.filter(isUnused).map((item) => segmentOf(reservation, item)))];
+  const replaces = reservation.id;
+  const segments = unusedSegments(reservation);
   const from = segments[0]?.from;
   const ends = segments.map(({ to }) => to);
   const to = ends.at(-1)?.name === from?.name ? ends[Math.floor((ends.length - 1) / 2)] : ends.at(-1);

@@ -93,7 +93,7 @@ function Entry({ reservation }: { reservation: Reservation }) {
   const now = useNow(deadlinesOf(reservation));
   const state = stateOf(reservation, now);
   const faces = facesOf(reservation, sales);
-  useKeeping(id, faces, ready);
+  useKeeping(reservation, faces, ready);
   const name = segments.map(({ sale }) => sales[sale]?.name ?? sale).join(" + ");
   return (
     <section class="stack">

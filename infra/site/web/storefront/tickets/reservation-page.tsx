@@ -10,7 +10,7 @@ import { State } from "../../shared/ui/labels";
 import { Await } from "../../shared/ui/notice";
 import { Title } from "../../shared/ui/title";
 import { words, wordsFor } from "../../shared/words";
-import { CancelReason } from "../cancel-reason";
+import { CancelReasons } from "../cancel-reason";
 import { Countdown } from "../countdown";
 import { useKeeping } from "../offline/keeping";
 import { KeptMeanwhile } from "../offline/kept-tickets";
@@ -46,7 +46,7 @@ function Details({ reservation, load }: { reservation: Reservation; load: Loaded
   const { sales, ready } = useSales(ids, state === "cancelled" || state === "refunded" || reservation.disrupted);
   const now = useNow(deadlinesOf(reservation));
   const faces = facesOf(reservation, sales);
-  const kept = useKeeping(reservation.id, faces, ready);
+  const kept = useKeeping(reservation, faces, ready);
   useWares([reservation.from ? "train" : "goods"]);
 
   const acting = { reservation, sales, load, now };
@@ -67,9 +67,7 @@ function Details({ reservation, load }: { reservation: Reservation; load: Loaded
           <p>{gaveUp && (payable || state === "confirmed") ? text.slow : newsOf(acting)}</p>
           {inLine && <p>{text.inLine(moment(reservation.expires_at))}</p>}
           <Refunds reservation={reservation} />
-          {ids.map((id) => (
-            <CancelReason key={id} sale={sales[id]} />
-          ))}
+          <CancelReasons sales={ids.map((id) => sales[id])} />
           <Disruption reservation={reservation} now={now} />
         </div>
         {gaveUp && (
@@ -106,7 +104,7 @@ function newsOf({ reservation, sales, now }: Acting): string | undefined {
     case "refunded":
       return own.refunded;
     case "exchanged":
-      return exchange.done;
+      return reservation.items.some(({ ticket }) => ticket) ? exchange.partlyDone : exchange.done;
     default:
       return undefined;
   }

@@ -20,6 +20,15 @@ export function isUnused(item: Item): boolean {
   return isValid(item) && !item.used_at;
 }
 
+export function unusedOn(reservation: Reservation, segment: Segment): Item[] {
+  return reservation.items.filter((item) => isUnused(item) && segmentOf(reservation, item) === segment);
+}
+
+/** Those that an exchange would give up. */
+export function unusedSegments(reservation: Reservation): Segment[] {
+  return segmentsOf(reservation).filter((segment) => unusedOn(reservation, segment).length > 0);
+}
+
 /** The end of a hold, or its train's departure if that comes first. */
 export function payBy({ expires_at, from }: Reservation): string {
   return from?.departs_at && hasLeft(from, Date.parse(expires_at)) ? from.departs_at : expires_at;

@@ -1,1 +1,0 @@
-import{a as i}from"./chunk-DBFGP76Q.js";import{r as t,t as e}from"./chunk-PWXYTNPQ.js";import{jsx as c}from"/assets/vendor/preact-5CHY7PU2.js";function C(r){let o,n=async()=>{o=await r()};function a(d){let m=e("code",async()=>o??i(n));return o?c(o,{...d}):c(t,{load:m,children:()=>null})}return Object.assign(a,{preload:()=>n().catch(()=>{})})}export{C as a};
