@@ -77,8 +77,10 @@ test("one train of a return is changed, and the other kept", async ({ page, bert
   await signIn(page, `/#/reservations/${old.id}`);
   await changeTo(page, "Noon");
   await expect(page.getByText(en.exchange.whole)).toBeVisible();
+  await expect(page.getByText(en.exchange.fewer)).toBeVisible();
   await button(page, en.exchange.keep).click();
   await expect(fact(page, "To pay")).toHaveText("€3.00");
+  await expect(page.getByText(en.exchange.fewer)).toBeHidden();
   await button(page, "Exchange").click();
   await pay(page);
   await expect(page.getByRole("article")).toContainText(["Noon", "Evening"]);
@@ -120,11 +122,12 @@ test("a delay shows on the ticket, and a long one lets it be changed against its
 
   await delayUntil("08:20", 20);
   await signIn(page, `/#/reservations/${id}`);
-  await expect(page.getByRole("article")).toContainText("08:20 08:00 20 min later than booked");
+  await expect(page.getByRole("article")).toContainText("08:20 Basel 08:00 20 min later");
   await expect(page.getByRole("link", { name: /^Change/ })).toBeHidden();
 
   await delayUntil("09:30", 70);
   await page.reload();
+  await expect(page.getByRole("status")).toContainText(en.tickets.causes.time);
   await changeTo(page, "Noon", en.journeys.exchangeFree);
   await expect(fact(page, "To pay")).toHaveText("€0.00");
   await button(page, "Exchange").click();

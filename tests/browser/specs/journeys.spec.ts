@@ -62,6 +62,25 @@ test.describe("with a main line and a branch", () => {
     await expect(page.getByText(en.search.none)).toBeHidden();
   });
 
+  test("a passenger in a late train keeps that ticket, and changes the missed connection", async ({ page, berth }) => {
+    await berth.define("later", run("Later branch", ["Bern", "10:25"], ["Thun", "11:00"], 900));
+    const { id, items } = await berth.buy("main", "buyer", { then: [{ url: await berth.sellUrl("branch", "buyer") }] });
+    await berth.operate("POST", "/sales/main/check-ins", { ticket: items[0]?.ticket });
+    await berth.command("sale", "delay", "main", "--minutes", "40");
+    await expect.poll(() => berth.reservations("buyer")).toMatchObject([{ disrupted: true }]);
+
+    await signIn(page, `/#/reservations/${id}`);
+    await expect(page.getByRole("status")).toContainText(en.tickets.causes.connection);
+    await page.getByRole("link", { name: en.journeys.exchangeFree }).click();
+    await page.getByRole("listitem").filter({ hasText: "Later branch" }).getByRole("link").click();
+    await expect(fact(page, "To pay")).toHaveText("€0.00");
+    await button(page, "Exchange").click();
+    await expect(page.getByRole("article")).toHaveText([/Later branch/]);
+    await page.getByRole("link", { name: en.exchange.toOld }).click();
+    await expect(page.getByRole("status")).toHaveText(en.exchange.partlyDone);
+    await expect(page.getByRole("article")).toHaveText([/Main line/]);
+  });
+
   test("when one train is cancelled the ticket says which, and the other is given back for free", async ({
     page,
     berth,
@@ -73,7 +92,8 @@ test.describe("with a main line and a branch", () => {
 
     await signIn(page, `/#/reservations/${id}`);
     await expect(page.getByRole("status")).toContainText(/€9\.00.*Branch line was cancelled\..*A landslide/);
-    await expect(page.getByRole("article")).toContainText(["Main line"]);
+    await expect(page.getByRole("status")).toContainText(en.tickets.causes.service);
+    await expect(page.getByRole("article")).toHaveText([/Main line/]);
     await button(page, en.journeys.refundFree).click();
     await button(page, "Refund €20.00").click();
     await expect(page.getByRole("status")).toContainText(en.journeys.refunded);
@@ -112,6 +132,7 @@ test("where no seat is free throughout, a buyer agrees to change seats and is to
   await berth.hold("night", "other", { from: 1, seats: [{ carriage: "1", seat: "1B" }] });
   await signIn(page, `/#/journeys?from=Zürich&to=București&date=${FIRST_DAY}`);
   await page.getByRole("link", { name: en.sale.withSeatChange }).click();
+  await expect(page.getByRole("status")).toContainText(en.seats.agreeFirst);
   await expect(button(page, en.waitlist.join)).toBeVisible();
   await page.getByRole("checkbox", { name: en.seats.allowChange }).check();
   await expect(fact(page, "Total")).toHaveText("€74.99");

@@ -9,30 +9,30 @@ export function Trip({ from, to }: { from: Call; to: Call }) {
   return (
     <div class="trip">
       <p>
-        <Time at={leaves} was={from.was_departs_at} /> <bdi>{from.name}</bdi>
+        <Time at={leaves} /> <bdi>{from.name}</bdi> <Moved at={leaves} was={from.was_departs_at} />
       </p>
       <p class="trip-length">{leaves && arrives && span((Date.parse(arrives) - Date.parse(leaves)) / 1000)}</p>
       <p>
-        <Time at={arrives} was={to.was_arrives_at} /> <bdi>{to.name}</bdi>{" "}
-        {days !== 0 && <span class="hint">{words().time.laterDay(days)}</span>}
+        <Time at={arrives} /> <bdi>{to.name}</bdi>{" "}
+        {days !== 0 && <span class="hint">{words().time.laterDay(days)}</span>}{" "}
+        <Moved at={arrives} was={to.was_arrives_at} />
       </p>
     </div>
   );
 }
 
-function Time({ at, was }: { at?: string; was?: string }) {
-  if (!at) return null;
+function Time({ at }: { at?: string }) {
+  return at ? <time dateTime={at}>{stopClock(at)}</time> : null;
+}
+
+/** The time that was bought, and how far it has moved. */
+function Moved({ at, was }: { at?: string; was?: string }) {
   const { late, early } = words().time;
-  const seconds = was ? (Date.parse(at) - Date.parse(was)) / 1000 : 0;
+  const seconds = at && was ? (Date.parse(at) - Date.parse(was)) / 1000 : 0;
+  if (!was || seconds === 0) return null;
   return (
-    <>
-      <time dateTime={at}>{stopClock(at)}</time>
-      {was && seconds !== 0 && (
-        <span class="moved">
-          {" "}
-          <s>{stopClock(was)}</s> {(seconds > 0 ? late : early)(span(Math.abs(seconds)))}
-        </span>
-      )}
-    </>
+    <span class="moved">
+      <s>{stopClock(was)}</s> <span class="whole">{(seconds > 0 ? late : early)(span(Math.abs(seconds)))}</span>
+    </span>
   );
 }

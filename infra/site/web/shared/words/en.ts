@@ -29,8 +29,8 @@ export const en = {
     minutes: (n: number) => `${n} min`,
     seconds: (n: number) => `${n} s`,
     laterDay: (n: number): string => (n === 1 ? "next day" : n > 0 ? `${n} days later` : "the day before"),
-    late: (time: string) => `${time} later than booked`,
-    early: (time: string) => `${time} earlier than booked`,
+    late: (time: string) => `${time} later`,
+    early: (time: string) => `${time} earlier`,
   },
   states: {
     upcoming: "Upcoming",
@@ -107,6 +107,7 @@ export const en = {
     opensIn: "Opens in",
     closesIn: "Closes in",
     journey: "Journey",
+    yourJourney: "Your journey",
     legs: (own: number, all: number) =>
       own === all
         ? "You ride the whole route."
@@ -175,6 +176,7 @@ export const en = {
     choose: "Choose a seat for each passenger.",
     lost: "Someone has taken a seat that you chose. Choose another.",
     allowChange: "Change seats once on the way",
+    agreeFirst: "To buy this, agree to a change of seat under “Seats”.",
     changeNote: "No seat is free for the whole journey, but two are for a part each. The price is the same.",
     move: (stop: string, place: string) => `From ${stop}: ${place}`,
   },
@@ -206,6 +208,7 @@ export const en = {
     join: "Join the waiting list",
     invite: "Sold out. Whatever comes back goes to the waiting list first, in order. Joining costs nothing.",
     orWait: "Or join the waiting list for all of them.",
+    orWaitForSeat: "Or wait for a seat that is free all the way.",
     joined: "You are on the waiting list here.",
     toEntry: "See your place",
     position: "Your place in line",
@@ -225,6 +228,7 @@ export const en = {
     stricter: "Its refund terms stay with you where they are stricter than the new ones.",
     same: "This is what you have. Choose another option.",
     yours: "What you have now",
+    fewer: "This order has fewer trains than you have now. You give up those that it leaves out.",
     newPrice: "New price",
     credit: "Paid already",
     fee: "Fee for the change",
@@ -285,8 +289,12 @@ export const en = {
     calendar: "Add to calendar",
     used: (time: string) => `Used on ${time}`,
     bought: (time: string) => `Ordered ${time}`,
-    disrupted:
-      "This journey has changed: a time has moved by an hour or more, a train or a stop is cancelled, or a connection no longer works.",
+    disrupted: "This journey has changed.",
+    causes: {
+      connection: "One train now leaves before the other arrives.",
+      time: "A time has moved by an hour or more.",
+      service: "A train is cancelled, or no longer serves your stop.",
+    },
     freeRefund: (until: string) => `You can refund it with no fee until ${until}, or change it to another train.`,
     kept: "Kept on this device, so it opens with no signal. Signing out removes it.",
     keptTitle: "Kept on this device",

@@ -67,7 +67,7 @@ export function BuyPanel({ sales, order, exchange, purchase, onChange }: Props) 
         </button>
       </Refusal>
       {exchange && <Stalled load={exchange.quote} />}
-      {!order.unchanged && <ExchangeTerms quote={exchange?.quote.data} />}
+      {exchange && !order.unchanged && <ExchangeTerms {...exchange} />}
       <BuyButton sale={sale} label={labelFor(order, exchange)} purchase={purchase} barred={barred} />
       <SmallPrint order={order} quote={exchange?.quote.data} />
     </section>

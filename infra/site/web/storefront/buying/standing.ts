@@ -87,6 +87,6 @@ function aboutShortage(part: Part, waits: boolean): string {
   const left = leftOf(part) ?? 0;
   if (left > 0) return [sale.onlyLeft(count(left)), ...(waits ? [waitlist.orWait] : [])].join(" ");
   if (part.stock?.available) return sale.offerGone;
-  if (part.stock?.with_seat_change) return seats.changeNote;
+  if (part.stock?.with_seat_change) return [seats.agreeFirst, ...(waits ? [waitlist.orWaitForSeat] : [])].join(" ");
   return waits ? waitlist.invite : refusals.sold_out;
 }

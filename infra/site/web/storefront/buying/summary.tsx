@@ -10,6 +10,7 @@ import { words } from "../../shared/words";
 import { nameOfClass } from "../names";
 import { chosenSeats, type Draft } from "../sale/draft";
 import type { Part } from "../sale/parts";
+import { unusedSegments } from "../tickets/rights";
 import { Trip } from "../trip";
 import type { Order } from "./standing";
 
@@ -65,15 +66,18 @@ function PartSummary({ part, draft }: { part: Part; draft: Draft }) {
 }
 
 /** What pressing the button does to the old reservation and its money. */
-export function ExchangeTerms({ quote }: { quote?: Quote }) {
+export function ExchangeTerms({ old, quote: { data: quote } }: Exchange) {
   const text = words().exchange;
   if (!quote) return null;
   const { amount, currency, items, credit = 0, fee = 0, refund } = quote;
   const cheaper = credit > fee + sum(items.map(({ amount }) => amount));
   return (
-    <p class="small">
-      {amount > 0 ? text.whenPaid : text.atOnce}{" "}
-      {cheaper && (refund ? text.surplus(money(refund, currency)) : text.surplusKept)}
-    </p>
+    <>
+      {quote.segments.length < unusedSegments(old).length && <p class="notice warn">{text.fewer}</p>}
+      <p class="small">
+        {amount > 0 ? text.whenPaid : text.atOnce}{" "}
+        {cheaper && (refund ? text.surplus(money(refund, currency)) : text.surplusKept)}
+      </p>
+    </>
   );
 }

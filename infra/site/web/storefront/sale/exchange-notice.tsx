@@ -26,7 +26,7 @@ export function ExchangeNotice({ old, parts, onChange }: Props) {
   const canKeep = (segment: Segment) =>
     several && parts.length < MAX_TRAINS && !hasDeparted(segment, now) && fitsAmong(parts, segment);
   return (
-    <div class="notice good exchanging">
+    <div class="notice good">
       <p>
         {text.notice} <a href={path`#/reservations/${old.id}`}>{old.reference}</a>
       </p>

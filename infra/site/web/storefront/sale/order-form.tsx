@@ -9,11 +9,13 @@ import { State } from "../../shared/ui/labels";
 import { lazy } from "../../shared/ui/lazy";
 import { Stalled } from "../../shared/ui/notice";
 import { Title } from "../../shared/ui/title";
+import { words } from "../../shared/words";
 import { BuyPanel } from "../buying/buy-panel";
 import { OwnNotices, useOwn } from "../buying/own";
 import { buy, usePurchase } from "../buying/purchase";
 import { Picture } from "../picture";
 import { type Asked, type Basket, orderLink } from "./address";
+import { Description } from "./description";
 import { useDraft, withoutSeats } from "./draft";
 import { carriesOver, changesNothing, remaining, useQuote } from "./exchange";
 import { JourneyPicker } from "./journey-picker";
@@ -75,7 +77,7 @@ export function OrderForm({ sales, basket, old, onStale }: Props) {
   return (
     <form class={`order ${sale.kind}`} onSubmit={submitting(submit)} onKeyDown={ignoreEnterInFields}>
       <div class="stack intro">
-        <Introduction sale={sale} />
+        {parts.length > 1 ? <Title>{words().sale.yourJourney}</Title> : <Introduction sale={sale} />}
         <OwnNotices own={own} />
         {old && <ExchangeNotice old={old} parts={parts} onChange={show} />}
       </div>
@@ -131,11 +133,7 @@ function Introduction({ sale }: { sale: Sale }) {
         <Title>{sale.name}</Title>
         <State state={useSaleState(sale)} />
       </div>
-      {sale.description && (
-        <p class="description" dir="auto">
-          {sale.description}
-        </p>
-      )}
+      <Description sale={sale} />
     </>
   );
 }

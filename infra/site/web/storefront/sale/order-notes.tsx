@@ -4,18 +4,23 @@ import { stopDay } from "../../shared/times";
 import { words } from "../../shared/words";
 import { searchLike } from "../journeys/address";
 import { MAX_TRAINS } from "./address";
+import { Description } from "./description";
 import { askedOf, type Part } from "./parts";
 
 export function TrainHeading({ part: { sale, ends }, onRemove }: { part: Part; onRemove(): void }) {
   const text = words().sale;
   return (
-    <div class="spread train-heading">
-      <h2>
-        <bdi>{sale.name}</bdi> <span class="hint">{ends?.from.departs_at && stopDay(ends.from.departs_at)}</span>
-      </h2>
+    <div class="train-heading">
+      <div>
+        <h2>
+          <bdi>{sale.name}</bdi>
+        </h2>
+        <p class="hint">{ends?.from.departs_at && stopDay(ends.from.departs_at)}</p>
+      </div>
       <button type="button" class="button small" aria-label={text.removeTrain(sale.name)} onClick={onRemove}>
         {text.remove}
       </button>
+      <Description sale={sale} />
     </div>
   );
 }
