@@ -4,7 +4,7 @@ import { defineConfig } from "@playwright/test";
 const pictures = Boolean(process.env.BERTH_PICTURES);
 
 export default defineConfig({
-  testMatch: pictures ? "pictures.ts" : "specs/*.spec.ts",
+  testMatch: pictures ? /browser\/[\w-]*pictures\.ts$/ : "specs/*.spec.ts",
   fullyParallel: true,
   forbidOnly: true,
   workers: 2,

@@ -183,7 +183,7 @@ test("a clerk sees only what a clerk may do, and is refused nothing", async ({ p
     "Counter",
   ]);
   await expect(page.getByRole("table", { name: "On sale" })).toContainText("31");
-  await expect(page.getByRole("main").getByRole("button")).toHaveText(["Download the export"]);
+  await expect(page.getByRole("main").getByRole("button")).toHaveText(["Export passengers", "Export orders"]);
   await page.getByRole("link", { name: reference }).click();
   await expect(button(page, "Refund…")).toBeVisible();
   await expect(page.getByRole("link", { name: "Erase the buyer" })).toBeHidden();

@@ -2,6 +2,7 @@
 
 import type { Page } from "@playwright/test";
 import type { Item } from "../../../infra/site/web/shared/api/types";
+import { en } from "../../../infra/site/web/shared/words/en";
 import type { Berth } from "../support/berth";
 import { drop, FIRST_DAY, train } from "../support/sales";
 import { button, signIn } from "../support/steps";
@@ -142,6 +143,62 @@ test("a server that admits but never answers costs one wait, and is no objection
   expect(await (await uploaded).json()).toMatchObject({ result: "admitted" });
   await expect(page.getByText(/to upload/)).toBeHidden();
   await expect(page.getByRole("table", { name: "Wrongly admitted" })).toBeHidden();
+});
+
+test.describe("with a service worker", () => {
+  test.use({ serviceWorkers: "allow" });
+
+  test("the gate opens in a new tab with no signal, checks, and uploads after a sign-in", async ({
+    page,
+    context,
+    berth,
+  }) => {
+    const [first, second] = [await sell(berth), await sell(berth)];
+    // The storefront's worker covers the whole site, and keeps none of the gate's files.
+    const own = await berth.buy("night", "buyer");
+    await signIn(page, `/#/reservations/${own.id}`);
+    await expect(page.getByText(en.tickets.kept)).toBeVisible();
+    await openWithList(page);
+    await expect(page.getByText("This page also opens with no signal.")).toBeVisible();
+
+    await context.route("**", (route) => route.abort());
+    await context.setOffline(true);
+    await page.reload();
+    await expectAnswer(page, first.signed, /^Admit.*by the list on this device/);
+    await page.close();
+
+    const later = await context.newPage();
+    await later.goto("/console");
+    await later.getByRole("link", { name: "Gate" }).click();
+    await later.getByRole("link", { name: "Night line" }).click();
+    await expectAnswer(later, first.code, /^Already used/);
+    await expectAnswer(later, second.signed, /^Admit/);
+    await button(later, "Scan with the camera").click();
+    await expect(later.getByRole("alert")).toContainText(/type the code/i);
+    await expect(later.getByText("3 scans to upload. Sign in")).toBeVisible();
+
+    await context.unrouteAll();
+    await context.setOffline(false);
+    await signIn(later, later.url(), "inspector");
+    await expect(later.getByText(/to upload/)).toBeHidden();
+    const { items } = await berth.operate<{ items: Item[] }>("GET", "/sales/night/tickets");
+    const used = items.filter(({ used_at }) => used_at).map(({ ticket }) => ticket);
+    expect(used.sort()).toEqual([first.code, second.code].sort());
+  });
+
+  test("the gate opens and checks with the server gone", async ({ page, berth }) => {
+    const { signed } = await sell(berth);
+    await openWithList(page);
+    await expect(page.getByText("This page also opens with no signal.")).toBeVisible();
+    await berth.stop();
+    await page.reload();
+    await expectAnswer(page, signed, /^Admit.*by the list on this device/);
+  });
+});
+
+test("a browser that cannot keep the page says so", async ({ page }) => {
+  await openWithList(page);
+  await expect(page.getByText("Keep this tab open")).toBeVisible();
 });
 
 test("signing out takes the list off the device", async ({ page }) => {

@@ -45,14 +45,14 @@ test("the export keeps every script, lets no cell be a formula, and matches the 
     passengers: [{ name: "Ann", type: "child" }],
     offer: "early",
     contact,
-    metadata: { a: "1;=2" },
+    metadata: { a: "1;=2", 9: "nine", 10: "ten" },
   });
   await berth.operate("POST", "/sales/night/check-ins", { ticket: items[0]?.ticket });
   const gone = await berth.buy("night", "other", { passengers: [{ name: "refunded" }] });
   await berth.operate("POST", `/reservations/${gone.id}/refund`, {});
 
   await openConsole(page, "/sales/night");
-  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download the export").click()]);
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export passengers").click()]);
   expect(download.suggestedFilename()).toBe("night.csv");
   const file = await readFile(await download.path());
   expect([...file.subarray(0, 3)]).toEqual([0xef, 0xbb, 0xbf]);
@@ -63,6 +63,10 @@ test("the export keeps every script, lets no cell be a formula, and matches the 
   expect(of("ann")).toMatchObject([{ type: "child", offer: "early", used_at: expect.stringContaining("T") }]);
   expect(of("other")).toEqual([]);
   expect(rows(file)).toEqual(rows(await berth.command("export", "night")));
+
+  const [orders] = await Promise.all([page.waitForEvent("download"), button(page, "Export orders").click()]);
+  expect(orders.suggestedFilename()).toBe("night-orders.csv");
+  expect(await readFile(await orders.path(), "utf8")).toBe(await berth.command("export", "night", "--list", "orders"));
 });
 
 test.describe("in a Chinese browser", () => {

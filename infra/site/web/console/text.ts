@@ -1,5 +1,6 @@
 // Small pieces of the console's English.
 
+import type { Item } from "../shared/api/types";
 import { stopClock, stopDay } from "../shared/times";
 import { count } from "../shared/words";
 
@@ -29,4 +30,9 @@ export function timeOfDay(time: string | number): string {
 
 export function seatName({ carriage, seat }: { carriage?: string | null; seat?: string | null }): string {
   return `${carriage}/${seat}`;
+}
+
+/** As "1/4A", or "1/4A then 2/9C" for a passenger who changes seats. */
+export function seatNames(item: Item): string {
+  return [item, ...(item.moves ?? [])].map(seatName).join(" then ");
 }

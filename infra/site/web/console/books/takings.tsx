@@ -56,7 +56,9 @@ function InCurrency({ currency, entries }: { currency: string; entries: LedgerEn
           }}
         />
       </details>
-      <p class="hint">Refunds that are still owed are not taken off.</p>
+      <p class="hint">
+        Refunds that are still owed are not taken off. A journey on several trains counts in the first one's sale.
+      </p>
     </section>
   );
 }

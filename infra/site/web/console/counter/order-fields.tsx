@@ -64,6 +64,11 @@ export function OrderFields({ sale, order, onChange }: Props) {
           Pick the seats
         </Check>
       )}
+      {!order.seats && (order.mayChangeSeats || told(order.class)?.with_seat_change) && (
+        <Check checked={order.mayChangeSeats ?? false} onChange={(on) => change({ mayChangeSeats: on })}>
+          Allow one change of seat, if none is free all the way
+        </Check>
+      )}
       {sale.kind === "train" && order.legs && order.seats && (
         <SeatPicker
           train={sale}

@@ -13,6 +13,8 @@ export interface CounterOrder {
   types: (string | undefined)[];
   /** Undefined leaves the choice to Berth. */
   seats?: Seat[];
+  /** Where no seat is free throughout, a passenger may change seats once. */
+  mayChangeSeats?: boolean;
 }
 
 export function firstOrder(sale: Sale, block?: Block): CounterOrder {
@@ -48,5 +50,9 @@ export function sellRequest(order: CounterOrder, fields: FormData): object {
     name: typed(fields, `passengers[${index}].name`),
     document: typed(fields, `passengers[${index}].document`),
   }));
-  return { ...request(order, passengers), seats: order.seats };
+  return {
+    ...request(order, passengers),
+    seats: order.seats,
+    seat_changes: order.mayChangeSeats && !order.seats ? 1 : undefined,
+  };
 }

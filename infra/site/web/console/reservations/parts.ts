@@ -14,17 +14,15 @@ export interface Part {
 }
 
 export function partsOf(purchase: Booking): Part[] {
-  const { sale, offer, from, to, items } = purchase;
-  if (!purchase.segments || purchase.segments.length < 2)
-    return [{ sale, class: purchase.class, offer, from, to, items }];
-  return purchase.segments.map((segment, index) => ({
-    sale: segment.sale,
-    class: segment.class,
-    offer: segment.offer,
-    from: segment.from,
-    to: segment.to,
-    items: items.filter((item) => item.segment === index),
-  }));
+  const count = purchase.segments?.length || 1;
+  return Array.from({ length: count }, (_, segment) => partOf(purchase, { segment }));
+}
+
+/** The part that an item is in. */
+export function partOf(purchase: Booking, { segment = 0 }: Pick<Item, "segment">): Part {
+  const { sale, class: classId, offer, from, to } = purchase.segments?.[segment] ?? purchase;
+  const items = purchase.items.filter((item) => (item.segment ?? 0) === segment);
+  return { sale, class: classId, offer, from, to, items };
 }
 
 /** A seat, between two stops that are given by their indexes. */
@@ -37,6 +35,11 @@ export interface Stretch extends Partial<Seat> {
 export function stretchesOf(item: Pick<Item, "carriage" | "seat" | "moves">, from: number, to: number): Stretch[] {
   const seats = [{ ...item, at: from }, ...(item.moves ?? [])];
   return seats.map(({ carriage, seat, at }, turn) => ({ carriage, seat, from: at, to: seats[turn + 1]?.at ?? to }));
+}
+
+/** An exchanged one keeps the items that were used before the exchange. */
+export function hasSeats({ state }: Booking): boolean {
+  return ["held", "confirmed", "exchanged"].includes(state);
 }
 
 /** Whether it still has its seat or unit, as long as its reservation does. */

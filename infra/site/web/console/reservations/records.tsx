@@ -1,15 +1,14 @@
 import type { Item, Refund } from "../../shared/api/types";
-import { useLoad } from "../../shared/load";
 import { money } from "../../shared/money";
-import { readSale } from "../../shared/sale";
 import { moment } from "../../shared/times";
 import { State } from "../../shared/ui/labels";
 import { SaleName } from "../sales/sale-name";
-import { inWords, seatName } from "../text";
+import { inWords } from "../text";
 import type { FullReservation, Payment } from "../types";
 import { Table } from "../ui/table";
 import { History } from "./history";
-import { partsOf } from "./parts";
+import { partOf, partsOf } from "./parts";
+import { Seats } from "./seats";
 
 const REFUND_COLUMNS = {
   Amount: ({ amount, currency }: Refund) => money(amount, currency),
@@ -51,30 +50,21 @@ export function Records({ reservation }: { reservation: FullReservation }) {
 
 function Items({ reservation }: { reservation: FullReservation }) {
   const { items, currency } = reservation;
-  const parts = partsOf(reservation);
-  const saleOf = (item: Item) => parts[item.segment ?? 0]?.sale ?? reservation.sale;
+  const hasSeveralTrains = partsOf(reservation).length > 1;
   return (
     <Table<Item>
       label="Items"
       rows={items}
       columns={{
         Item: (item) => items.indexOf(item) + 1,
-        ...(parts.length > 1 && { Train: (item) => <SaleName id={saleOf(item)} /> }),
-        ...(reservation.from && { Seat: (item) => <Seats item={item} sale={saleOf(item)} /> }),
+        ...(hasSeveralTrains && { Train: (item) => <SaleName id={partOf(reservation, item).sale} /> }),
+        ...(reservation.from && { Seat: (item) => <Seats item={item} part={partOf(reservation, item)} /> }),
         ...(items.some(({ passenger, type }) => passenger || type) && { Passenger: passengerOf }),
         Price: ({ amount }) => money(amount, currency),
         Ticket: ticketOf,
       }}
     />
   );
-}
-
-/** An item's seat, and each that its passenger changes to on the way. */
-export function Seats({ item, sale }: { item: Item; sale: string }) {
-  const moves = item.moves ?? [];
-  const { data } = useLoad(`${sale} ${moves.length}`, async () => (moves.length > 0 ? readSale(sale) : null));
-  const stopName = (index: number) => (data?.kind === "train" && data.stops[index]?.name) || `stop ${index + 1}`;
-  return [seatName(item), ...moves.map((move) => `${seatName(move)} from ${stopName(move.at)}`)].join(", then ");
 }
 
 function amountOf({ amount, currency, brought, passed_on }: Payment) {

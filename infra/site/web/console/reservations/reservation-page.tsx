@@ -13,7 +13,7 @@ import { SaleName } from "../sales/sale-name";
 import { stopMoment } from "../text";
 import type { FullReservation } from "../types";
 import { Live } from "../ui/live";
-import { ReservationLink } from "../ui/table";
+import { Exchanges } from "./exchanges";
 import { type Part, partsOf } from "./parts";
 import { Records } from "./records";
 import { Steps } from "./steps";
@@ -49,7 +49,7 @@ export function ReservationPage({ id, part }: { id: string; part?: string }) {
 }
 
 function Overview({ reservation }: { reservation: FullReservation }) {
-  const { state, currency, contact, replaces, replaced_by, credit, fee, free_refund_until } = reservation;
+  const { state, currency, contact, replaces, credit, fee, free_refund_until } = reservation;
   return (
     <section class="card stack overview" aria-label="Overview">
       {reservation.disrupted && (
@@ -58,6 +58,7 @@ function Overview({ reservation }: { reservation: FullReservation }) {
           {free_refund_until && ` Its buyer may refund or exchange it with no fee until ${moment(free_refund_until)}.`}
         </p>
       )}
+      <Exchanges reservation={reservation} />
       {Array.from(partsOf(reservation).entries(), ([index, part]) => (
         <PartFacts key={index} {...part} />
       ))}
@@ -67,11 +68,9 @@ function Overview({ reservation }: { reservation: FullReservation }) {
           ["Buyer", <bdi key="buyer">{reservation.buyer}</bdi>],
           ["Booked", moment(reservation.created_at)],
           ["Held until", state === "held" && moment(reservation.expires_at, "medium")],
-          ["Amount", money(reservation.amount, currency)],
-          ["Replaces", replaces && <ReservationLink id={replaces} />],
+          [replaces ? "Amount, after credit and fee" : "Amount", money(reservation.amount, currency)],
           ["Credit", replaces && money(credit ?? 0, currency)],
           ["Exchange fee", replaces && money(fee ?? 0, currency)],
-          ["Replaced by", replaced_by && <ReservationLink id={replaced_by} />],
           ["Id", <code key="id">{reservation.id}</code>],
           ["Order", reservation.order ? <code>{reservation.order.id}</code> : "Queued"],
         ]}
@@ -84,6 +83,16 @@ function Overview({ reservation }: { reservation: FullReservation }) {
   );
 }
 
+function timeOf(time?: string, bought?: string) {
+  if (!time) return undefined;
+  return (
+    <>
+      {stopMoment(time)}
+      {bought && <p class="hint">Bought as {stopMoment(bought)}</p>}
+    </>
+  );
+}
+
 function PartFacts({ sale, from, to, offer, ...part }: Part) {
   return (
     <Facts
@@ -91,8 +100,8 @@ function PartFacts({ sale, from, to, offer, ...part }: Part) {
       facts={[
         [from ? "Train" : "Sale", <SaleName key="sale" id={sale} />],
         ["Journey", from && <Between from={from} to={to} />],
-        ["Departs", from?.departs_at && stopMoment(from.departs_at)],
-        ["Arrives", to?.arrives_at && stopMoment(to.arrives_at)],
+        ["Departs", timeOf(from?.departs_at, from?.was_departs_at)],
+        ["Arrives", timeOf(to?.arrives_at, to?.was_arrives_at)],
         ["Class", part.class],
         ["Offer", offer],
       ]}

@@ -4,13 +4,15 @@ import type { FunctionComponent } from "preact";
 import { path, withQuery } from "../../shared/api/http";
 import { lazy } from "../../shared/ui/lazy";
 import { isAtLeast } from "../role";
+import type { FullReservation } from "../types";
 import { Opener } from "../ui/task";
+import { isLive, stillKept } from "./parts";
 import type { StepProps } from "./tasks/step";
 
 interface Step {
   label: string;
   states: string[];
-  onlyTrains?: boolean;
+  fits?(reservation: FullReservation): boolean;
   Dialog: FunctionComponent<StepProps>;
 }
 
@@ -18,19 +20,28 @@ function dialog(name: keyof typeof import("./tasks")): FunctionComponent<StepPro
   return lazy<StepProps>(async () => (await import("./tasks"))[name]);
 }
 
+const isJourney = ({ from }: FullReservation) => Boolean(from);
+const hasItems = ({ items }: FullReservation) => items.some(isLive);
+const hasMoney = (reservation: FullReservation) => stillKept(reservation) > 0;
+
 const STEPS: Step[] = [
   { label: "Record a payment", states: ["held", "expired"], Dialog: dialog("RecordPayment") },
   { label: "Cancel the hold", states: ["held"], Dialog: dialog("CancelHold") },
-  { label: "Refund", states: ["confirmed"], Dialog: dialog("RefundItems") },
-  { label: "Refund an amount", states: ["confirmed", "refunded"], Dialog: dialog("RefundAmount") },
-  { label: "Reseat", states: ["held", "confirmed"], onlyTrains: true, Dialog: dialog("Reseat") },
-  { label: "Change passengers", states: ["held", "confirmed"], onlyTrains: true, Dialog: dialog("ChangePassengers") },
+  { label: "Refund", states: ["confirmed", "exchanged"], fits: hasItems, Dialog: dialog("RefundItems") },
+  {
+    label: "Refund an amount",
+    states: ["confirmed", "refunded", "exchanged"],
+    fits: hasMoney,
+    Dialog: dialog("RefundAmount"),
+  },
+  { label: "Reseat", states: ["held", "confirmed"], fits: isJourney, Dialog: dialog("Reseat") },
+  { label: "Change passengers", states: ["held", "confirmed"], fits: isJourney, Dialog: dialog("ChangePassengers") },
   { label: "Change the contact", states: ["held", "confirmed"], Dialog: dialog("ChangeContact") },
 ];
 
 export function Steps({ reservation, onChange }: Omit<StepProps, "onClose">) {
-  const { id, state, buyer, items, from } = reservation;
-  const possible = STEPS.filter(({ states, onlyTrains }) => states.includes(state) && (from || !onlyTrains));
+  const { id, state, buyer, items } = reservation;
+  const possible = STEPS.filter(({ states, fits }) => states.includes(state) && fits?.(reservation) !== false);
   return (
     <div class="actions">
       {state === "confirmed" && items.some(({ ticket }) => ticket) && (

@@ -9,7 +9,7 @@ import { SaleName } from "../sales/sale-name";
 import { stopMoment } from "../text";
 import type { FullReservation } from "../types";
 import { isLive, partsOf } from "./parts";
-import { Seats } from "./records";
+import { Seats } from "./seats";
 
 export function Tickets({ reservation }: { reservation: FullReservation }) {
   const { id, reference, currency } = reservation;
@@ -30,19 +30,19 @@ export function Tickets({ reservation }: { reservation: FullReservation }) {
         </div>
       </div>
       {tickets.length === 0 && <p class="hint">This reservation has no valid ticket.</p>}
-      {tickets.map(({ part: { sale, from, to, ...part }, item, code }) => (
+      {tickets.map(({ part, item, code }) => (
         <article key={code} class="card slip">
           <div class="stack">
             <h2>
-              <SaleName id={sale} />
+              <SaleName id={part.sale} />
             </h2>
             <Facts
               look="tiles"
               facts={[
-                ["Journey", from && <Between from={from} to={to} />],
-                ["Departs", from?.departs_at && stopMoment(from.departs_at)],
+                ["Journey", part.from && <Between from={part.from} to={part.to} />],
+                ["Departs", part.from?.departs_at && stopMoment(part.from.departs_at)],
                 ["Class", part.class],
-                ["Carriage and seat", item.seat && <Seats item={item} sale={sale} />],
+                ["Carriage and seat", item.seat && <Seats item={item} part={part} />],
                 ["Passenger", item.passenger?.name],
                 ["Type", item.type],
                 ["Price", money(item.amount, currency)],

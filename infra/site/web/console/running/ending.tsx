@@ -7,7 +7,7 @@ import { money, sum } from "../../shared/money";
 import { isOver } from "../../shared/sale";
 import { Await } from "../../shared/ui/notice";
 import { adminList, write } from "../api";
-import { isLive, partsOf } from "../reservations/parts";
+import { hasSeats, isLive, partsOf } from "../reservations/parts";
 import { counted } from "../text";
 import type { Job, Order } from "../types";
 import { Input, typed } from "../ui/form";
@@ -40,7 +40,7 @@ export function Ending({ sale }: { sale: Sale }) {
 async function whatCancellingDoes({ id, kind, currency }: Sale): Promise<string> {
   const { items: orders, next } = await adminList<Order>(path`/sales/${id}/orders`, MOST_COUNTED);
   const holds = orders.filter(({ state }) => state === "held");
-  const parts = orders.filter(({ state }) => state === "confirmed").flatMap(partsOf);
+  const parts = orders.filter((order) => order.state !== "held" && hasSeats(order)).flatMap(partsOf);
   const paid = parts.filter(({ sale }) => sale === id).flatMap(({ items }) => items.filter(isLive));
   const worth = money(sum(paid.map(({ amount }) => amount)), currency);
   const least = next ? "at least " : "";

@@ -1,32 +1,29 @@
-// The passenger list as CSV, in the columns of `berth export`.
+// The passenger list and the order book as CSV, in the rows and columns of `berth export`.
 
 import Papa from "papaparse";
 import type { Item, Sale } from "../../shared/api/types";
-import { isLive, partsOf } from "../reservations/parts";
+import { sum } from "../../shared/money";
+import { hasSeats, isLive, partsOf } from "../reservations/parts";
 import { seatName } from "../text";
 import type { Order } from "../types";
 
-const COLUMNS: Record<string, (order: Order, item: Item, sale: Sale) => string | number | null | undefined> = {
-  name: (_, item) => item.passenger?.name,
-  document: (_, item) => item.passenger?.document,
-  class: (order) => order.class,
-  carriage: (_, item) => item.carriage,
-  seat: (_, item) => item.seat,
-  from: (order) => order.from?.name,
-  departs_at: (order) => order.from?.departs_at,
-  to: (order) => order.to?.name,
-  arrives_at: (order) => order.to?.arrives_at,
-  state: (order) => order.state,
-  ticket: (_, item) => item.ticket,
-  amount: (_, item) => item.amount,
-  currency: (order) => order.currency,
-  reservation: (order) => order.reservation,
-  order: (order) => order.id,
-  buyer: (order) => order.buyer,
-  type: (_, item) => item.type,
-  offer: (order) => order.offer,
-  used_at: (_, item) => item.used_at,
-  reference: (order) => code(order.reference),
+type Columns<Row> = Record<string, (row: Row, sale: Sale) => string | number | null | undefined>;
+
+/** An order with only its journey and items in the exported sale. */
+interface Share extends Order {
+  /** The money of an order over several trains is in the first one's list, so that the lists add up. */
+  hasTheMoney: boolean;
+}
+
+const JOURNEY: Columns<Share> = {
+  from: ({ from }) => from?.name,
+  departs_at: ({ from }) => from?.departs_at,
+  to: ({ to }) => to?.name,
+  arrives_at: ({ to }) => to?.arrives_at,
+};
+
+const CONTACT: Columns<Share> = {
+  reference: ({ reference }) => code(reference),
   contact_name: ({ contact }) => code(contact?.name),
   email: ({ contact }) => contact?.email,
   phone: ({ contact }) => code(contact?.phone),
@@ -35,9 +32,54 @@ const COLUMNS: Record<string, (order: Order, item: Item, sale: Sale) => string |
   postal_code: ({ contact }) => code(contact?.address?.postal_code),
   region: ({ contact }) => code(contact?.address?.region),
   country: ({ contact }) => contact?.address?.country,
-  metadata: ({ metadata }) => (Object.keys(metadata ?? {}).length > 0 ? JSON.stringify(metadata) : ""),
-  seat_changes: (_, { moves = [] }, sale) =>
-    code(moves.map((move) => `${sale.kind === "train" && sale.stops[move.at]?.name}: ${seatName(move)}`).join("; ")),
+  metadata: ({ metadata }) => {
+    // Named in order, or keys that look like numbers would come first.
+    const keys = Object.keys(metadata ?? {}).sort();
+    return keys.length > 0 ? JSON.stringify(metadata, keys) : "";
+  },
+};
+
+const PASSENGER_COLUMNS: Columns<Share & { item: Item }> = {
+  name: ({ item }) => item.passenger?.name,
+  document: ({ item }) => item.passenger?.document,
+  class: (order) => order.class,
+  carriage: ({ item }) => item.carriage,
+  seat: ({ item }) => item.seat,
+  ...JOURNEY,
+  state: ({ state }) => state,
+  ticket: ({ item }) => item.ticket,
+  amount: ({ item }) => item.amount,
+  currency: ({ currency }) => currency,
+  reservation: ({ reservation }) => reservation,
+  order: ({ id }) => id,
+  buyer: ({ buyer }) => buyer,
+  type: ({ item }) => item.type,
+  offer: ({ offer }) => offer,
+  used_at: ({ item }) => item.used_at,
+  ...CONTACT,
+  seat_changes: ({ item: { moves = [] } }, sale) => {
+    const stops = sale.kind === "train" ? sale.stops : [];
+    return code(moves.map((move) => `${stops[move.at]?.name}: ${seatName(move)}`).join("; "));
+  },
+};
+
+const ORDER_COLUMNS: Columns<Share> = {
+  order: ({ id }) => id,
+  reservation: ({ reservation }) => reservation,
+  buyer: ({ buyer }) => buyer,
+  state: ({ state }) => state,
+  created_at: ({ created_at }) => created_at,
+  class: (order) => order.class,
+  ...JOURNEY,
+  quantity: ({ items }) => items.length,
+  amount: ({ hasTheMoney, amount }) => (hasTheMoney ? amount : ""),
+  refunds: ({ hasTheMoney, refunds }) => (hasTheMoney ? sum(refunds.map(({ amount }) => amount)) : ""),
+  currency: ({ currency }) => currency,
+  types: ({ items }) => items.flatMap(({ type }) => type ?? []).join(" "),
+  offer: ({ offer }) => offer,
+  ...CONTACT,
+  replaces: ({ replaces }) => replaces,
+  replaced_by: ({ replaced_by }) => replaced_by,
 };
 
 /**
@@ -60,19 +102,28 @@ function code(text?: string | null): string | null | undefined {
 /** Without it Excel reads the file in a legacy code page. */
 const BYTE_ORDER_MARK = "\uFEFF";
 
-/** An order on several trains, as one order for each of its journeys in this sale. */
-function within(sale: string, order: Order): Order[] {
-  const own = partsOf(order).filter((part) => part.sale === sale);
-  return own.map((part) => ({ ...order, ...part }));
+function sharesOf(sale: Sale, orders: Order[]): Share[] {
+  return orders.map((order) => ({
+    ...order,
+    ...partsOf(order).find((part) => part.sale === sale.id),
+    hasTheMoney: order.sale === sale.id,
+  }));
+}
+
+function sheet<Row>(sale: Sale, columns: Columns<Row>, rows: Row[]): string {
+  const cellsOf = (row: Row) =>
+    Object.values(columns).map((cell) => String(cell(row, sale) ?? "").replace(BEFORE_FORMULA, "$&'"));
+  return `${BYTE_ORDER_MARK}${Papa.unparse([Object.keys(columns), ...rows.map(cellsOf)])}\r\n`;
 }
 
 /** One row for each seat or unit of the sale that is held or confirmed now. */
 export function passengerSheet(sale: Sale, orders: Order[]): string {
-  const row = (order: Order, item: Item) =>
-    Object.values(COLUMNS).map((cell) => String(cell(order, item, sale) ?? "").replace(BEFORE_FORMULA, "$&'"));
-  const rows = orders
-    .filter(({ state }) => ["held", "confirmed", "exchanged"].includes(state))
-    .flatMap((order) => within(sale.id, order))
-    .flatMap((order) => order.items.filter(isLive).map((item) => row(order, item)));
-  return `${BYTE_ORDER_MARK}${Papa.unparse([Object.keys(COLUMNS), ...rows])}\r\n`;
+  const shares = sharesOf(sale, orders.filter(hasSeats));
+  const rows = shares.flatMap((share) => share.items.filter(isLive).map((item) => ({ ...share, item })));
+  return sheet(sale, PASSENGER_COLUMNS, rows);
+}
+
+/** One row for each order, in any state. */
+export function orderSheet(sale: Sale, orders: Order[]): string {
+  return sheet(sale, ORDER_COLUMNS, sharesOf(sale, orders));
 }

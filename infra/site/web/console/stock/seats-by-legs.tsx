@@ -3,12 +3,12 @@
 import { useState } from "preact/hooks";
 import type { Train } from "../../shared/api/types";
 import { Choices } from "../../shared/ui/fields";
-import { Between, Legend, State } from "../../shared/ui/labels";
+import { Legend } from "../../shared/ui/labels";
 import { groupBy } from "../groups";
 import type { OwnedSeat } from "../types";
-import { ReservationLink } from "../ui/table";
 import { Bars } from "./bars";
 import { Chart } from "./chart";
+import { Occupants } from "./occupants";
 import { isWithdrawn, passengersIn, percentFull, tally } from "./tally";
 
 const LEGEND = {
@@ -64,31 +64,8 @@ export function SeatsByLegs({ train, seats }: { train: Train; seats: OwnedSeat[]
       />
       <div>
         <Chart stops={train.stops} seats={shown} chosen={index} onChoose={(seat) => choose({ ...chosen, seat })} />
-        {shown[index] && <Occupants train={train} seat={shown[index]} />}
+        {shown[index] && <Occupants train={train} seats={seats} seat={shown[index]} />}
       </div>
-    </section>
-  );
-}
-
-function Occupants({ train: { stops }, seat }: { train: Train; seat: OwnedSeat }) {
-  return (
-    <section class="occupants" aria-label="Chosen seat">
-      <h3>
-        Carriage {seat.carriage}, seat {seat.seat}
-      </h3>
-      {seat.owners.length === 0 && <p class="hint">Free all the way.</p>}
-      <ol aria-label="Passengers in this seat">
-        {seat.owners
-          .toSorted((a, b) => a.from - b.from)
-          .map(({ reservation, from, to, state }) => (
-            <li key={from}>
-              <span class="spread">
-                <Between from={stops[from]} to={stops[to]} /> <State state={state} />
-              </span>
-              {reservation && state !== "blocked" && <ReservationLink id={reservation} />}
-            </li>
-          ))}
-      </ol>
     </section>
   );
 }

@@ -4,7 +4,6 @@ import { path } from "../../shared/api/http";
 import { PAGE_SIZE } from "../../shared/api/lists";
 import type { Sale } from "../../shared/api/types";
 import { useLoad } from "../../shared/load";
-import { sum } from "../../shared/money";
 import { capacity } from "../../shared/sale";
 import { adminList } from "../api";
 import { isAtLeast } from "../role";
@@ -13,7 +12,7 @@ import { Live } from "../ui/live";
 import { LargeDrop } from "./large-drop";
 import { OnSale } from "./on-sale";
 import { SeatsByLegs } from "./seats-by-legs";
-import { passengersIn, tally } from "./tally";
+import { passengersAboard, passengersIn, tally } from "./tally";
 import { Totals } from "./totals";
 
 /** Every train is within this. A larger drop would take too many requests to follow unit by unit. */
@@ -45,7 +44,7 @@ function Followed({ sale }: { sale: Sale }) {
             <Totals
               classes={classesOf(seats)}
               train={{
-                passengers: sum(seats.map(passengersIn)),
+                passengers: passengersAboard(seats),
                 sharedSeats: seats.filter((seat) => passengersIn(seat) > 1).length,
               }}
             />

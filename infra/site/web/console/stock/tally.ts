@@ -1,4 +1,6 @@
 import type { Sale } from "../../shared/api/types";
+import { sum } from "../../shared/money";
+import { groupBy } from "../groups";
 import type { OwnedSeat, Owner } from "../types";
 
 /** In seat-legs. A unit of goods has one leg, so for goods these are units. */
@@ -14,11 +16,24 @@ export interface Tally {
 
 /** A state that is new to us counts as held: taken, and not known to be paid for. */
 export function kindOf({ state }: Owner): "confirmed" | "held" | "blocked" {
+  // A used ticket keeps its seat when the rest of its journey is exchanged.
+  if (state === "exchanged") return "confirmed";
   return state === "confirmed" || state === "blocked" ? state : "held";
 }
 
 export function passengersIn({ owners }: OwnedSeat): number {
   return owners.filter((owner) => kindOf(owner) !== "blocked").length;
+}
+
+/** Someone who changes seats owns several, so only those are counted who have a seat where their journey begins. */
+export function passengersAboard(seats: OwnedSeat[]): number {
+  const owners = seats.flatMap((seat) => seat.owners).filter((owner) => kindOf(owner) !== "blocked");
+  const parties = [...groupBy(owners, ({ reservation }) => reservation).values()];
+  const boarding = (party: Owner[]) => {
+    const first = Math.min(...party.map(({ from }) => from));
+    return party.filter(({ from }) => from === first).length;
+  };
+  return sum(parties.map(boarding));
 }
 
 export function isWithdrawn(sale: Sale, seat: Pick<OwnedSeat, "class" | "carriage">): boolean {

@@ -1,11 +1,12 @@
-import { seatName } from "../../text";
+import { seatNames } from "../../text";
 import { Input, typed } from "../../ui/form";
 import { Task } from "../../ui/task";
-import { isLive } from "../parts";
+import { isLive, partOf, partsOf } from "../parts";
 import { edit, type StepProps } from "./step";
 
 export function ChangePassengers(props: StepProps) {
   const { items } = props.reservation;
+  const hasSeveralTrains = partsOf(props.reservation).length > 1;
   const save = (fields: FormData) => {
     const passengers = items.map((item, index) => {
       const field = (name: string) => typed(fields, `passengers[${index}].${name}`);
@@ -21,7 +22,8 @@ export function ChangePassengers(props: StepProps) {
         .map(([index, item]) => (
           <fieldset key={index} class="pair">
             <legend>
-              Item {index + 1}, seat {seatName(item)}
+              Item {index + 1}, seat {seatNames(item)}
+              {hasSeveralTrains && `, from ${partOf(props.reservation, item).from?.name}`}
             </legend>
             <Input
               label="Name"

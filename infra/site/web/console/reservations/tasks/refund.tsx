@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { asProblem } from "../../../shared/api/problem";
 import { money, sum } from "../../../shared/money";
-import { seatName } from "../../text";
+import { seatNames } from "../../text";
 import { readAmount } from "../../ui/amount";
 import { Check, Input, mistake, typed } from "../../ui/form";
 import { Task } from "../../ui/task";
@@ -30,7 +30,7 @@ export function RefundItems(props: StepProps) {
         <legend class="hint">These go back on sale, and their tickets are revoked. No fee is kept.</legend>
         {live.map(([index, item]) => {
           const leaves = parts.length > 1 && `from ${parts[item.segment ?? 0]?.from?.name}`;
-          const facts = [item.seat && seatName(item), leaves, item.passenger?.name, item.used_at && "used"];
+          const facts = [item.seat && seatNames(item), leaves, item.passenger?.name, item.used_at && "used"];
           return (
             <Check
               key={index}

@@ -3,7 +3,7 @@ import type { Seat } from "../../../shared/api/types";
 import { useLoad } from "../../../shared/load";
 import { readSale } from "../../../shared/sale";
 import { Await } from "../../../shared/ui/notice";
-import { counted, seatName } from "../../text";
+import { counted, seatNames } from "../../text";
 import { Menu } from "../../ui/form";
 import { SeatPicker } from "../../ui/seat-picker";
 import { Task } from "../../ui/task";
@@ -40,8 +40,8 @@ export function Reseat(props: StepProps) {
         />
       )}
       <p>
-        Now in {items.map(seatName).join(", ")}. Pick {counted(items.length, "seat")}, in that order, or none. The price
-        and the tickets stay.
+        Now in {items.map(seatNames).join(", ")}. Pick {counted(items.length, "seat")}, in that order, or none. The
+        price and the tickets stay.
       </p>
       {part && <FreeSeats part={part} most={items.length} picked={seats} onChange={setSeats} />}
     </Task>
