@@ -11,18 +11,25 @@ pub(crate) fn of(brand: Option<&str>, route: &Route, trip: &Trip, stops: &[Stop]
     let long_name = route.long_name.as_deref();
     let line = brand.or(short_name).or(long_name);
 
-    let names_a_stop = |text: &str| stops.iter().any(|stop| stop.name.contains(text));
+    // Some feeds put the line or the destination where the number belongs, and every train of the line has those.
+    let route_names = short_name.into_iter().chain(long_name);
+    let of_the_line: Vec<&str> = route_names.flat_map(words).collect();
+    let of_a_stop: Vec<&str> = stops.iter().flat_map(|stop| words(stop.name)).collect();
+    let is_its_own = |word: &str| has_digit(word) && !of_the_line.contains(&word);
+    let label = trip.short_name.as_deref();
+    if label.is_some_and(|label| words(label).any(is_its_own)) {
+        return join([line, label], stops);
+    }
     let headsign = trip.headsign.as_deref();
-    let number = (trip.short_name.as_deref()).or(headsign.filter(|text| has_digit(text) && !names_a_stop(text)));
-    if number.is_some() {
-        return join([line, number], stops);
+    if headsign.is_some_and(|text| words(text).any(|word| is_its_own(word) && !of_a_stop.contains(&word))) {
+        return join([line, label, headsign], stops);
     }
 
     // A number in the route's names may be the train's, or that of a line with many trains.
     let departure = stops.first().and_then(|stop| stop.departs_at);
     let departure = departure.map(|moment| moment.clock().strftime("%H:%M").to_string());
     let numbered = [short_name, long_name].map(|name| name.filter(|name| has_digit(name)));
-    join([line, numbered[0], numbered[1], departure.as_deref()], stops)
+    join([line, numbered[0], numbered[1], label, departure.as_deref()], stops)
 }
 
 /// The parts and then the end stations. A part that another says already is left out.
@@ -51,6 +58,10 @@ pub(crate) fn cut(name: &str) -> String {
 /// Whether the text has the other as whole words.
 fn says(text: &str, other: &str) -> bool {
     format!(" {text} ").contains(&format!(" {other} "))
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric())
 }
 
 fn has_digit(text: &str) -> bool {

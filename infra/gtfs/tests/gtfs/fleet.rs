@@ -17,6 +17,10 @@ fn a_name_tells_the_train_from_the_others_of_its_day() {
         (",Coast Starlight", "11,", None, "Coast Starlight 11"),
         (",Alder - Cèdre", "11,", None, "11"),
         ("S1,", "1,", None, "S1 1"),
+        ("S1,", "S1,", None, "S1 08:00"),
+        ("S1,", ",S1 to Cèdre", None, "S1 08:00"),
+        ("RE,", "Express,", None, "RE Express 08:00"),
+        ("TGV,", "inOui,6611", None, "TGV inOui 6611"),
         (",", ",", None, "08:00"),
     ] {
         let sale = Fixture::new()
