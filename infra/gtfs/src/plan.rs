@@ -102,6 +102,11 @@ impl<'a> Plan<'a> {
         for index in self.template.idle_rules(self.feed.routes.values()) {
             warnings.add(Kind::IdleRule, format_args!("routes[{index}]"));
         }
+        let untyped = self.feed.routes.values().filter(|route| route.kind.is_none());
+        let left_out = untyped.filter(|route| !self.template.takes(route));
+        for id in left_out.map(|route| &route.id).collect::<BTreeSet<_>>() {
+            warnings.add(Kind::UntypedRoute, format_args!("{id:?}"));
+        }
         doubts::add(self, &mut warnings);
         lines.extend(warnings.lines());
         lines

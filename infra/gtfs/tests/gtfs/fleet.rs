@@ -89,6 +89,14 @@ fn an_entry_that_no_route_takes_is_a_warning() {
 }
 
 #[test]
+fn a_route_that_is_left_out_for_want_of_a_type_is_a_warning() {
+    let untyped = mixed().edit("routes.txt", "RE,,2", "RE,,rail");
+    assert!(untyped.warnings(DAY, DAY).is_empty());
+    let warning = untyped.with("route_types", json!([2])).warning();
+    assert!(warning.ends_with("route_types leaves out (1): \"r\""), "{warning}");
+}
+
+#[test]
 fn a_fault_in_an_entry_names_it() {
     let any = json!({"route_type": [2]});
     for (entry, cause) in [
