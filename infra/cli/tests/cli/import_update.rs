@@ -244,7 +244,10 @@ fn a_dry_run_without_a_token_compares_with_what_anyone_can_read() {
     let mock = Mock::start(|request, _| match request.path.as_str() {
         "/v1/health" => Reply::Json(200, json!({})),
         "/v1/sales/20900605-1" | "/v1/sales/20900605-3" => {
-            let view = json!({"id": SALE, "state": "open", "revision": 1, "paused": false, "spread_seconds": 60});
+            let view = json!({
+                "id": SALE, "state": "open", "revision": 1, "paused": false, "spread_seconds": 60,
+                "limit_per_buyer": 5, "refundable": true,
+            });
             Reply::Json(200, with(unrecorded(), view))
         }
         _ => Reply::Json(404, json!({"code": "not_found"})),
