@@ -1,1 +1,0 @@
-import{a as e,b as t}from"./chunk-CQMBMS5H.js";import{e as r}from"./chunk-HJ3RVJOF.js";import{a as o}from"./chunk-2V3JJH27.js";var i=6e4;async function c(a){try{return await a()}catch{throw await r("/v1/health"),Date.now()-(e("reloaded")??0)>i&&(t("reloaded",Date.now()),e("reloaded")&&location.reload()),new o("offline")}}export{c as a};
