@@ -1,4 +1,5 @@
 // The main purchase in a stock Firefox, which Playwright drives over WebDriver BiDi.
+// From 1.65 on, Playwright sends `emulation.setMediaFeaturesOverride`, which Firefox 153 ESR does not know. So it is kept at 1.64.
 
 import { FIRST_DAY, train } from "../support/sales";
 import { button, fact, pay, scan, seat, signIn } from "../support/steps";

@@ -41,7 +41,8 @@ export function fact(within: Page | Locator, name: string): Locator {
 
 /** Reads a ticket's QR code from the screen, as a scanner would. */
 export async function scan(ticket: Locator): Promise<string | undefined> {
-  const { data, width, height } = PNG.sync.read(await ticket.getByRole("img").screenshot());
+  // In Firefox, Playwright would hide the caret with an inline style, which the site's policy forbids.
+  const { data, width, height } = PNG.sync.read(await ticket.getByRole("img").screenshot({ caret: "initial" }));
   return jsQR(new Uint8ClampedArray(data), width, height)?.data;
 }
 
