@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use aws_sdk_dynamodb::operation::query::builders::QueryFluentBuilder;
 use berth_domain::{ReservationId, SaleId, Timestamp};
+use futures_util::FutureExt;
 
 use crate::{
     Cursor, Paged, Result, Store,
@@ -65,7 +66,7 @@ impl Store {
             .key_condition_expression("due_shard = :shard AND due_at <= :until")
             .expression_attribute_values(":shard", text(shard))
             .expression_attribute_values(":until", number(now.millis()));
-        let entries = request.send().await?.items.into_iter().flatten().map(Item);
+        let entries = request.send().boxed().await?.items.into_iter().flatten().map(Item);
         Ok(entries
             .filter_map(|entry| Some(entry.key().pk.strip_prefix(prefix)?.to_owned()))
             .collect())
@@ -106,7 +107,7 @@ impl Store {
             request = request.set_exclusive_start_key(Some(start.0));
         }
 
-        let output = request.send().await?;
+        let output = request.send().boxed().await?;
         let items = output
             .items
             .into_iter()

@@ -3,7 +3,7 @@
 
 use aws_sdk_sqs::types::{QueueAttributeName, SendMessageBatchRequestEntry};
 use berth_domain::{ReservationId, job::JobId};
-use futures_util::{StreamExt, stream};
+use futures_util::{FutureExt, StreamExt, stream};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, FAN_OUT, FORMAT, LaneId, ListId, Result};
@@ -105,7 +105,7 @@ impl Queue {
             .send_message()
             .queue_url(&self.url)
             .message_body(message.encode());
-        request.set_delay_seconds(seconds.map(i32::from)).send().await?;
+        request.set_delay_seconds(seconds.map(i32::from)).send().boxed().await?;
         Ok(())
     }
 
@@ -119,7 +119,7 @@ impl Queue {
             .get_queue_attributes()
             .queue_url(&self.url)
             .set_attribute_names(Some(names.to_vec()));
-        let attributes = request.send().await?.attributes.unwrap_or_default();
+        let attributes = request.send().boxed().await?.attributes.unwrap_or_default();
         let [waiting, in_flight] =
             names.map(|name| attributes.get(&name).and_then(|count| count.parse().ok()).unwrap_or(0));
         Ok(Depth { waiting, in_flight })
@@ -150,6 +150,7 @@ impl Queue {
             .queue_url(&self.url)
             .set_entries(Some(entries))
             .send()
+            .boxed()
             .await
         {
             Ok(output) => output.successful,

@@ -79,7 +79,7 @@ async fn each_train_of_a_connection_lists_its_own_passengers_and_their_seat_chan
     dev.create("out", &train(2));
     let next_day = train(2).to_string().replace("06-05", "06-06");
     dev.create("back", &serde_json::from_str(&next_day).unwrap());
-    for (seat, from, to) in [("1A", 1, 3), ("1B", 0, 1)] {
+    for (seat, from, to) in [("1", 1, 3), ("2", 0, 1)] {
         let wish = json!({"from": from, "to": to, "seats": [{"carriage": "1", "seat": seat}]});
         dev.buy("out", seat, &wish).await;
     }
@@ -97,13 +97,13 @@ async fn each_train_of_a_connection_lists_its_own_passengers_and_their_seat_chan
         row
     };
     let (out, back) = (anns("out", "passengers").await, anns("back", "passengers").await);
-    assert_eq!([&out["to"], &out["seat_changes"]], ["Stop 3", "Stop 1: 1/1B"]);
+    assert_eq!([&out["to"], &out["seat_changes"]], ["Stop 3", "Stop 1: 1/2"]);
     assert_eq!([&back["to"], &back["seat_changes"]], ["Stop 1", ""]);
     assert_eq!(anns("out", "orders").await["amount"], "700");
     assert_eq!(anns("back", "orders").await["amount"], "0");
 
     let found = dev.run(&["find", &string(&both["reference"])]).ok();
-    for part in ["out (Coast)", "back (Coast)", "from Stop 1: 1/1B"] {
+    for part in ["out (Coast)", "back (Coast)", "from Stop 1: 1/2"] {
         assert!(found.contains(part), "{found}");
     }
 }
@@ -168,10 +168,8 @@ fn a_closed_pipe_ends_the_export_quietly() {
             .unwrap(),
     )
     .finish();
-    assert_eq!(
-        (finished.code, finished.err.as_str(), book.seen().len()),
-        (Some(0), "", 1)
-    );
+    assert_eq!((finished.code, finished.err.as_str()), (Some(0), ""));
+    assert_eq!(book.seen().len(), 2, "the sale and one page");
 }
 
 #[tokio::test]

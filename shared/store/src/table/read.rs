@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use aws_sdk_dynamodb::types::KeysAndAttributes;
-use futures_util::{StreamExt, TryStreamExt, future::try_join_all, stream};
+use futures_util::{FutureExt, StreamExt, TryStreamExt, future::try_join_all, stream};
 
 use super::{Attributes, Item, MAX_IDLE_ROUNDS, pause_in_batch, text};
 use crate::{
@@ -65,6 +65,7 @@ impl Store {
         request
             .consistent_read(true)
             .send()
+            .boxed()
             .await?
             .item
             .map(Item::open)
@@ -97,6 +98,7 @@ impl Store {
                 .batch_get_item()
                 .request_items(&*self.table, request)
                 .send()
+                .boxed()
                 .await?;
             found.extend(output.responses.into_iter().flatten().flat_map(|(_, items)| items));
             keys = output
@@ -142,6 +144,7 @@ impl Store {
         let output = request
             .set_limit(slice.limit.map(|limit| limit.clamp(1, 10_000) as i32))
             .send()
+            .boxed()
             .await?;
         let last = output
             .last_evaluated_key

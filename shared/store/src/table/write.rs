@@ -15,7 +15,7 @@ use aws_sdk_dynamodb::{
         TransactWriteItem, Update,
     },
 };
-use futures_util::{StreamExt, stream};
+use futures_util::{FutureExt, StreamExt, stream};
 use tokio::time::Instant;
 
 use super::{Attributes, Item, MAX_IDLE_ROUNDS, number, pause_in_batch};
@@ -201,7 +201,7 @@ impl Store {
         let old = match action {
             Action::Put(item) => {
                 let request = conditional!(self.client.put_item(), table, expressions).set_item(Some(item.0));
-                let Err(error) = request.send().await else {
+                let Err(error) = request.send().boxed().await else {
                     return Ok(Written::Done(None));
                 };
                 match error.as_service_error() {
@@ -212,7 +212,7 @@ impl Store {
             Action::Update(key, expression) => {
                 let request = conditional!(self.client.update_item(), table, expressions);
                 let request = request.set_key(Some(key.attributes())).update_expression(expression);
-                let error = match request.return_values(ReturnValue::AllNew).send().await {
+                let error = match request.return_values(ReturnValue::AllNew).send().boxed().await {
                     Ok(output) => return open(output.attributes).map(Written::Done),
                     Err(error) => error,
                 };
@@ -224,7 +224,7 @@ impl Store {
             Action::Delete(key) => {
                 let request =
                     conditional!(self.client.delete_item(), table, expressions).set_key(Some(key.attributes()));
-                let Err(error) = request.send().await else {
+                let Err(error) = request.send().boxed().await else {
                     return Ok(Written::Done(None));
                 };
                 match error.as_service_error() {
@@ -289,7 +289,7 @@ impl Store {
             writes.into_iter().map(|write| write.into_action(&self.table)).collect();
         let actions = actions.map_err(|error| Error::Rejected(error.to_string()))?;
         let request = self.client.transact_write_items().set_transact_items(Some(actions));
-        let Err(error) = request.customize().interceptor(SendBy(send_by)).send().await else {
+        let Err(error) = request.customize().interceptor(SendBy(send_by)).send().boxed().await else {
             return Ok(Vec::new());
         };
         match error.as_service_error() {
