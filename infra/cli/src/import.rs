@@ -43,11 +43,11 @@ pub(crate) struct Args {
     template: PathBuf,
 
     /// The first service day, as 2030-06-03
-    #[arg(long, value_name = "DATE", value_parser = day)]
+    #[arg(long, value_name = "DATE", value_parser = input::day)]
     first_day: Date,
 
     /// The last service day, included
-    #[arg(long, value_name = "DATE", value_parser = day)]
+    #[arg(long, value_name = "DATE", value_parser = input::day)]
     last_day: Date,
 
     /// Import only this trip_id; may be repeated
@@ -76,10 +76,6 @@ pub(crate) struct Args {
     /// Refuse a feed whose timetable files unpack to more than this
     #[arg(long, value_name = "MIB", default_value_t = Feed::DEFAULT_MAX_MIB, value_parser = value_parser!(u32).range(1..))]
     max_mib: u32,
-}
-
-fn day(text: &str) -> anyhow::Result<Date> {
-    Ok(input::day(text).map_err(|why| anyhow!(why))?.to_string().parse()?)
 }
 
 /// One run of the command.

@@ -6,18 +6,18 @@ use std::path::Path;
 
 use anyhow::{Context, anyhow, ensure};
 use berth_gtfs::text::decoded;
-use chrono::NaiveDate;
+use jiff::civil::Date;
 
 /// The most that the API accepts in an operator's request.
 const MAX_JSON_BYTES: usize = 1 << 20;
 
 /// A date on the command line.
-pub(crate) fn day(text: &str) -> Result<NaiveDate, &'static str> {
+pub(crate) fn day(text: &str) -> Result<Date, &'static str> {
     // Without the check on the year, 03-06-30 would be a day in the year 3.
     let has_year = text.bytes().take_while(u8::is_ascii_digit).count() >= 4;
     let day = ["%Y-%m-%d", "%Y%m%d"]
         .iter()
-        .find_map(|format| NaiveDate::parse_from_str(text, format).ok());
+        .find_map(|format| Date::strptime(format, text).ok());
     day.filter(|_| has_year).ok_or("expected a date such as 2030-06-03")
 }
 

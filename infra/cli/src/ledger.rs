@@ -7,7 +7,7 @@ mod period;
 mod totals;
 
 use anyhow::Context;
-use chrono::NaiveDate;
+use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -47,11 +47,11 @@ const COLUMNS: &[Column] = &[
 pub(crate) struct Args {
     /// The first day, as 2030-06-03
     #[arg(long, value_name = "DATE", value_parser = input::day)]
-    first_day: NaiveDate,
+    first_day: Date,
 
     /// The last day, included
     #[arg(long, value_name = "DATE", value_parser = input::day)]
-    last_day: NaiveDate,
+    last_day: Date,
 
     /// The zone whose days they are, as Europe/Paris
     #[arg(long, value_name = "ZONE", default_value = "UTC", value_parser = period::zone)]

@@ -10,8 +10,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
-use berth_domain::SaleId;
-use chrono::{DateTime, Utc};
+use berth_domain::{SaleId, Timestamp};
 use clap::value_parser;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use rand::SeedableRng;
@@ -67,7 +66,7 @@ pub(crate) struct Args {
 pub(crate) async fn run(args: Args, api: Api, json: bool) -> anyhow::Result<()> {
     #[derive(Deserialize)]
     struct Health {
-        now: DateTime<Utc>,
+        now: Timestamp,
     }
     let sale: Sale = api.get(&format!("/v1/sales/{}", args.sale)).await?;
     ensure!(

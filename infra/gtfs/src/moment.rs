@@ -6,7 +6,6 @@ use berth_domain::LocalTime;
 use jiff::{
     SignedDuration, Timestamp,
     civil::{Date, DateTime},
-    fmt::temporal::Pieces,
     tz::{Offset, TimeZone},
 };
 use serde::{Serialize, Serializer};
@@ -21,11 +20,9 @@ pub(crate) struct Moment {
 
 impl Moment {
     pub(crate) fn of(time: LocalTime) -> Self {
-        let text = String::from(time);
-        let offset = Pieces::parse(&text).ok().and_then(|pieces| pieces.to_numeric_offset());
         Self {
             instant: Timestamp::from_millisecond(time.instant().millis()).unwrap_or(Timestamp::MAX),
-            offset: offset.unwrap_or(Offset::UTC),
+            offset: time.offset(),
         }
     }
 

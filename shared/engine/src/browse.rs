@@ -2,8 +2,8 @@
 
 use berth_domain::{Sale, SaleId, Span, reservation::TicketStop, search::Identity};
 use berth_store::FAN_OUT;
-use chrono::NaiveDate;
 use futures_util::{StreamExt, TryStreamExt, stream};
+use jiff::civil::Date;
 
 use crate::{
     Engine, Error, Paged, Paging, Result, SaleFilter,
@@ -80,13 +80,7 @@ pub async fn listed_sales(engine: &Engine, filter: &SaleFilter, paging: &Paging)
 }
 
 /// The journeys between two stations that board on a local date, in order of departure.
-pub async fn journeys(
-    engine: &Engine,
-    from: &str,
-    to: &str,
-    date: NaiveDate,
-    paging: &Paging,
-) -> Result<Paged<Journey>> {
+pub async fn journeys(engine: &Engine, from: &str, to: &str, date: Date, paging: &Paging) -> Result<Paged<Journey>> {
     let (from, to) = stations::ends(engine, from, to).await?;
     let paging = Paging {
         cursor: paging.cursor.clone(),

@@ -7,8 +7,8 @@ use berth_domain::{
     reservation::TicketStop,
     search::{self, Checks, Identity, MAX_WAIT_MINUTES, Network, Page, Place, Position, Ride, Route},
 };
-use chrono::NaiveDate;
 use futures_util::{StreamExt, TryStreamExt, stream};
+use jiff::civil::Date;
 
 use crate::{
     Cursor, Engine, Paged, Paging, Result,
@@ -23,7 +23,7 @@ pub struct Search<'a> {
     pub from: &'a str,
     pub to: &'a str,
     /// The local date of boarding the first train.
-    pub date: NaiveDate,
+    pub date: Date,
     pub min_change_minutes: u32,
 }
 

@@ -10,8 +10,8 @@ use berth_domain::{
     Invalid, SaleId, Timestamp,
     search::{Calling, MAX_RIDE_SECONDS, Place},
 };
-use chrono::NaiveDate;
 use futures_util::{StreamExt, TryStreamExt, stream};
+use jiff::{ToSpan, civil::Date};
 
 use crate::{
     FAN_OUT, Result, Store,
@@ -62,7 +62,7 @@ fn decode(entry: &Item) -> Result<Option<Calling>> {
 
 impl Store {
     /// The trains that are listed at the origin on a local date, from a time on.
-    pub async fn trains_from(&self, origin: &Place, date: NaiveDate, first: Timestamp) -> Result<Vec<Calling>> {
+    pub async fn trains_from(&self, origin: &Place, date: Date, first: Timestamp) -> Result<Vec<Calling>> {
         let day = |name| (keys::departure_partition(name, date), first..=Timestamp::MAX);
         self.callings("from", origin.names().into_iter().map(day).collect())
             .await
@@ -77,7 +77,7 @@ impl Store {
 
         let mut stretches = Vec::new();
         for name in destination.names() {
-            let dates = first_date.iter_days().take_while(|date| *date <= last_date);
+            let dates = first_date.series(1.day()).take_while(|date| *date <= last_date);
             stretches.extend(dates.map(|date| (keys::departure_partition(name, date), first..=last_short)));
             stretches.push((
                 keys::long_ride_partition(name),

@@ -8,8 +8,8 @@ use berth_domain::{
     search::{Place, Route},
     text::fold,
 };
-use chrono::NaiveDate;
 use futures_util::future::try_join_all;
+use jiff::civil::Date;
 
 use crate::{
     Cursor, Paged, Paging, Result, Store,
@@ -106,13 +106,7 @@ pub(crate) fn entries(sale: &Sale) -> impl Iterator<Item = Item> {
 
 impl Store {
     /// The trains that leave a place on a local date for another, in order of departure.
-    pub async fn departures(
-        &self,
-        from: &Place,
-        to: &Place,
-        date: NaiveDate,
-        paging: &Paging,
-    ) -> Result<Paged<Departure>> {
+    pub async fn departures(&self, from: &Place, to: &Place, date: Date, paging: &Paging) -> Result<Paged<Departure>> {
         paging.cursor.check(1)?;
         let (entries, next) = self.entries_of_a_day(from, date, paging).await?;
 
@@ -149,7 +143,7 @@ impl Store {
     async fn entries_of_a_day(
         &self,
         place: &Place,
-        date: NaiveDate,
+        date: Date,
         paging: &Paging,
     ) -> Result<(BTreeMap<String, Result<Item>>, Option<String>)> {
         let partitions: Vec<String> = place

@@ -13,8 +13,8 @@ use berth_domain::{
     waitlist::{Need, Queued, Waiter},
     webhook::Retry,
 };
-use chrono::NaiveDate;
 use data_encoding::HEXLOWER;
+use jiff::civil::Date;
 use sha2::{Digest, Sha256};
 
 use crate::{Book, LaneId, ListId};
@@ -109,7 +109,7 @@ pub(crate) fn sales_partition(kind: Option<Kind>) -> &'static str {
 }
 
 /// Lists the trains that set out on a local date.
-pub(crate) fn day_partition(date: NaiveDate) -> String {
+pub(crate) fn day_partition(date: Date) -> String {
     format!("finder#day#{date}")
 }
 
@@ -330,7 +330,7 @@ pub(crate) fn retry(id: &LaneId, retry: &Retry) -> Key {
 }
 
 /// Holds the trains that call at a station on a local date, by its folded name or code.
-pub(crate) fn departure_partition(folded_station: &str, date: NaiveDate) -> String {
+pub(crate) fn departure_partition(folded_station: &str, date: Date) -> String {
     format!("departures#{}#{date}", hashed(folded_station))
 }
 

@@ -1,7 +1,7 @@
 //! The ledger, by day and by sale.
 
 use berth_domain::{SaleId, ledger::LedgerEntry};
-use chrono::NaiveDate;
+use jiff::civil::Date;
 
 use crate::{
     Paged, Paging, Result, Store,
@@ -13,7 +13,7 @@ use crate::{
 #[derive(Debug, Clone)]
 pub enum Book {
     /// In UTC.
-    Day(NaiveDate),
+    Day(Date),
     Sale(SaleId),
 }
 

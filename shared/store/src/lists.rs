@@ -9,7 +9,7 @@ use berth_domain::{
     Sale, SaleId,
     sale::{Kind, Words},
 };
-use chrono::NaiveDate;
+use jiff::civil::Date;
 
 use crate::{
     Cursor, Paged, Paging, Result, Store, departures,
@@ -26,7 +26,7 @@ const ENTRIES_A_READ: usize = 1000;
 pub struct SaleFilter {
     pub kind: Option<Kind>,
     /// The local date on which a train sets out.
-    pub date: Option<NaiveDate>,
+    pub date: Option<Date>,
     pub words: Words,
 }
 
@@ -38,7 +38,7 @@ impl SaleFilter {
     }
 }
 
-fn sets_out_on(sale: &Sale) -> Option<NaiveDate> {
+fn sets_out_on(sale: &Sale) -> Option<Date> {
     sale.departure(0).map(|time| time.date())
 }
 

@@ -3,8 +3,7 @@
 
 use anyhow::ensure;
 use berth_domain::Timestamp;
-use chrono::{Datelike, NaiveDate};
-use jiff::{ZonedDateTime, civil::Date, tz::TimeZone};
+use jiff::{ToSpan, ZonedDateTime, civil::Date, tz::TimeZone};
 
 /// Ten years. Each day is a request at least.
 const MAX_DAYS: i64 = 3660;
@@ -18,23 +17,21 @@ pub(super) struct Period {
     first: Date,
     last: Date,
     zone: TimeZone,
-    first_utc_day: NaiveDate,
-    last_utc_day: NaiveDate,
+    first_utc_day: Date,
+    last_utc_day: Date,
 }
 
 impl Period {
-    pub(super) fn new(first: NaiveDate, last: NaiveDate, zone: TimeZone) -> anyhow::Result<Self> {
+    pub(super) fn new(first: Date, last: Date, zone: TimeZone) -> anyhow::Result<Self> {
         ensure!(first <= last, "--last-day is before --first-day");
         ensure!(
-            (last - first).num_days() < MAX_DAYS,
+            first.duration_until(last).as_hours() / 24 < MAX_DAYS,
             "a ledger covers at most {MAX_DAYS} days"
         );
         ensure!(
             first.year() >= 1970 && last.year() < 9999,
             "the days must be in the years 1970 to 9998"
         );
-        let first: Date = first.to_string().parse()?;
-        let last: Date = last.to_string().parse()?;
 
         let starts_at = first.to_zoned_datetime(zone.clone())?.timestamp().as_millisecond();
         let ends_at = last
@@ -52,9 +49,9 @@ impl Period {
     }
 
     /// The ledger's own days that it overlaps.
-    pub(super) fn utc_days(&self) -> impl Iterator<Item = NaiveDate> {
+    pub(super) fn utc_days(&self) -> impl Iterator<Item = Date> {
         self.first_utc_day
-            .iter_days()
+            .series(1.day())
             .take_while(|day| *day <= self.last_utc_day)
     }
 

@@ -5,8 +5,7 @@ use std::time::{Duration, Instant};
 
 use altcha::{Challenge, Payload, SolveChallengeOptions};
 use anyhow::{Context, ensure};
-use berth_domain::SaleId;
-use chrono::{DateTime, Utc};
+use berth_domain::{SaleId, Timestamp};
 use data_encoding::BASE64;
 use reqwest::{Method, RequestBuilder};
 use serde::Deserialize;
@@ -63,8 +62,8 @@ pub(super) struct Attempt {
 struct Door {
     url: Option<String>,
     reason: Option<String>,
-    now: DateTime<Utc>,
-    retry_at: Option<DateTime<Utc>>,
+    now: Timestamp,
+    retry_at: Option<Timestamp>,
 }
 
 impl Buyer {
@@ -106,7 +105,8 @@ impl Buyer {
             let turn = door
                 .retry_at
                 .filter(|_| matches!(cause.as_str(), "not_open" | "waiting"));
-            let wait = turn.map(|turn| (turn - door.now).to_std().unwrap_or_default() + CLOCK_MARGIN);
+            let millis = turn.map(|turn| turn.millis_since(door.now).try_into().unwrap_or(0));
+            let wait = millis.map(|millis| Duration::from_millis(millis) + CLOCK_MARGIN);
             let Some(wait) = wait.filter(|wait| *wait <= patience) else {
                 break;
             };

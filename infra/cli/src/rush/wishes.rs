@@ -1,6 +1,6 @@
 //! What the buyers of a rush ask for: any class, and any journey that can still be made.
 
-use chrono::{DateTime, Utc};
+use berth_domain::Timestamp;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use serde::Deserialize;
@@ -24,7 +24,7 @@ struct Class {
 
 #[derive(Deserialize)]
 struct Stop {
-    departs_at: Option<DateTime<Utc>>,
+    departs_at: Option<Timestamp>,
     board: Option<bool>,
     alight: Option<bool>,
 }
@@ -43,7 +43,7 @@ pub(super) struct Wishes<'a> {
 }
 
 impl<'a> Wishes<'a> {
-    pub(super) fn new(sale: &'a Sale, now: DateTime<Utc>, quantity: u8) -> Self {
+    pub(super) fn new(sale: &'a Sale, now: Timestamp, quantity: u8) -> Self {
         let stops = sale.stops.as_deref().unwrap_or_default();
         let boards = |stop: &Stop| stop.board != Some(false) && stop.departs_at.is_none_or(|departs| departs > now);
         let journeys = (0..stops.len())

@@ -124,7 +124,7 @@ pub(crate) fn foresee(id: &SaleId, before: &Value, patch: &Value) -> anyhow::Res
     sale.settings.paused = before["paused"] == true;
 
     let changes: SalePatch = parse(&serde_json::to_vec(&fields_of(patch))?)?;
-    let now = Timestamp::from_millis(chrono::Utc::now().timestamp_millis());
+    let now = Timestamp::from_millis(jiff::Timestamp::now().as_millisecond());
     let Some(amendment) = sale.amended(&changes, true, now)? else {
         return Ok(before.clone());
     };

@@ -1,8 +1,7 @@
 //! `berth sale delay`.
 
-use anyhow::{Context, ensure};
-use berth_domain::SaleId;
-use chrono::{DateTime, SecondsFormat, TimeDelta};
+use anyhow::{anyhow, ensure};
+use berth_domain::{LocalTime, SaleId};
 use clap::value_parser;
 use serde_json::json;
 
@@ -50,7 +49,8 @@ pub(super) async fn run(api: &Api, args: Args, json: bool) -> anyhow::Result<()>
 
 /// Keeps the offset, and the way that it is spelled.
 fn moved(time: &str, minutes: i64) -> anyhow::Result<String> {
-    let parsed = DateTime::parse_from_rfc3339(time).with_context(|| format!("{time} is not a time"))?;
-    let moved = parsed + TimeDelta::minutes(minutes);
-    Ok(moved.to_rfc3339_opts(SecondsFormat::AutoSi, time.ends_with('Z')))
+    let moved = LocalTime::try_from(time.to_owned()).and_then(|time| time.plus_seconds(minutes * 60));
+    moved
+        .map(String::from)
+        .map_err(|why| anyhow!("cannot move {time}: a time {why}"))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use berth_domain::{LocalTime, SaleId};
-use chrono::NaiveDate;
+use jiff::civil::Date;
 use reqwest::StatusCode;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -24,7 +24,7 @@ pub(crate) struct Filter {
 
     /// Only trains that set out on this local date, as 2030-06-03
     #[arg(long, value_parser = input::day)]
-    pub(super) date: Option<NaiveDate>,
+    pub(super) date: Option<Date>,
 }
 
 impl Filter {

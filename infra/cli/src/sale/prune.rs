@@ -2,8 +2,8 @@
 
 use anyhow::ensure;
 use berth_domain::SaleId;
-use chrono::NaiveDate;
 use futures_util::{StreamExt, stream};
+use jiff::civil::Date;
 use serde::Serialize;
 
 use super::{
@@ -25,7 +25,7 @@ const MAX_NAMED: usize = 20;
 pub(crate) struct Args {
     /// Delete closed and cancelled sales whose last day is before this one, as 2030-06-03
     #[arg(long, value_name = "DATE", value_parser = input::day)]
-    before: NaiveDate,
+    before: Date,
 
     /// Name the sales, and delete nothing
     #[arg(long)]
@@ -76,7 +76,7 @@ pub(super) async fn run(api: &Api, args: Args, json: bool) -> anyhow::Result<()>
 }
 
 /// The local date on which it ended, or was to end. `None` while it may still sell, however late the date asked for.
-fn last_day(sale: &Row) -> Option<NaiveDate> {
+fn last_day(sale: &Row) -> Option<Date> {
     let end = sale
         .arrives_at
         .or(sale.departs_at)

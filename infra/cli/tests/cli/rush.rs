@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use chrono::{TimeDelta, Utc};
+use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use crate::mock::{Mock, Reply};
@@ -77,7 +77,7 @@ async fn buyers_spread_over_the_classes_and_the_journeys_on_offer_with_passenger
 fn buyers_solve_the_challenge_and_wait_for_the_opening_and_their_turn() {
     let dev = Dev::start();
     let mut sale = goods(10);
-    sale["opens_at"] = json!(Utc::now() + TimeDelta::seconds(2));
+    sale["opens_at"] = json!((Timestamp::now() + SignedDuration::from_secs(2)).to_string());
     sale["spread_seconds"] = json!(2);
     sale["challenge"] = json!("altcha");
     sale["challenge_difficulty"] = json!(1);
@@ -93,7 +93,7 @@ fn buyers_solve_the_challenge_and_wait_for_the_opening_and_their_turn() {
 fn buyers_do_not_wait_longer_than_they_were_told() {
     let dev = Dev::start();
     let mut sale = goods(10);
-    sale["opens_at"] = json!(Utc::now() + TimeDelta::hours(1));
+    sale["opens_at"] = json!((Timestamp::now() + SignedDuration::from_hours(1)).to_string());
     dev.create("teapot", &sale);
     let report = dev
         .run(&["rush", "teapot", "--buyers", "3", "--max-wait", "60", "--json"])
@@ -143,7 +143,10 @@ fn a_busy_or_lost_answer_is_repeated_with_the_same_key() {
         ("/v1/sales/a/sell/pass", _) => Reply::Json(202, json!({})),
         ("/v1/sales/a", _) => Reply::Json(200, goods(1)),
         ("/dev/tokens", _) => Reply::Json(404, json!({})),
-        _ => Reply::Json(200, json!({"now": Utc::now(), "url": "/v1/sales/a/sell/pass"})),
+        _ => Reply::Json(
+            200,
+            json!({"now": Timestamp::now().to_string(), "url": "/v1/sales/a/sell/pass"}),
+        ),
     });
     mock.run(&["rush", "a"]).fails(1, "pass --tokens");
     let files = Files::new();

@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 
 use berth_domain::Timestamp;
-use chrono::NaiveDate;
+use jiff::civil::Date;
 use serde_json::json;
 
 use super::Demo;
@@ -22,7 +22,7 @@ pub(crate) fn picture(path: &str) -> Option<&'static str> {
     }
 }
 
-pub(super) fn on(today: NaiveDate, now: Timestamp, address: SocketAddr) -> [Demo; 2] {
+pub(super) fn on(today: Date, now: Timestamp, address: SocketAddr) -> [Demo; 2] {
     let sizes = [("40", 20), ("42", 20), ("44", 2)]
         .map(|(size, stock)| json!({"id": size, "name": format!("EU {size}"), "stock": stock, "price": 12_900}));
     let runners = Demo {

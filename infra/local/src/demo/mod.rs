@@ -7,12 +7,12 @@ use std::net::SocketAddr;
 
 use berth_domain::{Definition, Refusal, SaleId, wish::BlockRequest};
 use berth_engine::{Engine, Error, block::block, define};
-use chrono::{DateTime, Days};
+use jiff::ToSpan;
 use serde_json::Value;
 
 pub(crate) use drops::picture;
 
-const DAYS_OF_TRAINS: u64 = 3;
+const DAYS_OF_TRAINS: usize = 3;
 
 struct Demo {
     id: String,
@@ -24,10 +24,9 @@ struct Demo {
 /// Defines those that an earlier start has not, and returns the ids of all. Their pictures are served at `address`.
 pub(crate) async fn define(engine: &Engine, address: SocketAddr) -> anyhow::Result<Vec<SaleId>> {
     let now = engine.now();
-    let today = DateTime::from_timestamp_millis(now.millis())
-        .unwrap_or_default()
-        .date_naive();
-    let trains = (1..=DAYS_OF_TRAINS).flat_map(|days| trains::on(today + Days::new(days), now));
+    let today = now.date();
+    let days = today.series(1.day()).skip(1).take(DAYS_OF_TRAINS);
+    let trains = days.flat_map(|day| trains::on(day, now));
 
     let mut ids = Vec::new();
     for demo in trains.chain(drops::on(today, now, address)) {

@@ -1,7 +1,7 @@
 //! A main line in both directions, a branch that connects with it, and a line that sells by name.
 
 use berth_domain::Timestamp;
-use chrono::NaiveDate;
+use jiff::civil::Date;
 use serde_json::{Value, json};
 
 use super::Demo;
@@ -32,7 +32,7 @@ const CAPITAL: [Call; 5] = [
     ("上海虹桥", "AOH", 278),
 ];
 
-pub(super) fn on(day: NaiveDate, now: Timestamp) -> [Demo; 4] {
+pub(super) fn on(day: Date, now: Timestamp) -> [Demo; 4] {
     let opened = now.plus_seconds(-60);
     let northbound = reversed(&COAST);
     [
@@ -43,7 +43,7 @@ pub(super) fn on(day: NaiveDate, now: Timestamp) -> [Demo; 4] {
     ]
 }
 
-fn coast(id: &str, name: &str, calls: &[Call], leaves: u32, day: NaiveDate, opened: Timestamp) -> Demo {
+fn coast(id: &str, name: &str, calls: &[Call], leaves: u32, day: Date, opened: Timestamp) -> Demo {
     let mut standard = class("standard", &["B", "C", "D"], 64, "AB_CD", calls, 20);
     standard["offers"] = json!([
         {"id": "saver", "name": "Saver", "percent": 60, "quota": 12, "refundable": false, "exchangeable": false},
@@ -62,7 +62,7 @@ fn coast(id: &str, name: &str, calls: &[Call], leaves: u32, day: NaiveDate, open
 }
 
 /// No seat of its dome is free for the whole way, so that takes a change of seat or the waiting list.
-fn island(day: NaiveDate, opened: Timestamp) -> Demo {
+fn island(day: Date, opened: Timestamp) -> Demo {
     let mut dome = class("dome", &["1"], 4, "A_D", &ISLAND, 40);
     dome["name"] = json!("Glass dome");
     let block = |leg: usize, seats: [&str; 2]| {
@@ -82,7 +82,7 @@ fn island(day: NaiveDate, opened: Timestamp) -> Demo {
     }
 }
 
-fn capital(day: NaiveDate, opened: Timestamp) -> Demo {
+fn capital(day: Date, opened: Timestamp) -> Demo {
     Demo {
         id: format!("g101-{day}"),
         definition: json!({
@@ -107,7 +107,7 @@ fn reversed(calls: &[Call]) -> Vec<Call> {
 }
 
 /// `leaves` is in minutes after midnight.
-fn stops(calls: &[Call], day: NaiveDate, leaves: u32, offset: &str) -> Vec<Value> {
+fn stops(calls: &[Call], day: Date, leaves: u32, offset: &str) -> Vec<Value> {
     let at = |minutes: u32| format!("{day}T{:02}:{:02}:00{offset}", minutes / 60, minutes % 60);
     let stop = |(index, (name, code, minutes)): (usize, &Call)| {
         let arrives_at = (index > 0).then(|| at(leaves + minutes - 2));

@@ -8,8 +8,8 @@ use berth_domain::{
     sale::{Kind, Words},
 };
 use berth_engine::{Paging, SaleFilter};
-use chrono::NaiveDate;
 use http::request::Parts;
+use jiff::civil::Date;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 use utoipa::IntoParams;
@@ -112,7 +112,6 @@ pub fn limit(text: Option<&str>) -> Result<usize, Invalid> {
 }
 
 /// Reads the query parameter `date`.
-pub fn date(text: &str) -> Result<NaiveDate, Invalid> {
-    text.parse()
-        .map_err(|_| Invalid::new("date", "must be a date such as 2030-06-05"))
+pub fn date(text: &str) -> Result<Date, Invalid> {
+    Date::strptime("%Y-%m-%d", text.trim()).map_err(|_| Invalid::new("date", "must be a date such as 2030-06-05"))
 }
