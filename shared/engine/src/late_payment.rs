@@ -23,7 +23,7 @@ pub(crate) async fn retake(paying: &Paying<'_>, expired: &Reservation, mut old: 
     };
     let mut confirmed = expired.clone();
     let mut plans = Vec::new();
-    for (sale, segment) in sales.iter().zip(&expired.segments) {
+    for (sale, segment) in sales.iter().zip(expired.segments.iter()) {
         confirmed.follow(&sale.value, engine.now());
         let stock = sale.value.stock(Some(&segment.class));
         plans.push(stock.map_err(|invalid| Error::Damaged(invalid.to_string()))?.plan);
@@ -74,7 +74,7 @@ pub(crate) async fn retake(paying: &Paying<'_>, expired: &Reservation, mut old: 
 /// They are read afresh, since the refund that follows from a pause cannot be taken back.
 async fn sales_that_take_it(engine: &Engine, expired: &Reservation) -> Result<Option<Vec<Aged<Sale>>>> {
     let mut sales = Vec::new();
-    for segment in &expired.segments {
+    for segment in expired.segments.iter() {
         match catalog::current(engine, &segment.sale).await {
             Ok(sale) if sale.value.takes_late_payments(segment.span, engine.now()) => sales.push(sale),
             Ok(_) | Err(Error::Refused(Refusal::NotFound(_))) => return Ok(None),

@@ -3,8 +3,7 @@
 //! By default the SDK waits for minutes and backs off from a throttle for a second. A buyer is better
 //! served by one quick retry and then `busy`.
 //!
-//! Each call's future is boxed. It is some 15 kB, which would otherwise be part of every caller's, and copied on the
-//! stack at each level. Clippy's `large_futures` finds one that is not.
+//! Each call's future is boxed. It is large, and would otherwise be part of every caller's.
 
 use std::time::Duration;
 

@@ -285,6 +285,6 @@ async fn a_sale_is_deleted_only_once_the_other_could_be_and_the_other_stays_soun
     shop.assert_sound_in(&["t"]).await;
     shop.run_job("DELETE /v1/admin/sales/t").await;
     for kind in ["buyer#", "orders#", "seats#", "payment#", "lookup#"] {
-        assert_eq!(shop.items(kind, ""), [NONE.clone(); 0], "{kind}");
+        assert_eq!(shop.items(kind, ""), Vec::<Value>::new(), "{kind}");
     }
 }

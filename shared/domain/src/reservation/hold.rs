@@ -75,7 +75,7 @@ impl Reservation {
             expires_at: now.plus_seconds(basket.hold_seconds()),
             extensions: 0,
             currency,
-            segments,
+            segments: Box::new(segments),
             exchange,
             replacement: None,
             fingerprint: basket.fingerprint().to_owned(),

@@ -111,8 +111,9 @@ pub struct Reservation {
     /// How often the hold was made longer, because the provider had no room for its checkout.
     pub extensions: u8,
     pub currency: String,
-    /// In the order of travel. They are won, paid for and given up together.
-    pub segments: NonEmpty<Segment>,
+    /// In the order of travel. They are won, paid for and given up together. Boxed, since futures hold many copies of
+    /// a reservation, and the first segment is half its size.
+    pub segments: Box<NonEmpty<Segment>>,
     /// Set if it takes the place of another, or will once it is confirmed.
     pub exchange: Option<Exchange>,
     /// Set once another has taken its place.

@@ -122,7 +122,7 @@ impl Reservation {
             same_seats && one.stops == other.stops
         };
         let has_a_journey = self.state == before.state && self.live_items().next().is_some();
-        let is_as_it_was = self.segments.iter().zip(&before.segments).all(same)
+        let is_as_it_was = self.segments.iter().zip(before.segments.iter()).all(same)
             && (!has_a_journey || self.is_disrupted() == before.is_disrupted());
         before.state.is_live() && !is_as_it_was
     }

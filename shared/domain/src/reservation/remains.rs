@@ -81,7 +81,7 @@ impl Reservation {
             remains.state = State::Cancelled;
             remains.chase_soon(now);
         }
-        for segment in &self.segments {
+        for segment in self.segments.iter() {
             remains.forget_seats_in(&segment.sale);
         }
         remains.forget_people("deleted");

@@ -87,7 +87,7 @@ pub(crate) async fn unless_deleted(engine: &Engine, id: &SaleId) -> Result<Optio
 /// All of a reservation's, in order. With one of them deleted, it is not found any more.
 pub(crate) async fn sales_of(engine: &Engine, reservation: &Reservation) -> Result<Vec<Sale>> {
     let mut sales = Vec::new();
-    for segment in &reservation.segments {
+    for segment in reservation.segments.iter() {
         sales.push(
             unless_deleted(engine, &segment.sale)
                 .await?

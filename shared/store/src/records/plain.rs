@@ -132,6 +132,22 @@ macro_rules! stored_as_text {
 
 stored_as_text!(SaleIdRecord for SaleId, BuyerIdRecord for BuyerId);
 
+impl<R: Record> Record for Box<R> {
+    type Value = Box<R::Value>;
+
+    fn of(value: &Self::Value) -> Self {
+        Box::new(R::of(value))
+    }
+
+    fn value(self) -> Self::Value {
+        Box::new((*self).value())
+    }
+
+    fn format(&self) -> u64 {
+        R::format(self)
+    }
+}
+
 impl<R: Record> Record for Option<R> {
     type Value = Option<R::Value>;
 

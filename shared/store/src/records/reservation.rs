@@ -30,7 +30,7 @@ record! {
             expires_at: Timestamp,
             currency: String,
             #[serde(flatten)]
-            segments: SegmentsRecord,
+            segments: Box<SegmentsRecord>,
             fingerprint: String,
         }
         since 1 {
