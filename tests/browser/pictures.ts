@@ -1,11 +1,19 @@
-// Takes the storefront's picture in docs/images from the demo sales: BERTH_PICTURES=1 tests/browser/run
+// Takes the storefront's pictures in docs/images from the demo sales: BERTH_PICTURES=1 tests/browser/run
 
+import type { Locator } from "@playwright/test";
 import type { Page as List, Sale } from "../../infra/site/web/shared/api/types";
 import { fill, framed, HEIGHT, saveRow } from "./support/pictures";
-import { button, signIn } from "./support/steps";
+import { button, pay, signIn } from "./support/steps";
 import { expect, test } from "./support/test";
 
 test.use({ demo: true });
+
+function scrollTo(target: Locator): Promise<void> {
+  return target.evaluate((element) => {
+    element.scrollIntoView();
+    scrollBy(0, -32);
+  });
+}
 
 test("the storefront", async ({ page, otherPage, berth }) => {
   const { items } = await berth.call<List<Sale>>("GET", "/v1/sales?kind=train");
@@ -25,11 +33,35 @@ test("the storefront", async ({ page, otherPage, berth }) => {
     .nth(3)
     .click();
   await button(page, "中文").click();
-  await page.getByRole("heading", { name: "座位" }).evaluate((heading) => {
-    heading.scrollIntoView();
-    scrollBy(0, -32);
-  });
+  await scrollTo(page.getByRole("heading", { name: "座位" }));
   windows.push(await framed(page));
 
   await saveRow(otherPage, windows, "storefront.png");
+});
+
+test("a journey", async ({ page, otherPage, berth }) => {
+  const { items } = await berth.call<List<Sale>>("GET", "/v1/sales?kind=train");
+  const coast = items.find(({ id }) => id.startsWith("coast"))?.id ?? "";
+
+  await page.setViewportSize({ width: 394, height: HEIGHT });
+  await signIn(page, `/#/journeys?from=Northgate&to=Gull Island&date=${coast.replace("coast-", "")}`);
+  const connection = page.getByRole("link", { name: "With one change" });
+  await connection.scrollIntoViewIfNeeded();
+  const windows = [await framed(page)];
+
+  await connection.click();
+  await page.getByRole("radio", { name: "Saver" }).check();
+  await scrollTo(page.getByRole("heading", { name: "Class" }).first());
+  windows.push(await framed(page));
+
+  await button(page, "Buy").click();
+  await pay(page);
+  await berth.command("sale", "delay", coast, "--minutes", "40");
+  await expect.poll(() => berth.reservations("buyer")).toMatchObject([{ disrupted: true }]);
+  await page.reload();
+  await expect(page.getByRole("article").first()).toContainText("Coast Express");
+  await scrollTo(page.getByRole("heading", { name: "Your reservation" }));
+  windows.push(await framed(page));
+
+  await saveRow(otherPage, windows, "journey.png");
 });

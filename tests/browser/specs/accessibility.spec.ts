@@ -67,6 +67,8 @@ for (const [name, screen] of Object.entries(SCREENS)) {
       await berth.command("sale", "delay", "full", "--minutes", "90");
       await expect.poll(() => berth.reservations("buyer")).toContainEqual(expect.objectContaining({ disrupted: true }));
       await checkEach(page, { [`/reservations/${moving.id}`]: "From Wien" });
+      // A new tab has no session, and shows what the device has kept.
+      await checkEach(await page.context().newPage(), { "/reservations": "Remove from this device" });
     });
 
     test("the waiting list, the address, the checkout and signing in are accessible", async ({ page, berth }) => {

@@ -41,8 +41,7 @@ export function fact(within: Page | Locator, name: string): Locator {
 
 /** Reads a ticket's QR code from the screen, as a scanner would. */
 export async function scan(ticket: Locator): Promise<string | undefined> {
-  // In Firefox, Playwright would hide the caret with an inline style, which the site's policy forbids.
-  const { data, width, height } = PNG.sync.read(await ticket.getByRole("img").screenshot({ caret: "initial" }));
+  const { data, width, height } = PNG.sync.read(await ticket.getByRole("img").screenshot());
   return jsQR(new Uint8ClampedArray(data), width, height)?.data;
 }
 
