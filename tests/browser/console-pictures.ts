@@ -3,7 +3,7 @@
 import type { Page as List, Sale } from "../../infra/site/web/shared/api/types";
 import type { Berth } from "./support/berth";
 import { fill, framed, HEIGHT, IMAGES, saveRow } from "./support/pictures";
-import { button, fact, openConsole } from "./support/steps";
+import { button, fact, openConsole, signIn } from "./support/steps";
 import { expect, test } from "./support/test";
 
 test.use({ demo: true });
@@ -30,7 +30,7 @@ test("a reservation and the gate", async ({ page, otherPage, berth }) => {
   await expect.poll(signed).not.toBe("");
 
   await page.setViewportSize({ width: 394, height: HEIGHT });
-  await openConsole(page, `/gate/${coast}`);
+  await signIn(page, `/console.html#/gate/${coast}`, "inspector");
   await button(page, "Download the list").click();
   await page.getByLabel("Ticket code").fill(await signed());
   await page.keyboard.press("Enter");
@@ -39,7 +39,8 @@ test("a reservation and the gate", async ({ page, otherPage, berth }) => {
   const gate = await framed(page);
 
   await page.setViewportSize({ width: 1060, height: HEIGHT });
-  await page.goto(`/console.html#/reservations/${id}`);
+  await Promise.all([page.waitForEvent("load"), button(page, "Sign out").click()]);
+  await signIn(page, `/console.html#/reservations/${id}`, "clerk");
   await expect(fact(page, "Train")).not.toHaveText(coast);
   await saveRow(otherPage, [await framed(page), gate], "console.png");
 });

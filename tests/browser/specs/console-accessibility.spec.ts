@@ -40,7 +40,15 @@ for (const [name, screen] of Object.entries(SCREENS)) {
         "/sales/night/blocks": ["Crew", { "Block seats…": "Pick up to" }],
         "/sales/night/waiting": ["Nobody is waiting"],
         "/sales/night/takings": ["As a table"],
-        "/sales/night/disruptions": ["Carriages", { "Delay…": "Added to any", "Cancel the sale…": "This ends" }],
+        "/sales/night/disruptions": [
+          "Carriages",
+          {
+            "Delay…": "Added to any",
+            "Add a carriage…": "It is on sale at once",
+            "Withdraw carriage 1": "go off sale",
+            "Cancel the sale…": "This ends",
+          },
+        ],
       });
       await page.goto("/console.html#/sales/night");
       await button(page, "Run the audit").click();
@@ -51,18 +59,29 @@ for (const [name, screen] of Object.entries(SCREENS)) {
       const passengers = [{ name: "Ann" }, { name: "Bo" }];
       const { id, items } = await berth.buy("night", "buyer", { passengers, contact: { email: "ann@example.com" } });
       await berth.operate("POST", `/reservations/${id}/refund`, { items: [0] });
+      const held = await berth.hold("night", "other");
       await berth.operate("PUT", "/webhooks/shop", { url: `${berth.url}/nowhere` });
       await walk(page, {
         "/search?q=buyer": ["2 × second"],
         [`/reservations/${id}`]: [
           "History",
-          { "Refund…": "No fee is kept", "Reseat…": "Pick up to", "Change the contact…": "Postal code" },
+          {
+            "Refund…": "No fee is kept",
+            "Refund an amount…": "is still kept",
+            "Reseat…": "Pick up to",
+            "Change passengers…": "gets a new ticket",
+            "Change the contact…": "Postal code",
+          },
         ],
         [`/reservations/${id}/tickets`]: ["Carriage and seat"],
-        "/refunds": ["Settle…"],
+        [`/reservations/${held.id}`]: [
+          "Held until",
+          { "Record a payment…": "Receipt number", "Cancel the hold…": "back on sale at once" },
+        ],
+        "/refunds": ["Settle…", { "Settle…": "This moves no money" }],
         "/ledger": ["Entries"],
         "/webhooks": ["Send a test", { "Add a webhook…": "A public https address" }],
-        "/erasure?buyer=buyer": ["Reservations of"],
+        "/erasure?buyer=buyer": ["Reservations of", { "Erase…": "This erases" }],
         "/gate": ["None found"],
         "/gate/night": ["Ready"],
       });
@@ -71,6 +90,12 @@ for (const [name, screen] of Object.entries(SCREENS)) {
         await page.keyboard.press("Enter");
         await check(page, said);
       }
+      await button(page, "Download the list").click();
+      await check(page, "This device has the list");
+      await page.context().setOffline(true);
+      await page.getByLabel("Ticket code").fill("unheard of");
+      await page.keyboard.press("Enter");
+      await check(page, "Not on the list");
     });
   });
 }

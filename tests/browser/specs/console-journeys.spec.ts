@@ -66,7 +66,7 @@ test("a change of seat is sold at the counter, and each seat shows with its stre
   await check(page, "Comes from seat");
 
   const [sold] = await berth.reservations("ann");
-  const said = /^AdmitCarriage 1, seat 1AZürich → WienCarriage 1, seat 1BWien → București/;
+  const said = /^AdmitCarriage 1, seat 1AZürich → WienThen carriage 1, seat 1BWien → București/;
   await expectAtGate(page, "night", sold?.items[0]?.signed_ticket, said);
 });
 

@@ -4,11 +4,11 @@ import type { Page } from "@playwright/test";
 import type { Item } from "../../../infra/site/web/shared/api/types";
 import { en } from "../../../infra/site/web/shared/words/en";
 import type { Berth } from "../support/berth";
-import { drop, FIRST_DAY, train } from "../support/sales";
+import { drop, FIRST_DAY, inSeconds, train } from "../support/sales";
 import { button, signIn } from "../support/steps";
 import { expect, test } from "../support/test";
 
-test.use({ viewport: { width: 360, height: 740 } });
+test.use({ viewport: { width: 360, height: 740 }, timezoneId: "UTC" });
 test.beforeEach(({ berth }) => berth.define("night", train({ signed_tickets: true })));
 
 async function sell(berth: Berth, sale = "night") {
@@ -49,6 +49,20 @@ test("typed codes get each answer, large and in view", async ({ page, berth }) =
   await expectAnswer(page, refunded.code, /^Revoked/);
   await expectAnswer(page, other.code, /^Not for here/);
   await expectAnswer(page, "nonsense", /^Not a ticket/);
+});
+
+test("the trains on offer include last night's that is still under way, and tomorrow's", async ({ page, berth }) => {
+  const hours = { Arrived: [-24, -23], Overnight: [-24, 2], Tomorrow: [24, 25] };
+  for (const [name, [leaves = 0, arrives = 0]] of Object.entries(hours)) {
+    const stops = [
+      { name: "A", departs_at: inSeconds(leaves * 3600) },
+      { name: "B", arrives_at: inSeconds(arrives * 3600) },
+    ];
+    const classes = [{ id: "second", carriages: [{ name: "1", seats: 1 }], leg_fares: [100] }];
+    await berth.define(name, train({ name, stops, classes, opens_at: inSeconds(-48 * 3600) }));
+  }
+  await signIn(page, "/console.html#/gate", "inspector");
+  await expect(page.getByRole("main").getByRole("link")).toHaveText([/^Overnight/, /^Tomorrow/]);
 });
 
 test("with no list, a lost answer is told, and checking again admits", async ({ page, berth }) => {

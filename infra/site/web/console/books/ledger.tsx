@@ -50,7 +50,7 @@ export function Ledger() {
           <>
             <section class="card stack">
               <h2>Totals</h2>
-              {next && <p class="notice warning">These are of the day's first {count(MOST_ENTRIES)} entries only.</p>}
+              {next && <p class="notice warn">These are of the day's first {count(MOST_ENTRIES)} entries only.</p>}
               <Totals entries={items} />
               <p class="hint">
                 A refund enters once it is paid back. <code>berth ledger</code> gives longer periods, local days and a

@@ -19,7 +19,7 @@ export function Takings({ sale }: SaleProps) {
       {({ items, next }) => (
         <>
           {items.length === 0 && <p class="card hint">No money has moved yet.</p>}
-          {next && <p class="notice warning">These figures are of the first {count(MOST_ENTRIES)} entries only.</p>}
+          {next && <p class="notice warn">These figures are of the first {count(MOST_ENTRIES)} entries only.</p>}
           {/* A payment in the wrong currency is entered too, and then refunded. */}
           {Array.from(
             groupBy(items, ({ currency }) => currency),

@@ -110,7 +110,7 @@ function Till({ sale, block }: { sale: Sale; block?: Block }) {
   return (
     <Form action={action} onSubmit={sell} buttons={button}>
       {unsettled && !action.working && (
-        <p class="notice warning">The last sale got no answer. Send it again to learn what became of it.</p>
+        <p class="notice warn">The last sale got no answer. Send it again to learn what became of it.</p>
       )}
       <fieldset class="stack" disabled={unsettled !== undefined && !action.working}>
         {block ? (

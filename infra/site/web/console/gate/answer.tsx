@@ -41,8 +41,8 @@ export function wordingOf(result: string): Wording {
 function place({ id, stops }: GateSale, { sale, from, to, ...claims }: Claims): string[] {
   if (sale !== id) return [`This one is for ${sale}.`];
   if (from === undefined || to === undefined) return [claims.class];
-  const seats = stretchesOf(claims, from, to).flatMap((stretch) => [
-    `Carriage ${stretch.carriage}, seat ${stretch.seat}`,
+  const seats = stretchesOf(claims, from, to).flatMap((stretch, turn) => [
+    `${turn === 0 ? "Carriage" : "Then carriage"} ${stretch.carriage}, seat ${stretch.seat}`,
     `${stops[stretch.from]} → ${stops[stretch.to]}`,
   ]);
   return [...seats, `Class: ${claims.class}`];

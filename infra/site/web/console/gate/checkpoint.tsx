@@ -54,7 +54,7 @@ export function Checkpoint(props: Props) {
   };
 
   return (
-    <>
+    <div class="stack checkpoint">
       <div>
         <Title>{sale.name}</Title>
         <p class="hint">
@@ -86,7 +86,7 @@ export function Checkpoint(props: Props) {
         </button>
       </form>
       <ListOnDevice {...props} />
-    </>
+    </div>
   );
 }
 
@@ -97,7 +97,7 @@ function Reopening() {
   return isKept ? (
     <p class="hint">This page also opens with no signal.</p>
   ) : (
-    <p class="notice warning">Keep this tab open: the browser could not store the page.</p>
+    <p class="notice warn">Keep this tab open: the browser could not store the page.</p>
   );
 }
 
@@ -108,7 +108,7 @@ function ListOnDevice({ sale, list, onList }: Props) {
     <section class="card stack">
       <h2>With no signal</h2>
       {list && (!isReachable.value || !person.value) && (
-        <p class="notice warning">
+        <p class="notice warn">
           {person.value ? "The server cannot be reached" : "Nobody is signed in"}, so tickets are checked by the list.
         </p>
       )}

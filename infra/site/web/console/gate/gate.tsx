@@ -28,7 +28,7 @@ function AtSale({ id }: { id: string }) {
     return { list, sale: list?.sale ?? gateSale(await readSale(id)) };
   });
   if (!load.data && load.problem?.passing) {
-    return <p class="notice warning">The server cannot be reached, and this device has no list for this sale.</p>;
+    return <p class="notice warn">The server cannot be reached, and this device has no list for this sale.</p>;
   }
   return (
     <Await load={load}>

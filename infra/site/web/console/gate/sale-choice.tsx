@@ -1,14 +1,14 @@
 // Which train or sale to check. An inspector may not list sales, so these are the public ones.
 
 import { useState } from "preact/hooks";
-import { path } from "../../shared/api/http";
+import { path, type Query } from "../../shared/api/http";
 import { readList } from "../../shared/api/lists";
-import type { Sale } from "../../shared/api/types";
+import type { Page, Sale } from "../../shared/api/types";
 import { serverNow } from "../../shared/clock";
 import { useLoad } from "../../shared/load";
 import { readSale } from "../../shared/sale";
 import { person } from "../../shared/session";
-import { stopDate, wallClock } from "../../shared/times";
+import { addDays, stopDate, wallClock } from "../../shared/times";
 import { askToSignIn } from "../../shared/ui/account";
 import { Await } from "../../shared/ui/notice";
 import { Title } from "../../shared/ui/title";
@@ -21,12 +21,25 @@ import { gateSale } from "./download";
 /** Each comes with its whole definition. */
 const MOST_SHOWN = 20;
 
-/** With nothing asked for: today's trains, and goods. */
+function isUnderWay(sale: Sale): boolean {
+  const arrives = sale.kind === "train" ? sale.stops.at(-1)?.arrives_at : undefined;
+  return arrives !== undefined && Date.parse(arrives) > serverNow();
+}
+
+/** Yesterday's trains that are still under way, today's, goods, and tomorrow's to download beforehand. */
+async function nearby(): Promise<Page<Sale>[]> {
+  const day = (days: number) => read({ date: addDays(stopDate(wallClock(serverNow())), days) });
+  const [yesterday, ...others] = await Promise.all([day(-1), day(0), read({ kind: "goods" }), day(1)]);
+  return [{ ...yesterday, items: yesterday.items.filter(isUnderWay) }, ...others];
+}
+
+function read(query: Query): Promise<Page<Sale>> {
+  return readList("/v1/sales", query, MOST_SHOWN);
+}
+
 async function find(filter: Filter): Promise<{ sales: GateSale[]; hasMore: boolean }> {
   const words = filter.words.trim();
-  const today = stopDate(wallClock(serverNow()));
-  const queries = words || filter.date ? [asQuery(filter)] : [{ date: today }, { kind: "goods" }];
-  const pages = await Promise.all(queries.map((query) => readList<Sale>("/v1/sales", query, MOST_SHOWN)));
+  const pages = words || filter.date ? [await read(asQuery(filter))] : await nearby();
   const found = pages.flatMap(({ items }) => items);
   // Only its whole id finds a sale that is not listed.
   const unlisted = found.length === 0 && isId(words) ? await readSale(words).catch(() => undefined) : undefined;
@@ -63,7 +76,7 @@ function Finder() {
       <h2>Choose what to check</h2>
       <FilterFields filter={filter} onChange={setFilter} />
       {load.problem?.passing ? (
-        <p class="notice warning">The server cannot be reached.</p>
+        <p class="notice warn">The server cannot be reached.</p>
       ) : (
         <Await load={load}>
           {({ sales, hasMore }) => (

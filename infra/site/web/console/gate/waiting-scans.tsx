@@ -14,7 +14,7 @@ export function WaitingScans() {
   return (
     <>
       {waiting > 0 && (
-        <p class="notice warning">
+        <p class="notice warn">
           {counted(waiting, "scan")} to upload. {person.value ? "Open" : "Sign in and open"} this page when you have a
           signal.
         </p>

@@ -23,7 +23,7 @@ export function Exchanges({ reservation: { state, replaces, replaced_by } }: { r
   return (
     <>
       {replaced_by && (
-        <p class="notice warning">
+        <p class="notice warn">
           This was exchanged for <Other id={replaced_by} />.
         </p>
       )}

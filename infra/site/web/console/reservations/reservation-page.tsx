@@ -53,7 +53,7 @@ function Overview({ reservation }: { reservation: FullReservation }) {
   return (
     <section class="card stack overview" aria-label="Overview">
       {reservation.disrupted && (
-        <p class="notice warning">
+        <p class="notice warn">
           This journey is disrupted.
           {free_refund_until && ` Its buyer may refund or exchange it with no fee until ${moment(free_refund_until)}.`}
         </p>

@@ -90,7 +90,7 @@ function Delay({ onChange, onClose, ...props }: TrainProps & Closing) {
         />
       </div>
       {Math.abs(minutes) >= DISRUPTING_MINUTES && (
-        <p class="notice warning">
+        <p class="notice warn">
           Whoever's journey is then an hour or more from what they bought may refund or exchange it with no fee.
         </p>
       )}

@@ -63,7 +63,7 @@ export function Waiting({ sale }: SaleProps) {
                   ["Left or lapsed", count(inState("left").length + inState("lapsed").length)],
                 ]}
               />
-              {next && <p class="notice warning">These figures are of the first {count(MOST_READ)} entries only.</p>}
+              {next && <p class="notice warn">These figures are of the first {count(MOST_READ)} entries only.</p>}
               <Table
                 label="Demand"
                 rows={demand}

@@ -11,6 +11,8 @@ interface Props {
   /** All of the train's. */
   seats: OwnedSeat[];
   seat: OwnedSeat;
+  /** It stays in view, over the chart. */
+  isPinned: boolean;
 }
 
 /** The API does not say which of a group takes which seat, so several may be named. */
@@ -25,9 +27,9 @@ function changesOf({ reservation, from, to }: Owner, seats: OwnedSeat[]): string
   return [before && `Comes from seat ${before}`, after && `Goes on in seat ${after}`].filter(Boolean);
 }
 
-export function Occupants({ train: { stops }, seats, seat }: Props) {
+export function Occupants({ train: { stops }, seats, seat, isPinned }: Props) {
   return (
-    <section class="occupants" aria-label="Chosen seat">
+    <section class={isPinned ? "occupants pinned" : "occupants"} aria-label="Chosen seat">
       <h3>
         Carriage {seat.carriage}, seat {seat.seat}
       </h3>

@@ -64,7 +64,9 @@ export function SeatsByLegs({ train, seats }: { train: Train; seats: OwnedSeat[]
       />
       <div>
         <Chart stops={train.stops} seats={shown} chosen={index} onChoose={(seat) => choose({ ...chosen, seat })} />
-        {shown[index] && <Occupants train={train} seats={seats} seat={shown[index]} />}
+        {shown[index] && (
+          <Occupants train={train} seats={seats} seat={shown[index]} isPinned={chosen.seat !== undefined} />
+        )}
       </div>
     </section>
   );

@@ -56,7 +56,7 @@ export function Live<T>({ load, everyMs, children }: Props<T>) {
 export function StaleBanner() {
   if (staleParts.value === 0 && outages.value.size === 0) return null;
   return (
-    <p class="notice warning" role="alert">
+    <p class="notice warn" role="alert">
       The server is not answering, so what is marked as stale may have changed. The console keeps trying.
     </p>
   );

@@ -65,7 +65,7 @@ export function Task({ title, confirm, grave, disabled, onConfirm, onClose, chil
         <h2 id={heading}>{title}</h2>
         {children}
         {triedToLeave && action.working && (
-          <p class="notice warning" role="alert">
+          <p class="notice warn" role="alert">
             This has been sent, and cannot be stopped now. Please wait for the answer.
           </p>
         )}

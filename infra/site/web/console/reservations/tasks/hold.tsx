@@ -29,7 +29,7 @@ export function RecordPayment(props: StepProps) {
       onClose={props.onClose}
     >
       {state === "expired" && (
-        <p class="notice warning">
+        <p class="notice warn">
           This hold has run out. If what it held has gone, the payment is recorded as one to pay back.
         </p>
       )}
