@@ -38,7 +38,7 @@ test("a reservation and the gate", async ({ page, otherPage, berth }) => {
   await page.evaluate(() => scrollTo(0, 0));
   const gate = await framed(page);
 
-  await page.setViewportSize({ width: 1060, height: HEIGHT });
+  await page.setViewportSize({ width: 1140, height: HEIGHT });
   await Promise.all([page.waitForEvent("load"), button(page, "Sign out").click()]);
   await signIn(page, `/console.html#/reservations/${id}`, "clerk");
   await expect(fact(page, "Train")).not.toHaveText(coast);

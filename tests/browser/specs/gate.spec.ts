@@ -210,6 +210,17 @@ test.describe("with a service worker", () => {
   });
 });
 
+test("the answer and a half-typed code outlast the arrival of the list", async ({ page, berth }) => {
+  const { code } = await sell(berth);
+  await signIn(page, "/console.html#/gate/night", "inspector");
+  await expectAnswer(page, code, /^Admit/);
+  await page.getByLabel("Ticket code").fill("HALF");
+  await button(page, "Download the list").click();
+  await expect(page.getByText("This device has the list")).toBeVisible();
+  await expect(page.getByLabel("Ticket code")).toHaveValue("HALF");
+  await expect(answer(page)).toContainText(/^Admit/);
+});
+
 test("a browser that cannot keep the page says so", async ({ page }) => {
   await openWithList(page);
   await expect(page.getByText("Keep this tab open")).toBeVisible();

@@ -26,7 +26,7 @@ export async function framed(page: Page): Promise<string> {
 
 /** Saves windows side by side, using `canvas` to lay them out. */
 export async function saveRow(canvas: Page, windows: string[], file: string): Promise<void> {
-  await canvas.setViewportSize({ width: 1500, height: HEIGHT + 2 });
+  await canvas.setViewportSize({ width: 1600, height: HEIGHT + 2 });
   await canvas.setContent(`<p style="display: flex; gap: 20px; width: fit-content">${windows.join("")}</p>`);
   await canvas.locator("p").screenshot({ path: `${IMAGES}/${file}`, omitBackground: true });
 }

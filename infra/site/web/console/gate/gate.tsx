@@ -2,6 +2,7 @@
 
 import { useLoad } from "../../shared/load";
 import { readSale } from "../../shared/sale";
+import { person } from "../../shared/session";
 import { SignedIn } from "../../shared/ui/account";
 import { Await } from "../../shared/ui/notice";
 import { Checkpoint } from "./checkpoint";
@@ -34,7 +35,8 @@ function AtSale({ id }: { id: string }) {
     <Await load={load}>
       {({ sale, list }) => {
         const page = <Checkpoint sale={sale} list={list} onList={(kept) => load.replace({ sale, list: kept })} />;
-        return list ? page : <SignedIn title={sale.name}>{page}</SignedIn>;
+        // Left unwrapped either way, so that the camera and a half-typed code outlast the arrival of the list.
+        return list || person.value ? page : <SignedIn title={sale.name}>{page}</SignedIn>;
       }}
     </Await>
   );
