@@ -60,7 +60,7 @@ impl PassengerRequest {
                 text::check(field, number, 64)?;
                 Invalid::unless(!number.starts_with(HIDDEN), field, "must be given in full")?;
                 Invalid::unless(
-                    number.chars().any(text::is_in_a_word),
+                    !real_name || number.chars().any(text::is_in_a_word),
                     field,
                     "must have a letter or a digit",
                 )?;

@@ -110,8 +110,14 @@ async fn a_refund_or_a_scan_of_the_old_ticket_and_the_payment_have_one_winner() 
         shop.assert_sound_in(&["s", "later"]).await;
 
         let (shop, old, new) = half_way().await;
-        let function = if is_scan { Function::Admin } else { Function::Payment };
-        let (used, _) = race(&shop, function, use_old(&shop, &old), shop.pay(&new, "p")).await;
+        let gate = match is_scan {
+            true => shop.cloud.gate(Function::Admin, "PutItem"),
+            false => shop.cloud.gate(Function::Payment, "TransactWriteItems"),
+        };
+        let (used, _) = tokio::join!(use_old(&shop, &old), async {
+            let _held = gate.reached().await;
+            shop.pay(&new, "p").await
+        });
         assert_eq!(
             (used, states(&shop, &old, &new).await),
             (false, json!(["exchanged", "confirmed"]))

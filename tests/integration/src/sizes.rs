@@ -2,9 +2,9 @@
 
 use crate::shop::*;
 
-/// So many characters of four bytes each, different for each number.
+/// So many letters of four bytes each, different for each number.
 fn widest(length: usize, number: u32) -> String {
-    std::iter::repeat_n(char::from_u32(0x1F600 + number).unwrap(), length).collect()
+    std::iter::repeat_n(char::from_u32(0x20000 + number).unwrap(), length).collect()
 }
 
 #[tokio::test(start_paused = true)]

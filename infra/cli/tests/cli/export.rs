@@ -100,7 +100,7 @@ async fn each_train_of_a_connection_lists_its_own_passengers_and_their_seat_chan
     assert_eq!([&out["to"], &out["seat_changes"]], ["Stop 3", "Stop 1: 1/2"]);
     assert_eq!([&back["to"], &back["seat_changes"]], ["Stop 1", ""]);
     assert_eq!(anns("out", "orders").await["amount"], "700");
-    assert_eq!(anns("back", "orders").await["amount"], "0");
+    assert_eq!(anns("back", "orders").await["amount"], "");
 
     let found = dev.run(&["find", &string(&both["reference"])]).ok();
     for part in ["out (Coast)", "back (Coast)", "from Stop 1: 1/2"] {

@@ -1,10 +1,15 @@
 //! Holds one call back, so that a test can force the order of a race.
 
+use std::time::Duration;
+
 use berth_runtime::Function;
-use tokio::sync::oneshot;
+use tokio::{sync::oneshot, time::timeout};
 
 use super::Cloud;
 use crate::faults::lock;
+
+/// In virtual time.
+const PATIENCE: Duration = Duration::from_secs(24 * 3600);
 
 pub(super) struct Waiting {
     function: Function,
@@ -22,7 +27,8 @@ pub struct Gate {
 impl Gate {
     /// Waits until the call has been made and is being held.
     pub async fn reached(mut self) -> Self {
-        let _ = (&mut self.reached).await;
+        let reached = timeout(PATIENCE, &mut self.reached).await;
+        assert!(reached.is_ok(), "the call that was to be held back was never made");
         self
     }
 }
