@@ -6,7 +6,7 @@ import { fill, framed, HEIGHT, IMAGES, saveRow } from "./support/pictures";
 import { button, fact, openConsole, signIn } from "./support/steps";
 import { expect, test } from "./support/test";
 
-test.use({ demo: true });
+test.use({ demo: true, serviceWorkers: "allow" });
 
 async function coastTrain(berth: Berth): Promise<string> {
   const { items } = await berth.call<List<Sale>>("GET", "/v1/sales?kind=train");
@@ -32,6 +32,7 @@ test("a reservation and the gate", async ({ page, otherPage, berth }) => {
   await page.setViewportSize({ width: 394, height: HEIGHT });
   await signIn(page, `/console.html#/gate/${coast}`, "inspector");
   await button(page, "Download the list").click();
+  await expect(page.getByText("This page also opens with no signal.")).toBeVisible();
   await page.getByLabel("Ticket code").fill(await signed());
   await page.keyboard.press("Enter");
   await expect(page.getByRole("status", { name: "Answer" })).toContainText("Admit");
