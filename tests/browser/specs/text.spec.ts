@@ -125,6 +125,7 @@ test.describe("on a screen of 320 pixels", () => {
     await button(page, "中文").click();
     await button(page, "立即购买").click();
     await button(page, /^支付 /).click();
+    await page.waitForURL("**/dev/checkout/**");
     await expect(page.getByRole("heading")).toHaveText("模拟收银台");
     await expect(page.getByRole("main")).not.toContainText(/[a-z]/);
     await button(page, "支付").click();
