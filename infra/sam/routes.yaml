@@ -529,6 +529,14 @@ Resources:
       Target: !Sub integrations/${Admin}
       AuthorizationType: JWT
       AuthorizerId: !Ref Authorizer
+  QuoteAtCounterRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      RouteKey: POST /v1/admin/sales/{sale}/quote
+      ApiId: !Ref Api
+      Target: !Sub integrations/${Admin}
+      AuthorizationType: JWT
+      AuthorizerId: !Ref Authorizer
   CheckInRoute:
     Type: AWS::ApiGatewayV2::Route
     Properties:

@@ -53,6 +53,7 @@ pub fn routes() -> Routes<Arc<Admin>> {
         .with(routes!(reservations::find_reservations))
         .with(routes!(reservations::edit_reservation))
         .with(routes!(reservations::sell_at_counter))
+        .with(routes!(reservations::quote_at_counter))
         .with(routes!(gate::check_in))
         .with(routes!(gate::list_tickets))
         .with(routes!(jobs::erase_buyer))

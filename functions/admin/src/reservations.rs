@@ -3,13 +3,13 @@
 use axum::http::StatusCode;
 use berth_domain::{
     reservation::ReservationPatch,
-    wish::{CounterRequest, ReseatRequest},
+    wish::{CounterRequest, ReseatRequest, SellRequest},
 };
 use berth_engine::{counter, edit, look_up, reseat::reseat, signed_tickets};
 use berth_web::{
     Answer, CLERK, Json, List, OPERATOR,
     extract::{Body, Caller, IdempotencyKey, InReservation, InSale, Page, Query},
-    views::OperatorReservationView,
+    views::{OperatorReservationView, QuoteView},
 };
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -121,4 +121,16 @@ pub(crate) async fn sell_at_counter(
         StatusCode::ACCEPTED,
         Json(OperatorReservationView::of(engine, &sold).await?),
     ))
+}
+
+/// Get the price and terms of a sale at the counter; `replaces` may be any buyer's
+#[utoipa::path(
+    post, path = "/v1/admin/sales/{sale}/quote", tags = [OPERATOR, CLERK],
+    params(InSale),
+    request_body = Option<SellRequest>,
+    responses((status = 200, body = QuoteView)),
+)]
+pub(crate) async fn quote_at_counter(function: Shared, InSale(sale): InSale, body: Body) -> Answer<Json<QuoteView>> {
+    let priced = counter::quote(&function.engine, &sale, &body.json()?).await?;
+    Ok(Json((&priced).into()))
 }

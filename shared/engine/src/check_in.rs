@@ -1,7 +1,7 @@
 //! Checks a ticket at a gate, and admits it once.
 
 use berth_domain::{
-    BuyerId, Reservation, ReservationId, SaleId, Timestamp,
+    BuyerId, Reservation, SaleId,
     reference::Reference,
     reservation::{RequestMark, Scan, ScanRequest, ScanResult},
 };
@@ -11,14 +11,12 @@ use crate::{Engine, Error, Result, catalog, jobs::catch_up, look_up, signed_tick
 pub struct CheckIn {
     pub result: ScanResult,
     /// The reservation and the index of its item, unless the ticket is unknown.
-    pub item: Option<(ReservationId, usize)>,
-    pub used_at: Option<Timestamp>,
+    pub item: Option<(Reservation, usize)>,
 }
 
 const UNKNOWN: CheckIn = CheckIn {
     result: ScanResult::Unknown,
     item: None,
-    used_at: None,
 };
 
 pub async fn check_in(
@@ -57,8 +55,7 @@ pub async fn check_in(
     let index = scanned.item_with_ticket(&code);
     Ok(CheckIn {
         result,
-        item: index.map(|index| (scanned.id, index)),
-        used_at: index.and_then(|index| scanned.items().nth(index)?.used_at),
+        item: index.map(|index| (scanned, index)),
     })
 }
 

@@ -1,6 +1,9 @@
 //! Sells at the counter, or for a shop's own server. It skips the door and the rate limit, and nothing else.
 
-use berth_domain::{BuyerId, Reservation, ReservationId, SaleId, Secret, wish::CounterRequest};
+use berth_domain::{
+    BuyerId, Reservation, ReservationId, SaleId, Secret,
+    wish::{CounterRequest, Priced, SellRequest},
+};
 
 use crate::{
     Engine, Result, block, catalog, look_up,
@@ -60,4 +63,13 @@ pub async fn sell(
         tries: Tries::default(),
     };
     purchase.run(known).await
+}
+
+/// Staff may exchange anyone's reservation, and so may see what that costs.
+pub async fn quote(engine: &Engine, sale: &SaleId, request: &SellRequest) -> Result<Priced> {
+    let buyer = match request.replaces()? {
+        Some(old) => Some(look_up::reservation(engine, old).await?.buyer),
+        None => None,
+    };
+    crate::quote::quote(engine, sale, request, buyer.as_ref()).await
 }

@@ -262,6 +262,10 @@ async fn a_clerk_exchanges_for_the_old_tickets_buyer_and_takes_the_difference() 
     let (shop, old, held) = half_way().await;
     ok(shop.act("ann", &held, "cancel", json!({})).await);
     wait(1).await;
+    let quote = ok(shop
+        .ask("clerk", "POST /v1/admin/sales/later/quote", &replacing(&old))
+        .await);
+    assert_eq!(fields(&quote, "amount credit fee"), json!([6000, 5000, 1000]));
     let sale = json!({"replaces": old["id"], "payment": {"payment_id": "till"}});
     let new = ok(shop
         .ask_as("clerk", "k", "POST /v1/admin/sales/later/sell", &sale)

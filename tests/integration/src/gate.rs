@@ -14,6 +14,22 @@ pub(crate) async fn scan(shop: &Shop, ticket: &Value) -> Value {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_conductor_sees_the_journey_and_the_seat_of_a_valid_ticket_and_no_name() {
+    let shop = Shop::selling(train(1, 4, 3, NONE)).await;
+    let wish = json!({"from": 1, "to": 2, "passengers": [{"name": "Ann Example"}]});
+    let paid = shop.ticketed("ann", wish).await;
+    let body = json!({"ticket": paid["items"][0]["ticket"]});
+
+    let answer = ok(shop.insist("inspector", CHECK_IN, &body).await);
+    assert_eq!(answer["valid_for"]["segment"], paid["segments"][0]);
+    assert_eq!(answer["valid_for"]["seat"], text(&paid["items"][0]["seat"]));
+    assert!(!answer.to_string().contains("Ann Example"));
+
+    ok(shop.act(OPERATOR, &paid, "refund", json!({})).await);
+    assert!(ok(shop.insist("inspector", CHECK_IN, &body).await)["valid_for"].is_null());
+}
+
+#[tokio::test(start_paused = true)]
 async fn of_many_gates_one_admits_and_its_repeat_says_so_again() {
     let shop = Shop::selling(train(1, 4, 1, NONE)).await;
     let paid = shop.ticketed("ann", json!({"quantity": 2})).await;

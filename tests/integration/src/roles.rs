@@ -20,7 +20,7 @@ const RULES: [(&str, &str); 5] = [
     (
         "clerk",
         "ListAllSales ListOrders FindReservations InspectReservation ReseatReservation CancelAsOperator \
-         RefundAsOperator EditReservation SellAtCounter ReportPayment",
+         RefundAsOperator EditReservation SellAtCounter QuoteAtCounter ReportPayment",
     ),
     (
         OPERATOR,

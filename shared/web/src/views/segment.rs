@@ -161,7 +161,7 @@ impl ItemView {
 
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = Move)]
-struct MoveView {
+pub(super) struct MoveView {
     /// The index of the stop at which the passenger takes this seat.
     at: usize,
     carriage: String,
