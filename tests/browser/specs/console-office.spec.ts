@@ -91,7 +91,8 @@ test("a reservation shows its train and date, and is reseated, renamed and given
   berth,
 }) => {
   await berth.define("night", train());
-  const { id } = await berth.buy("night", "buyer", { passengers: [{ name: "Ann" }, { name: "Bo" }] });
+  const seats = ["1A", "1B"].map((seat) => ({ carriage: "1", seat }));
+  const { id } = await berth.buy("night", "buyer", { passengers: [{ name: "Ann" }, { name: "Bo" }], seats });
   await openConsole(page, `/reservations/${id}`);
   await expect(fact(page, "Train")).toHaveText("Night line");
   await expect(fact(page, "Departs")).toHaveText(/6 Mar 2099, 19:40/);

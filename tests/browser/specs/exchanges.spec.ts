@@ -3,8 +3,9 @@
 import type { Page } from "@playwright/test";
 import { en } from "../../../infra/site/web/shared/words/en";
 import { zh } from "../../../infra/site/web/shared/words/zh";
+import { check } from "../support/accessibility";
 import { carriages, drop, run, sizes, train } from "../support/sales";
-import { button, fact, pay, signIn } from "../support/steps";
+import { button, fact, pay, seat, signIn } from "../support/steps";
 import { expect, test } from "../support/test";
 
 const TERMS = { refund_fee_percent: 10, exchange_fee: 300 };
@@ -69,11 +70,12 @@ test("a cheaper train is had at once, and the old ticket leaves the device", asy
   await expect(page.getByRole("status")).toContainText(/What you changed to costs less\..*€9\.00/);
 });
 
-test("one train of a return is changed, and the other kept", async ({ page, berth }) => {
+test("one train of a return is changed, and the other kept with its seat", async ({ page, berth }) => {
   await berth.define("morning", morning());
   await berth.define("noon", noon(2000));
   await berth.define("back", run("Evening", ["Bern", "18:00"], ["Basel", "19:00"], 3000));
-  const old = await berth.buy("morning", "buyer", { then: [{ url: await berth.sellUrl("back", "buyer") }] });
+  const back = { url: await berth.sellUrl("back", "buyer"), seats: [{ carriage: "1", seat: "1C" }] };
+  const old = await berth.buy("morning", "buyer", { then: [back] });
   await signIn(page, `/#/reservations/${old.id}`);
   await changeTo(page, "Noon");
   await expect(page.getByText(en.exchange.whole)).toBeVisible();
@@ -81,9 +83,13 @@ test("one train of a return is changed, and the other kept", async ({ page, bert
   await button(page, en.exchange.keep).click();
   await expect(fact(page, "To pay")).toHaveText("€3.00");
   await expect(page.getByText(en.exchange.fewer)).toBeHidden();
+  await page.getByRole("radio", { name: en.seats.wishes.map }).check();
+  await expect(seat(page, "1C").last()).toHaveAttribute("aria-pressed", "true");
+  await page.getByRole("radio", { name: en.seats.wishes.window }).check();
+  await expect(fact(page, en.seats.title)).toHaveText(en.seats.place("1", "1C"));
   await button(page, "Exchange").click();
   await pay(page);
-  await expect(page.getByRole("article")).toContainText(["Noon", "Evening"]);
+  await expect(page.getByRole("article")).toContainText(["Noon", /Evening.*1C/]);
 });
 
 test("a passenger on a full train keeps their seat for a longer journey", async ({ page, berth }) => {
@@ -97,6 +103,24 @@ test("a passenger on a full train keeps their seat for a longer journey", async 
   await button(page, "Exchange").click();
   await pay(page);
   await expect(page.getByRole("article")).toContainText("Budapest");
+});
+
+test("the map offers the buyer's own seat, as far as nobody else has it", async ({ page, berth }) => {
+  await berth.define("night", train({ classes: carriages(4) }));
+  const own = [{ carriage: "1", seat: "1C" }];
+  const old = await berth.buy("night", "buyer", { to: 1, seats: own });
+  await berth.buy("night", "later", { from: 2, seats: own });
+  await berth.buy("night", "beside", { to: 1, seats: [{ carriage: "1", seat: "1D" }] });
+  await signIn(page, `/#/sales/night?replaces=${old.id}`);
+  await page.getByRole("radio", { name: en.seats.wishes.map }).check();
+  await expect(seat(page, "1C")).toBeDisabled();
+  await page.getByRole("combobox", { name: "To" }).selectOption({ index: 1 });
+  await seat(page, "1C").click();
+  await expect(seat(page, "1D")).toBeDisabled();
+  await check(page, en.seats.chosen(1, 1));
+  await button(page, "Exchange").click();
+  await pay(page);
+  await expect(page.getByRole("article")).toContainText(/Budapest.*1C/);
 });
 
 test("a train that sells by name asks for the documents that the old ticket lacks", async ({ page, berth }) => {

@@ -3,8 +3,9 @@
 import type { Page } from "@playwright/test";
 import type { Item } from "../../../infra/site/web/shared/api/types";
 import { en } from "../../../infra/site/web/shared/words/en";
+import { check } from "../support/accessibility";
 import type { Berth } from "../support/berth";
-import { drop, FIRST_DAY, inSeconds, train } from "../support/sales";
+import { carriages, drop, FIRST_DAY, inSeconds, train } from "../support/sales";
 import { button, signIn } from "../support/steps";
 import { expect, test } from "../support/test";
 
@@ -32,6 +33,28 @@ async function openWithList(page: Page): Promise<void> {
   await button(page, "Download the list").click();
   await expect(page.getByText("This device has the list")).toBeVisible();
 }
+
+test("with a signal, any ticket shows its journey, class, type and the seat that it has now", async ({
+  page,
+  berth,
+}) => {
+  const classes = [{ ...carriages(4)[0], name: "Couchette", offers: [{ id: "saver", name: "Saver", percent: 80 }] }];
+  const passenger_types = [{ id: "child", name: "Child", percent: 50 }];
+  await berth.define("sleeper", train({ classes, passenger_types, signed_tickets: true }));
+  const seats = (...names: string[]) => names.map((seat) => ({ carriage: "1", seat }));
+  const passengers = [{ type: "child" }, { name: "Ann" }];
+  const wish = { from: 1, to: 2, offer: "saver", passengers, seats: seats("1A", "1B") };
+  const { id, items } = await berth.buy("sleeper", "ann", wish);
+  await berth.operate("POST", `/reservations/${id}/reseat`, { seats: seats("1C", "1D") });
+
+  await signIn(page, "/console.html#/gate/sleeper", "inspector");
+  const journey = "Wien → BudapestClass: CouchetteOffer: Saver";
+  await expectAnswer(page, items[0]?.ticket ?? "", `AdmitCarriage 1, seat 1C${journey}Type: Child`);
+  await expect(answer(page)).toBeInViewport({ ratio: 1 });
+  await check(page, "Type: Child");
+  await expectAnswer(page, items[1]?.signed_ticket ?? "", `AdmitCarriage 1, seat 1D${journey}Type: Full price`);
+  await expectAnswer(page, items[0]?.ticket ?? "", /^Already used.*seat 1C/);
+});
 
 test("typed codes get each answer, large and in view", async ({ page, berth }) => {
   await berth.define("lamp", drop());
@@ -145,7 +168,7 @@ test("with no signal it goes by list and signature, and uploads its scans later"
   const { items } = await berth.operate<{ items: Item[] }>("GET", "/sales/night/tickets");
   const usedBefore = items.filter(({ used_at }) => used_at && Date.parse(used_at) < backAt).map(({ ticket }) => ticket);
   expect(usedBefore.sort()).toEqual([listed.code, online.code, soldLater.code].sort());
-  await expectAnswer(page, typedOnly.code, /^AdmitChecked at [\d:]+$/);
+  await expectAnswer(page, typedOnly.code, /^AdmitCarriage.*Checked at [\d:]+$/);
 });
 
 test("a server that admits but never answers costs one wait, and is no objection later", async ({ page, berth }) => {

@@ -1,7 +1,7 @@
 // What both pages read of a sale.
 
 import { path, request } from "./api/http";
-import type { Availability, Sale } from "./api/types";
+import type { Availability, Sale, Stop } from "./api/types";
 import { useNow } from "./clock";
 import { type Loaded, useLoad } from "./load";
 import { sum } from "./money";
@@ -45,4 +45,8 @@ export function capacity(sale: Sale): number {
   return sale.kind === "goods"
     ? sum(sale.classes.map(({ stock }) => stock))
     : sum(sale.classes.flatMap(({ carriages }) => carriages.map(({ seats }) => seats)));
+}
+
+export function hasLeft({ departs_at }: Stop, now: number): boolean {
+  return Date.parse(departs_at ?? "") <= now;
 }

@@ -1,13 +1,11 @@
 import type { Sale } from "../../shared/api/types";
-import { money } from "../../shared/money";
-import { useAvailability } from "../../shared/sale";
-import { count } from "../../shared/words";
-import { Check, Input, Menu } from "../ui/form";
-import { LegsFields } from "../ui/legs";
-import { SeatPicker } from "../ui/seat-picker";
-import type { CounterOrder } from "./order";
-
-const QUANTITIES = Array.from({ length: 20 }, (_, index): [number, string] => [index + 1, String(index + 1)]);
+import { remaining } from "../../shared/rights";
+import { stopMoment } from "../text";
+import { Input, Menu } from "../ui/form";
+import { AddTrain } from "./add-train";
+import { type CounterOrder, hasRoomForTrain, MOST_ITEMS, needsDocuments, typesOf } from "./order";
+import { PartFields } from "./part-fields";
+import { endsOf, type Part, suggestPart } from "./parts";
 
 interface Props {
   sale: Sale;
@@ -16,77 +14,66 @@ interface Props {
 }
 
 export function OrderFields({ sale, order, onChange }: Props) {
-  const { data: availability } = useAvailability(sale.id, order.legs);
-  const told = (id: string) => availability?.classes.find((own) => own.id === id);
-  const describe = (name: string, left?: { price: number; available: number }) =>
-    left ? `${name} · ${money(left.price, sale.currency)} · ${count(left.available)} left` : name;
-  const offers = told(order.class)?.offers ?? [];
-  /** Seats that were picked for another class, journey or number do not carry over. */
-  const change = (part: Partial<CounterOrder>) => onChange({ ...order, seats: order.seats && [], ...part });
+  const { parts, types, old } = order;
+  const quantities = Array.from({ length: MOST_ITEMS / parts.length }, (_, index) => index + 1);
+  const setQuantity = (length: number) =>
+    onChange({
+      ...order,
+      parts: parts.map((part) => ({ ...part, seats: part.seats && [] })),
+      types: Array.from({ length }, (_, index) => types[index]),
+    });
+  const add = (train: Sale) => onChange({ ...order, parts: [...parts, suggestPart(train, parts, old)] });
 
   return (
     <>
-      {sale.kind === "train" && order.legs && (
+      {!old && (
         <div class="pair">
-          <LegsFields stops={sale.stops} legs={order.legs} onChange={(legs) => change({ legs })} />
+          <Menu
+            label="Quantity"
+            name="quantity"
+            value={types.length}
+            options={quantities.map((quantity) => [quantity, String(quantity)])}
+            onChange={setQuantity}
+          />
         </div>
       )}
-      <div class="pair">
-        <Menu
-          label="Class"
-          name="class"
-          value={order.class}
-          options={sale.classes.map(({ id, name }) => [id, describe(name ?? id, told(id))])}
-          onChange={(id) => change({ class: id, offer: undefined })}
-        />
-        {offers.length > 0 && (
-          <Menu<string | undefined>
-            label="Offer"
-            name="offer"
-            value={order.offer}
-            options={[
-              [undefined, "The plain price"],
-              ...offers.map((offer): [string, string] => [offer.id, describe(offer.name ?? offer.id, offer)]),
-            ]}
-            onChange={(offer) => onChange({ ...order, offer })}
-          />
-        )}
-        <Menu
-          label="Quantity"
-          name="quantity"
-          value={order.types.length}
-          options={QUANTITIES}
-          onChange={(length) => change({ types: Array.from({ length }, (_, index) => order.types[index]) })}
-        />
-      </div>
-      {sale.kind === "train" && (
-        <Check checked={order.seats !== undefined} onChange={(on) => change({ seats: on ? [] : undefined })}>
-          Pick the seats
-        </Check>
-      )}
-      {!order.seats && (order.mayChangeSeats || told(order.class)?.with_seat_change) && (
-        <Check checked={order.mayChangeSeats ?? false} onChange={(on) => change({ mayChangeSeats: on })}>
-          Allow one change of seat, if none is free all the way
-        </Check>
-      )}
-      {sale.kind === "train" && order.legs && order.seats && (
-        <SeatPicker
-          train={sale}
-          classId={order.class}
-          legs={order.legs}
-          most={order.types.length}
-          picked={order.seats}
-          onChange={(seats) => change({ seats })}
-        />
-      )}
+      {parts.map((part, index) => (
+        <fieldset key={part.sale.id} class={parts.length > 1 ? "stack boxed" : "stack"}>
+          {parts.length > 1 && <TrainLegend {...part} />}
+          <PartFields order={order} part={part} onChange={onChange} />
+          {index > 0 && (
+            <div class="actions">
+              <button
+                type="button"
+                class="button small"
+                onClick={() => onChange({ ...order, parts: parts.toSpliced(index, 1) })}
+              >
+                Remove this train
+              </button>
+            </div>
+          )}
+        </fieldset>
+      ))}
+      {sale.kind === "train" && hasRoomForTrain(order) && <AddTrain parts={parts} onAdd={add} />}
     </>
   );
 }
 
+function TrainLegend(part: Part) {
+  const leaves = endsOf(part).from?.departs_at;
+  return (
+    <legend>
+      <bdi>{part.sale.name}</bdi>
+      {leaves && ` · ${stopMoment(leaves)}`}
+    </legend>
+  );
+}
+
 export function PassengerFields({ sale, order, onChange }: Props) {
-  const types = (sale.passenger_types ?? []).map(({ id, name }): [string, string] => [id, name ?? id]);
+  const types = typesOf(order.parts).map(({ id, name }): [string, string] => [id, name ?? id]);
   if (sale.kind === "goods" && types.length === 0) return null;
-  const isRealName = sale.kind === "train" && sale.real_name;
+  const isRealName = needsDocuments(order);
+  const party = order.old ? remaining(order.old) : [];
   return Array.from(order.types.entries(), ([index, type]) => {
     const field = (name: string) => ({ name: `passengers[${index}].${name}` });
     return (
@@ -94,7 +81,14 @@ export function PassengerFields({ sale, order, onChange }: Props) {
         <legend>
           {sale.kind === "train" ? "Passenger" : "Item"} {index + 1}
         </legend>
-        <Input label="Name" {...field("name")} required={isRealName} maxLength={100} autocomplete="off" />
+        <Input
+          label="Name"
+          {...field("name")}
+          defaultValue={party[index]?.passenger?.name}
+          required={isRealName}
+          maxLength={100}
+          autocomplete="off"
+        />
         {isRealName && <Input label="Document" {...field("document")} required maxLength={64} autocomplete="off" />}
         {types.length > 0 && (
           <Menu<string | undefined>

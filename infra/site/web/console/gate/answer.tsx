@@ -1,9 +1,9 @@
 // The verdict, to be read at arm's length: a colour, a sign and a word that each say the same.
 
 import { moment } from "../../shared/times";
-import { stretchesOf } from "../reservations/parts";
 import { inWords, timeOfDay } from "../text";
 import type { GateSale } from "./device";
+import { claimedLines, validLines } from "./particulars";
 import type { Claims, Verdict } from "./verdict";
 
 export interface Checked extends Verdict {
@@ -37,17 +37,6 @@ export function wordingOf(result: string): Wording {
   return WORDINGS.get(result) ?? { look: "no", word: inWords(result) };
 }
 
-/** Each seat with its stretch, or else which sale the ticket is for: a connection has one ticket for each train. */
-function place({ id, stops }: GateSale, { sale, from, to, ...claims }: Claims): string[] {
-  if (sale !== id) return [`This one is for ${sale}.`];
-  if (from === undefined || to === undefined) return [claims.class];
-  const seats = stretchesOf(claims, from, to).flatMap((stretch, turn) => [
-    `${turn === 0 ? "Carriage" : "Then carriage"} ${stretch.carriage}, seat ${stretch.seat}`,
-    `${stops[stretch.from]} → ${stops[stretch.to]}`,
-  ]);
-  return [...seats, `Class: ${claims.class}`];
-}
-
 export function Answer({ sale, checked, isChecking }: { sale: GateSale; checked?: Checked; isChecking: boolean }) {
   if (isChecking || !checked) {
     return (
@@ -57,12 +46,12 @@ export function Answer({ sale, checked, isChecking }: { sale: GateSale; checked?
     );
   }
 
-  const { result, usedAt, claims, isOffline, at } = checked;
+  const { result, usedAt, validFor, claims, isOffline, at } = checked;
   const { look, word, why } = wordingOf(result);
   const lines = [
     why,
     result === "already_used" && usedAt && `First on ${moment(usedAt)}`,
-    ...(claims ? place(sale, claims) : []),
+    ...(validFor ? validLines(sale, validFor) : claimedLines(sale, claims)),
   ];
   return (
     <div class={`answer ${look}`} role="status" aria-label="Answer">

@@ -9,7 +9,7 @@ import { person } from "../../shared/session";
 import { admin, newKey } from "../api";
 import { device, type TicketList } from "./device";
 import { checkSignature, claimsOf, isSigned } from "./signature";
-import { asCode, judge, type Verdict, worseOf } from "./verdict";
+import { asCode, judge, type Validity, type Verdict, worseOf } from "./verdict";
 
 /** How long a queue is kept waiting for the server, with a list to fall back on and without. */
 const PATIENCE_MS = { withList: 3_000, without: 10_000 };
@@ -20,18 +20,24 @@ export const isReachable = signal(true);
 /** The last scan that got no verdict. The server may have admitted it, and would again only with the same key. */
 let undecided: { code: string; key: string } | undefined;
 
+interface CheckIn {
+  result: string;
+  used_at: string | null;
+  valid_for: Validity | null;
+}
+
 export function checkIn(sale: string, body: { ticket: string; at?: string }, key: string) {
   const options = { method: "POST", body, headers: { "idempotency-key": key } } as const;
-  return admin<{ result: string; used_at: string | null }>(path`/sales/${sale}/check-ins`, options);
+  return admin<CheckIn>(path`/sales/${sale}/check-ins`, options);
 }
 
 /** Undefined if there is no answer to be had. */
 async function askServer(sale: string, ticket: string, key: string, patienceMs: number): Promise<Verdict | undefined> {
   const tooLate = sleep(patienceMs).then(() => Promise.reject(new Problem("offline")));
   try {
-    const { result, used_at } = await Promise.race([checkIn(sale, { ticket }, key), tooLate]);
+    const { result, used_at, valid_for } = await Promise.race([checkIn(sale, { ticket }, key), tooLate]);
     isReachable.value = true;
-    return { result, usedAt: used_at };
+    return { result, usedAt: used_at, validFor: valid_for };
   } catch (error) {
     const problem = asProblem(error);
     // A camera reads any code, and the API refuses a text that is too long to be a ticket.

@@ -1,6 +1,7 @@
 // What a gate keeps on the device, in IndexedDB, so that it outlasts the tab and a flat battery.
 
 import { clear, createStore, del, get, set, values } from "idb-keyval";
+import type { Rate, SaleClass } from "../../shared/api/types";
 import type { TicketKey } from "./signature";
 import type { Standing } from "./verdict";
 
@@ -10,6 +11,9 @@ export interface GateSale {
   name: string;
   departsAt?: string;
   stops: string[];
+  /** For their names. A list that an earlier release stored has neither. */
+  classes?: SaleClass[];
+  types?: Rate[];
 }
 
 export interface TicketList {

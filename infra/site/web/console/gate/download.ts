@@ -16,7 +16,14 @@ const MOST_TICKETS = 200_000;
 
 export function gateSale(sale: Sale): GateSale {
   const stops = sale.kind === "train" ? sale.stops : [];
-  return { id: sale.id, name: sale.name, departsAt: stops[0]?.departs_at, stops: stops.map(({ name }) => name) };
+  return {
+    id: sale.id,
+    name: sale.name,
+    departsAt: stops[0]?.departs_at,
+    stops: stops.map(({ name }) => name),
+    classes: sale.classes.map(({ id, name, offers }) => ({ id, name, offers })),
+    types: sale.passenger_types,
+  };
 }
 
 export async function download(sale: GateSale): Promise<TicketList> {

@@ -1,6 +1,6 @@
 // What a gate says of a ticket, and how it decides with no signal.
 
-import type { Item } from "../../shared/api/types";
+import type { Item, Segment } from "../../shared/api/types";
 
 /** What a signed ticket says of itself. */
 export interface Claims {
@@ -14,6 +14,11 @@ export interface Claims {
   moves?: Item["moves"];
 }
 
+/** What the server says that a valid ticket is good for now. */
+export interface Validity extends Pick<Item, "type" | "carriage" | "seat" | "moves"> {
+  segment: Segment;
+}
+
 /** A ticket in the downloaded list. */
 export interface Standing {
   valid: boolean;
@@ -24,6 +29,7 @@ export interface Verdict {
   /** One of the API's, or `not_listed` or `unchecked`, which only this device gives. */
   result: string;
   usedAt?: string | null;
+  validFor?: Validity | null;
   /** It was decided on this device. */
   isOffline?: boolean;
 }

@@ -1,6 +1,6 @@
 // A reservation, train by train. One of goods, or on a single train, has one part.
 
-import type { Call, Item, Seat } from "../../shared/api/types";
+import type { Call, Item } from "../../shared/api/types";
 import { sum } from "../../shared/money";
 import type { Booking, FullReservation } from "../types";
 
@@ -23,18 +23,6 @@ export function partOf(purchase: Booking, { segment = 0 }: Pick<Item, "segment">
   const { sale, class: classId, offer, from, to } = purchase.segments?.[segment] ?? purchase;
   const items = purchase.items.filter((item) => (item.segment ?? 0) === segment);
   return { sale, class: classId, offer, from, to, items };
-}
-
-/** A seat, between two stops that are given by their indexes. */
-export interface Stretch extends Partial<Seat> {
-  from: number;
-  to: number;
-}
-
-/** The seats that a passenger has in turn. Most have one. */
-export function stretchesOf(item: Pick<Item, "carriage" | "seat" | "moves">, from: number, to: number): Stretch[] {
-  const seats = [{ ...item, at: from }, ...(item.moves ?? [])];
-  return seats.map(({ carriage, seat, at }, turn) => ({ carriage, seat, from: at, to: seats[turn + 1]?.at ?? to }));
 }
 
 /** An exchanged one keeps the items that were used before the exchange. */

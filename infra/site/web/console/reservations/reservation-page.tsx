@@ -2,8 +2,10 @@
 
 import { path } from "../../shared/api/http";
 import type { Contact } from "../../shared/api/types";
+import { serverNow } from "../../shared/clock";
 import { useLoad } from "../../shared/load";
 import { money } from "../../shared/money";
+import { canExchange } from "../../shared/rights";
 import { moment } from "../../shared/times";
 import { Between, Facts, State } from "../../shared/ui/labels";
 import { lazy } from "../../shared/ui/lazy";
@@ -17,34 +19,38 @@ import { Exchanges } from "./exchanges";
 import { type Part, partsOf } from "./parts";
 import { Records } from "./records";
 import { Steps } from "./steps";
+import type { StepProps } from "./tasks/step";
 
 const REFRESH_MS = 5_000;
 /** Tickets come with the order, and at the counter someone is waiting for them. */
 const QUEUED_REFRESH_MS = 1_000;
 
 const Tickets = lazy(async () => (await import("./tickets")).Tickets);
+const ExchangeChoice = lazy(async () => (await import("./exchange-choice")).ExchangeChoice);
 
 export function ReservationPage({ id, part }: { id: string; part?: string }) {
   const every = ({ order }: FullReservation) => (order ? REFRESH_MS : QUEUED_REFRESH_MS);
   const load = useLoad(id, () => admin<FullReservation>(path`/reservations/${id}`), { every });
   return (
     <Live load={load} everyMs={REFRESH_MS}>
-      {(reservation) =>
-        part === "tickets" ? (
-          <Tickets reservation={reservation} />
-        ) : (
-          <>
-            <div class="heading">
-              <Title>{`Reservation ${reservation.reference}`}</Title>
-              <State state={reservation.state} />
-            </div>
-            <Steps reservation={reservation} onChange={load.replace} />
-            <Overview reservation={reservation} />
-            <Records reservation={reservation} />
-          </>
-        )
-      }
+      {(reservation) => <Content reservation={reservation} part={part} onChange={load.replace} />}
     </Live>
+  );
+}
+
+function Content({ reservation, part, onChange }: Omit<StepProps, "onClose"> & { part?: string }) {
+  if (part === "tickets") return <Tickets reservation={reservation} />;
+  if (part === "exchange" && canExchange(reservation, serverNow())) return <ExchangeChoice reservation={reservation} />;
+  return (
+    <>
+      <div class="heading">
+        <Title>{`Reservation ${reservation.reference}`}</Title>
+        <State state={reservation.state} />
+      </div>
+      <Steps reservation={reservation} onChange={onChange} />
+      <Overview reservation={reservation} />
+      <Records reservation={reservation} />
+    </>
   );
 }
 

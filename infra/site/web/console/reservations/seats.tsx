@@ -1,9 +1,10 @@
 import type { Item } from "../../shared/api/types";
 import { useLoad } from "../../shared/load";
 import { readSale } from "../../shared/sale";
+import { stretchesOf } from "../../shared/seats";
 import { Between } from "../../shared/ui/labels";
 import { seatName } from "../text";
-import { type Part, stretchesOf } from "./parts";
+import type { Part } from "./parts";
 
 /** An item's seat or, if its passenger changes on the way, each seat with its stretch. */
 export function Seats({ item, part }: { item: Item; part: Part }) {

@@ -2,6 +2,8 @@
 
 import type { FunctionComponent } from "preact";
 import { path, withQuery } from "../../shared/api/http";
+import { serverNow } from "../../shared/clock";
+import { canExchange } from "../../shared/rights";
 import { lazy } from "../../shared/ui/lazy";
 import { isAtLeast } from "../role";
 import type { FullReservation } from "../types";
@@ -47,6 +49,11 @@ export function Steps({ reservation, onChange }: Omit<StepProps, "onClose">) {
       {state === "confirmed" && items.some(({ ticket }) => ticket) && (
         <a class="button small primary" href={path`#/reservations/${id}/tickets`}>
           Tickets to print
+        </a>
+      )}
+      {canExchange(reservation, serverNow()) && (
+        <a class="button small" href={path`#/reservations/${id}/exchange`}>
+          Exchange…
         </a>
       )}
       {possible.map(({ label, Dialog }) => (

@@ -1,42 +1,41 @@
 // Picking seats that are free for a journey, a carriage at a time.
 
 import { useState } from "preact/hooks";
-import { path } from "../../shared/api/http";
-import { PAGE_SIZE, readList } from "../../shared/api/lists";
-import type { Seat, Train } from "../../shared/api/types";
+import { PAGE_SIZE } from "../../shared/api/lists";
+import type { Reservation, Seat, Train } from "../../shared/api/types";
 import { useLoad } from "../../shared/load";
+import { type ListedSeat, readSeats } from "../../shared/seats";
 import { Await } from "../../shared/ui/notice";
 import { groupBy } from "../groups";
 import { seatName } from "../text";
 import { Menu } from "./form";
 import type { Legs } from "./legs";
 
-const MOST_SEATS = 10_000;
 const REFRESH_MS_A_PAGE = 3_000;
 /** For a carriage without a layout. */
 const FOUR_ABREAST = "ABCD";
-
-type Listed = Seat & { available: boolean };
 
 interface Props {
   train: Train;
   classId: string;
   legs: Legs;
+  /** In an exchange: the reservation whose seats count as free. */
+  old?: Reservation;
   most: number;
   picked: Seat[];
   onChange(seats: Seat[]): void;
 }
 
 export function SeatPicker(props: Props) {
-  const { train, classId, legs } = props;
-  const read = () => readList<Listed>(path`/v1/sales/${train.id}/seats`, { class: classId, ...legs }, MOST_SEATS);
+  const { train, classId, legs, old } = props;
+  const read = () => readSeats({ train, class: classId, ...legs }, old);
   const load = useLoad(`${train.id} ${classId} ${legs.from} ${legs.to}`, read, {
-    every: ({ items }) => REFRESH_MS_A_PAGE * Math.max(1, items.length / PAGE_SIZE),
+    every: (seats) => REFRESH_MS_A_PAGE * Math.max(1, seats.length / PAGE_SIZE),
   });
-  return <Await load={load}>{({ items }) => <Carriages {...props} seats={items} />}</Await>;
+  return <Await load={load}>{(seats) => <Carriages {...props} seats={seats} />}</Await>;
 }
 
-function Carriages({ train, classId, most, picked, onChange, seats }: Props & { seats: Listed[] }) {
+function Carriages({ train, classId, most, picked, onChange, seats }: Props & { seats: ListedSeat[] }) {
   const carriages = groupBy(seats, ({ carriage }) => carriage);
   const [shown, show] = useState(() => (seats.find(({ available }) => available) ?? seats[0])?.carriage ?? "");
   const options = [...carriages].map(([name, own]): [string, string] => [

@@ -223,7 +223,8 @@ export const en = {
   exchange: {
     button: "Exchange",
     notice: "You are exchanging this reservation:",
-    whole: "The new order takes the place of all these trains. One that you keep is booked again, at today's price.",
+    whole:
+      "The new order takes the place of all these trains. One that you keep is booked again at today's price, in the same seats where that can be done.",
     keep: "Keep this train",
     stricter: "Its refund terms stay with you where they are stricter than the new ones.",
     same: "This is what you have. Choose another option.",
@@ -333,7 +334,9 @@ export const en = {
   refund: {
     paid: "You paid",
     fee: (percent: number) => `Fee (${percent}%)`,
+    backAlready: "Off for earlier refunds",
     back: "You get back",
+    atLeast: (amount: string) => `${amount} or more`,
     confirm: (amount: string) => `Refund ${amount}`,
     owed: (amount: string) => `A refund of ${amount} is on its way to you.`,
     done: (amount: string) => `${amount} has been paid back to you.`,
@@ -355,6 +358,7 @@ export const en = {
   /** By the API's `code`, the door's `reason`, a sale's state, or a code of the site's own. */
   refusals: {
     invalid: "Something in the request is not right.",
+    refund_changed: "Some of your money has been refunded meanwhile. Check the new amount, and confirm again.",
     unauthenticated: "Your session has ended. Please sign in again.",
     forbidden: "This account is not allowed to do that.",
     bad_url: "Your pass for this sale is no longer good. Please try again.",

@@ -216,7 +216,7 @@ export const zh: Words = {
   exchange: {
     button: "确认更改",
     notice: "您正在更改这笔预订：",
-    whole: "新订单将取代以上全部车次。保留的车次按当前票价重新预订。",
+    whole: "新订单将取代以上全部车次。保留的车次按当前票价重新预订，并尽量保留原座位。",
     keep: "保留此车次",
     stricter: "若原预订的退款规则更严格，更改后仍按原规则执行。",
     same: "这是您已购买的款式，请选择其他款式。",
@@ -324,7 +324,9 @@ export const zh: Words = {
   refund: {
     paid: "已付金额",
     fee: (percent) => `手续费（${percent}%）`,
+    backAlready: "因此前退款扣减",
     back: "应退金额",
+    atLeast: (amount) => `至少 ${amount}`,
     confirm: (amount) => `确认退款 ${amount}`,
     owed: (amount) => `${amount} 的退款正在处理中。`,
     done: (amount) => `${amount} 已退还给您。`,
@@ -344,6 +346,7 @@ export const zh: Words = {
   },
   refusals: {
     invalid: "提交的内容有误。",
+    refund_changed: "部分款项刚刚已退还。请核对新的金额后再次确认。",
     unauthenticated: "登录已失效，请重新登录。",
     forbidden: "此账号无权进行该操作。",
     bad_url: "购买凭证已失效，请重试。",

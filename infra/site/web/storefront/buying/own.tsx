@@ -6,10 +6,10 @@ import { PAGE_SIZE, readList } from "../../shared/api/lists";
 import type { Reservation, Sale, WaitlistEntry } from "../../shared/api/types";
 import { serverNow, useNow } from "../../shared/clock";
 import { useLoad } from "../../shared/load";
+import { payBy, segmentsOf } from "../../shared/rights";
 import { authorized, person } from "../../shared/session";
 import { words } from "../../shared/words";
 import { Countdown } from "../countdown";
-import { payBy, segmentsOf } from "../tickets/rights";
 import { onWinElsewhere } from "./other-tabs";
 import type { Purchase } from "./purchase";
 

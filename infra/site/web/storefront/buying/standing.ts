@@ -1,9 +1,9 @@
 // What stands between a buyer and their order, and the one sentence to tell them now.
 
+import { hasLeft } from "../../shared/sale";
 import { count, wordFor, words } from "../../shared/words";
 import { chosenSeats, type Draft } from "../sale/draft";
 import { leftOf, type Part } from "../sale/parts";
-import { hasLeft } from "../sale/stops";
 import type { Doors } from "./doors";
 import type { Purchase } from "./purchase";
 

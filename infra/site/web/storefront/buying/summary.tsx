@@ -1,16 +1,16 @@
 // The order in short, with its total.
 
 import type { ComponentChildren } from "preact";
-import type { Quote, Reservation } from "../../shared/api/types";
+import type { Quote, Reservation, Seat } from "../../shared/api/types";
 import type { Loaded } from "../../shared/load";
 import { money, sum } from "../../shared/money";
+import { unusedSegments } from "../../shared/rights";
 import { stopDay } from "../../shared/times";
 import { Facts } from "../../shared/ui/labels";
 import { words } from "../../shared/words";
 import { nameOfClass } from "../names";
-import { chosenSeats, type Draft } from "../sale/draft";
+import { namedSeats } from "../sale/draft";
 import type { Part } from "../sale/parts";
-import { unusedSegments } from "../tickets/rights";
 import { Trip } from "../trip";
 import type { Order } from "./standing";
 
@@ -35,7 +35,7 @@ export function Summary({ order: { parts, draft, amount }, exchange }: { order: 
   return (
     <>
       {Array.from(parts.entries(), ([index, part]) => (
-        <PartSummary key={index} part={part} draft={draft} />
+        <PartSummary key={index} part={part} named={namedSeats(draft, part, parts)} />
       ))}
       <Facts
         look="sum"
@@ -45,12 +45,10 @@ export function Summary({ order: { parts, draft, amount }, exchange }: { order: 
   );
 }
 
-function PartSummary({ part, draft }: { part: Part; draft: Draft }) {
+function PartSummary({ part, named = [] }: { part: Part; named?: Seat[] }) {
   const { sale: text, search, seats } = words();
   const { sale, ends, classId, offer } = part;
-  const places = (draft.wish === "map" ? chosenSeats(draft, part) : []).map(({ carriage, seat }) => (
-    <div key={carriage + seat}>{seats.place(carriage, seat)}</div>
-  ));
+  const places = named.map(({ carriage, seat }) => <div key={carriage + seat}>{seats.place(carriage, seat)}</div>);
   const facts: Fact[] = [
     [search.date, ends?.from.departs_at && stopDay(ends.from.departs_at)],
     [ends ? text.class : text.option, nameOfClass(sale, classId)],

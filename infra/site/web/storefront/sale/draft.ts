@@ -43,6 +43,13 @@ function draftFor(party: Item[]): Draft {
   return { ...BLANK, passengers: party.map(traveller) };
 }
 
+/** The map of a train that is kept starts with everyone where they sit. */
+function inKeptSeats(passengers: Traveller[], part: Part): Traveller[] {
+  const seating = seatingOf(part);
+  if (!part.kept || passengers.some(({ seats }) => seating in seats)) return passengers;
+  return passengers.map((each, i) => ({ ...each, seats: { ...each.seats, [seating]: part.kept?.[i] } }));
+}
+
 /** In an exchange it starts from the old reservation's `party`, whose number cannot change. */
 export function useDraft(parts: Part[], party?: Item[]): Editing {
   const slot = `order:${parts[0]?.sale.id}`;
@@ -52,7 +59,8 @@ export function useDraft(parts: Part[], party?: Item[]): Editing {
   const length = party ? Math.max(party.length, 1) : Math.min(stored.passengers.length, mostPassengers(parts));
   const types = typesOf(parts).map(({ id }) => id);
   const fitted = ({ type, ...rest }: Traveller) => ({ ...rest, type: types.includes(type) ? type : "" });
-  const draft = { ...stored, passengers: Array.from({ length }, (_, i) => fitted(stored.passengers[i] ?? NOBODY)) };
+  const passengers = Array.from({ length }, (_, i) => fitted(stored.passengers[i] ?? NOBODY));
+  const draft = { ...stored, passengers: parts.reduce(inKeptSeats, passengers) };
 
   const edit = (changes: Partial<Draft>) => {
     remember(slot, { ...draft, ...changes });
@@ -87,6 +95,12 @@ export function listsPassengers({ passengers }: Draft): boolean {
 
 export function chosenSeats({ passengers }: Draft, part: Part): Seat[] {
   return passengers.flatMap(({ seats }) => seats[seatingOf(part)] ?? []);
+}
+
+/** The seats that the request names. Beside other trains, a wish for a window or the aisle is not about one that is kept. */
+export function namedSeats(draft: Draft, part: Part, parts: Part[]): Seat[] | undefined {
+  if (draft.wish === "map") return part.ends && chosenSeats(draft, part);
+  return draft.wish === "any" || parts.length > 1 ? part.kept : undefined;
 }
 
 export function withoutSeats({ passengers }: Draft, part: Part): Traveller[] {

@@ -3,9 +3,9 @@
 import { path } from "../../shared/api/http";
 import type { Reservation, Segment } from "../../shared/api/types";
 import { useNow } from "../../shared/clock";
+import { deadlinesOf, hasDeparted, unusedOn, unusedSegments } from "../../shared/rights";
 import { words } from "../../shared/words";
 import { Gist } from "../tickets/gist";
-import { deadlinesOf, hasDeparted, unusedOn, unusedSegments } from "../tickets/rights";
 import { useSales } from "../tickets/sales";
 import { type Asked, askedFor, MAX_TRAINS } from "./address";
 import { askedOf, type Part } from "./parts";

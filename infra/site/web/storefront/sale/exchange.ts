@@ -1,21 +1,15 @@
 // An order that takes the place of a reservation.
 
 import { path } from "../../shared/api/http";
-import type { Item, Quote, Reservation, SellBody } from "../../shared/api/types";
+import type { Quote, Reservation, SellBody } from "../../shared/api/types";
 import { useLoad } from "../../shared/load";
+import { remaining } from "../../shared/rights";
 import { authorized } from "../../shared/session";
-import { segmentsOf, unusedOn } from "../tickets/rights";
 import { needsDocuments } from "./draft";
 import { askedOf, type Part } from "./parts";
 
 export function readReservation(id: string): Promise<Reservation> {
   return authorized(path`/v1/reservations/${id}`);
-}
-
-/** One item for each passenger or unit that it still has. */
-export function remaining(old: Reservation): Item[] {
-  const parties = segmentsOf(old).map((segment) => unusedOn(old, segment));
-  return parties.sort((a, b) => b.length - a.length)[0] ?? [];
 }
 
 /** Goods that would be exchanged for the very same. On a train the seats at least may differ. */

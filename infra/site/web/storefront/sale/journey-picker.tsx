@@ -1,9 +1,10 @@
 import type { Call, Train } from "../../shared/api/types";
 import { useNow } from "../../shared/clock";
+import { hasLeft } from "../../shared/sale";
 import { shortDay, stopClock, stopDate } from "../../shared/times";
 import { Select } from "../../shared/ui/fields";
 import { words } from "../../shared/words";
-import { alightingStops, boardingStops, type Ends, hasLeft, unservedStop } from "./stops";
+import { alightingStops, boardingStops, type Ends, unservedStop } from "./stops";
 
 interface Props {
   train: Train;

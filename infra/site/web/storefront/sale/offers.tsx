@@ -2,10 +2,10 @@
 
 import type { ClassAvailability, FareTerms, Reservation, Segment } from "../../shared/api/types";
 import { money } from "../../shared/money";
+import { segmentsOf, unusedSegments } from "../../shared/rights";
 import { Choices } from "../../shared/ui/fields";
 import { count, words } from "../../shared/words";
 import { nameOfClass } from "../names";
-import { segmentsOf, unusedSegments } from "../tickets/rights";
 import type { Asked } from "./address";
 import { classesOnSale, type Part, termsOf } from "./parts";
 

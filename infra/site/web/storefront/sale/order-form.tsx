@@ -3,6 +3,7 @@
 import { useEffect } from "preact/hooks";
 import { submitting } from "../../shared/action";
 import type { Reservation, Sale } from "../../shared/api/types";
+import { remaining } from "../../shared/rights";
 import { replaceRoute } from "../../shared/route";
 import { useSaleState } from "../../shared/sale";
 import { State } from "../../shared/ui/labels";
@@ -17,7 +18,7 @@ import { Picture } from "../picture";
 import { type Asked, type Basket, orderLink } from "./address";
 import { Description } from "./description";
 import { useDraft, withoutSeats } from "./draft";
-import { carriesOver, changesNothing, remaining, useQuote } from "./exchange";
+import { carriesOver, changesNothing, useQuote } from "./exchange";
 import { JourneyPicker } from "./journey-picker";
 import { Offers } from "./offers";
 import { sellBody, shortPart, totalOf, waitBody } from "./order";
@@ -39,7 +40,7 @@ interface Props {
 
 export function OrderForm({ sales, basket, old, onStale }: Props) {
   const sale = sales[0] as Sale;
-  const { parts, availability } = useParts(sales, basket.parts);
+  const { parts, availability } = useParts(sales, basket.parts, old);
   const editing = useDraft(parts, old && remaining(old));
   const { draft } = editing;
 
@@ -104,7 +105,7 @@ export function OrderForm({ sales, basket, old, onStale }: Props) {
           <>
             <AddTrain parts={parts} replaces={old?.id} />
             {!carried && <Passengers parts={parts} fixed={old !== undefined} problem={problem} {...editing} />}
-            <Seats parts={parts} {...editing} />
+            <Seats parts={parts} old={old} {...editing} />
           </>
         )}
       </fieldset>

@@ -2,7 +2,7 @@
 
 import type { SellBody, Wanted } from "../../shared/api/types";
 import { priceAt, sum } from "../../shared/money";
-import { chosenSeats, type Draft, listsPassengers, needsDocuments } from "./draft";
+import { type Draft, listsPassengers, namedSeats, needsDocuments } from "./draft";
 import { leftOf, type Part } from "./parts";
 
 /** Worked out here, since a quote is a request that no cache can answer. The API sells at no other total. */
@@ -33,7 +33,7 @@ export function sellBody(parts: Part[], draft: Draft): SellBody {
     from: part.ends?.from.index,
     to: part.ends?.to.index,
     offer: part.offer?.id,
-    seats: part.ends && draft.wish === "map" ? chosenSeats(draft, part) : undefined,
+    seats: namedSeats(draft, part, parts),
   });
   const passengers = draft.passengers.map(({ name, document, type }) => ({
     name: name.trim() || undefined,

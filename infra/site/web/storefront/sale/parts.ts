@@ -1,9 +1,18 @@
 // The parts of an order, one for each train or for the goods: what the address asks for, as the sales now have it.
 
 import { useRef } from "preact/hooks";
-import type { ClassAvailability, FareTerms, OfferAvailability, Sale, SaleClass } from "../../shared/api/types";
+import type {
+  ClassAvailability,
+  FareTerms,
+  OfferAvailability,
+  Reservation,
+  Sale,
+  SaleClass,
+  Seat,
+} from "../../shared/api/types";
 import { useLoad } from "../../shared/load";
 import { REFRESH_MS, readAvailability } from "../../shared/sale";
+import { keptSeats } from "../../shared/seats";
 import type { Asked } from "./address";
 import { chooseJourney, type Ends } from "./stops";
 
@@ -11,6 +20,8 @@ export interface Part {
   sale: Sale;
   ends?: Ends;
   classId: string;
+  /** In an exchange that leaves this train, class and journey as they were: the seats that the buyer has. */
+  kept?: Seat[];
   /** These three are absent until the stock has been read. */
   classes?: ClassAvailability[];
   stock?: ClassAvailability;
@@ -38,7 +49,7 @@ export function leftOf({ stock, offer }: Part): number | undefined {
 }
 
 /** A boarding stop or a class that the page chose stays chosen: neither may change under the buyer's finger. */
-export function useParts(sales: Sale[], asked: Asked[]) {
+export function useParts(sales: Sale[], asked: Asked[], old?: Reservation) {
   const chosen = useRef<{ from?: number; class?: string }[]>([]).current;
   const journeys = sales.map((sale, index) => {
     const from = asked[index]?.from ?? chosen[index]?.from;
@@ -63,7 +74,9 @@ export function useParts(sales: Sale[], asked: Asked[]) {
 
     const stock = classes?.find(({ id }) => id === classId);
     const offer = stock?.offers?.find(({ id }) => id === asked[index]?.offer);
-    return { sale, ends, classId, classes, stock, offer, countedAt: counted && Date.parse(counted.as_of) };
+    const legs = ends && { from: ends.from.index, to: ends.to.index };
+    const kept = sale.kind === "train" && legs ? keptSeats({ train: sale, class: classId, ...legs }, old) : undefined;
+    return { sale, ends, classId, kept, classes, stock, offer, countedAt: counted && Date.parse(counted.as_of) };
   });
   return { parts, availability };
 }

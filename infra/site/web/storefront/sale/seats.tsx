@@ -1,6 +1,6 @@
 // Where to sit: a wish, exact seats, or two seats in turn where no one seat is free.
 
-import type { Carriage } from "../../shared/api/types";
+import type { Carriage, Reservation } from "../../shared/api/types";
 import { Choices } from "../../shared/ui/fields";
 import { lazy } from "../../shared/ui/lazy";
 import { words } from "../../shared/words";
@@ -13,7 +13,7 @@ function carriagesOf({ sale, classId }: Part): Carriage[] {
   return (sale.kind === "train" && sale.classes.find(({ id }) => id === classId)?.carriages) || [];
 }
 
-export function Seats({ parts, ...editing }: { parts: Part[] } & Editing) {
+export function Seats({ parts, old, ...editing }: { parts: Part[]; old?: Reservation } & Editing) {
   const { seats } = words();
   const { draft, edit } = editing;
   const laidOut = parts.flatMap(carriagesOf).some(({ layout }) => layout);
@@ -29,7 +29,14 @@ export function Seats({ parts, ...editing }: { parts: Part[] } & Editing) {
             <bdi>{part.sale.name}</bdi>
           </h3>
         )}
-        <SeatPicker part={part} train={part.sale} ends={part.ends} carriages={carriagesOf(part)} {...editing} />
+        <SeatPicker
+          part={part}
+          train={part.sale}
+          ends={part.ends}
+          carriages={carriagesOf(part)}
+          old={old}
+          {...editing}
+        />
       </div>
     );
   return (

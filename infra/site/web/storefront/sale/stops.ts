@@ -2,6 +2,7 @@
 
 import type { Call, Stop, Train } from "../../shared/api/types";
 import { serverNow } from "../../shared/clock";
+import { hasLeft } from "../../shared/sale";
 
 export interface Ends {
   from: Call;
@@ -39,8 +40,4 @@ export function unservedStop(
 ): Stop | undefined {
   if (stops[from]?.board === false) return stops[from];
   return stops[to]?.alight === false ? stops[to] : undefined;
-}
-
-export function hasLeft({ departs_at }: Stop, now: number): boolean {
-  return Date.parse(departs_at ?? "") <= now;
 }

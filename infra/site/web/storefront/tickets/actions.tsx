@@ -1,26 +1,17 @@
 // What can be done with a reservation that is paid for.
 
 import { useState } from "preact/hooks";
-import type { Item, Reservation } from "../../shared/api/types";
+import type { Reservation } from "../../shared/api/types";
+import { canExchange, canRefund, hasDeparted, isFreeToLeave, segmentsOf, unusedSegments } from "../../shared/rights";
 import { stopClock, stopDay } from "../../shared/times";
 import { Dialog } from "../../shared/ui/dialog";
-import { RefundDialog } from "../../shared/ui/refund-dialog";
 import { words, wordsFor } from "../../shared/words";
 import { searchLike } from "../journeys/address";
 import { askedFor, orderLink } from "../sale/address";
-import { type Acting, send } from "./acting";
+import type { Acting } from "./acting";
 import { downloadCalendar, eventsOf } from "./calendar";
 import { ContactFields, collectedBy, saveContact } from "./contact";
-import {
-  canExchange,
-  canRefund,
-  hasDeparted,
-  isFreeToLeave,
-  refundFeePercent,
-  segmentOf,
-  segmentsOf,
-  unusedSegments,
-} from "./rights";
+import { RefundDialog } from "./refund-dialog";
 import { PrintButton } from "./ticket";
 
 export function Actions(acting: Acting) {
@@ -34,10 +25,6 @@ export function Actions(acting: Acting) {
   const collect = collectedBy(sales);
   // One that cost nothing was confirmed with no checkout to ask for them.
   const lacking = collect.some((field) => !reservation.contact?.[field]);
-  const trainOf = (item: Item) => {
-    const { from, to } = segmentOf(reservation, item);
-    return segmentsOf(reservation).length > 1 ? `${from?.name} → ${to?.name}` : undefined;
-  };
 
   return (
     <>
@@ -66,15 +53,7 @@ export function Actions(acting: Acting) {
         )}
       </div>
       {!free && <Deadline reservation={reservation} now={now} />}
-      {asking === "refund" && (
-        <RefundDialog
-          purchase={reservation}
-          feePercent={(item) => refundFeePercent(reservation, item, now)}
-          describe={trainOf}
-          onRefund={(items) => send(acting, "refund", { items })}
-          onClose={close}
-        />
-      )}
+      {asking === "refund" && <RefundDialog {...acting} onClose={close} />}
       {asking === "contact" && (
         <Dialog
           title={contact.title}

@@ -2,8 +2,8 @@
 
 import type { Reservation } from "../../shared/api/types";
 import { serverNow } from "../../shared/clock";
+import { isValid, segmentOf, segmentsOf } from "../../shared/rights";
 import { words } from "../../shared/words";
-import { isValid, segmentOf, segmentsOf } from "./rights";
 import type { Sales } from "./sales";
 
 /** With the space that starts a continued line, the standard's 75. */

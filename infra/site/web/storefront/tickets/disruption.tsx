@@ -1,7 +1,7 @@
 import type { Reservation, Segment } from "../../shared/api/types";
+import { isFreeToLeave, segmentsOf } from "../../shared/rights";
 import { moment } from "../../shared/times";
 import { words } from "../../shared/words";
-import { isFreeToLeave, segmentsOf } from "./rights";
 
 const HOUR_MS = 3_600_000;
 

@@ -1,8 +1,8 @@
 // All that a ticket shows, as plain data, so that it can also be kept for when there is no signal.
 
 import type { Call, Item, Money, Passenger, Reservation, Seat } from "../../shared/api/types";
+import { segmentOf } from "../../shared/rights";
 import { nameOfOffer, nameOfRate } from "../names";
-import { segmentOf } from "./rights";
 import type { Sales } from "./sales";
 
 export interface Move extends Seat {

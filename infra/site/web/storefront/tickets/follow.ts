@@ -5,8 +5,8 @@ import { nextPause } from "../../client/follow";
 import type { Reservation } from "../../shared/api/types";
 import { serverNow, useReached } from "../../shared/clock";
 import { type Loaded, useLoad } from "../../shared/load";
+import { segmentsOf } from "../../shared/rights";
 import { readReservation } from "../sale/exchange";
-import { segmentsOf } from "./rights";
 
 /** A ticket that is left open on the day of its journey hears of a delay. */
 const ON_THE_DAY_MS = 60_000;

@@ -5,6 +5,7 @@ import type { Reservation, WaitlistEntry } from "../../shared/api/types";
 import { useNow } from "../../shared/clock";
 import { useGrowing, useLoad } from "../../shared/load";
 import { money } from "../../shared/money";
+import { deadlinesOf, payBy, segmentOf, segmentsOf, stateOf } from "../../shared/rights";
 import { authorized } from "../../shared/session";
 import { moment } from "../../shared/times";
 import { State } from "../../shared/ui/labels";
@@ -20,7 +21,6 @@ import { Disruption } from "./disruption";
 import { facesOf } from "./face";
 import { Gist } from "./gist";
 import { Refunds } from "./refund-news";
-import { deadlinesOf, payBy, segmentOf, segmentsOf, stateOf } from "./rights";
 import { useSales } from "./sales";
 import { PrintButton, Tickets } from "./ticket";
 

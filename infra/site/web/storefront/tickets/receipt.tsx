@@ -3,6 +3,7 @@
 import { path } from "../../shared/api/http";
 import type { Item, Reservation, Segment } from "../../shared/api/types";
 import { money } from "../../shared/money";
+import { segmentOf, segmentsOf } from "../../shared/rights";
 import { stopDay } from "../../shared/times";
 import { Facts, ItemName, State } from "../../shared/ui/labels";
 import { words } from "../../shared/words";
@@ -11,7 +12,6 @@ import { termsInWords } from "../sale/offers";
 import { Trip } from "../trip";
 import { ContactFacts } from "./contact";
 import { movesOf } from "./face";
-import { segmentOf, segmentsOf } from "./rights";
 import type { Sales } from "./sales";
 import { Moves } from "./ticket";
 

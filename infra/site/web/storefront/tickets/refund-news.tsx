@@ -1,20 +1,24 @@
 import type { Refund, Reservation } from "../../shared/api/types";
 import { money, sum } from "../../shared/money";
 import { wordFor, words } from "../../shared/words";
+import { stillPaid } from "./still-paid";
 
 /** The reasons for which items are given back, and not money alone. */
 const FOR_ITEMS = ["requested_by_buyer", "requested_by_operator", "sale_cancelled"];
 
-export function Refunds({ reservation: { items, refunds, currency } }: { reservation: Reservation }) {
+export function Refunds({ reservation }: { reservation: Reservation }) {
+  const { items, refunds, currency } = reservation;
   const givenBack = sum(items.filter(({ refunded }) => refunded).map(({ amount }) => amount));
   const returned = sum(refunds.filter(({ reason }) => FOR_ITEMS.includes(reason)).map(({ amount }) => amount));
-  const charged = refunds.some(({ reason }) => reason === "requested_by_buyer") && givenBack > returned;
+  // What went back in another way, such as through the provider, is no fee.
+  const fee = Math.min(givenBack - returned, stillPaid(reservation));
+  const charged = refunds.some(({ reason }) => reason === "requested_by_buyer") && fee > 0;
   return (
     <>
       {refunds.map((refund) => (
         <RefundNews key={refund.id} refund={refund} />
       ))}
-      {charged && <p>{words().refund.kept(money(givenBack - returned, currency))}</p>}
+      {charged && <p>{words().refund.kept(money(fee, currency))}</p>}
     </>
   );
 }

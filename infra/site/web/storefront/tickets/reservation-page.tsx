@@ -5,6 +5,7 @@ import { path } from "../../shared/api/http";
 import type { Reservation } from "../../shared/api/types";
 import { useNow } from "../../shared/clock";
 import type { Loaded } from "../../shared/load";
+import { deadlinesOf, hasDeparted, payBy, segmentsOf, stateOf } from "../../shared/rights";
 import { moment } from "../../shared/times";
 import { State } from "../../shared/ui/labels";
 import { Await } from "../../shared/ui/notice";
@@ -25,7 +26,6 @@ import { useReservation } from "./follow";
 import { Payment } from "./payment";
 import { Receipt } from "./receipt";
 import { Refunds } from "./refund-news";
-import { deadlinesOf, hasDeparted, payBy, segmentsOf, stateOf } from "./rights";
 import { useSales } from "./sales";
 import { Tickets } from "./ticket";
 

@@ -1,1 +1,0 @@
-import{e as i,i as s}from"./chunk-6ECB63PU.js";var o=1e3,u=100;async function c(p,m,e,a=i){let t={items:[],next:null};for(let r=0;r<e/o+u&&t.items.length<e;r++){let g=Math.min(o,e-t.items.length),n=await s(()=>a(p,{query:{...m,limit:g,cursor:t.next}}));if(t.items.push(...n.items),t.next=n.next,n.next===null)break}return t}export{o as a,c as b};
