@@ -39,9 +39,17 @@ FARES: Json = {
     "classes": [TRAIN["classes"][0] | {"base_fare": 100, "offers": OFFERS}],
 }
 WAITED_FOR: Json = {"waitlist": True, "classes": [{"id": "standard", "stock": 1, "price": 900}]}
+CARRIAGES: list[Json] = [{"name": name, "seats": 200, "layout": "AB_CD"} for name in "ABCDEFGHIJ"]
+ONWARD_STOPS: list[Json] = [
+    {"name": "Southport", "code": "SPT", "departs_at": f"{DAY}T11:30:00+01:00"},
+    {"name": "Saltmarsh"},
+    {"name": "Land's End", "arrives_at": f"{DAY}T13:00:00+01:00"},
+]
 SALES: dict[str, Json] = {
-    "train": TRAIN,
-    "goods": GOODS,
+    # Most requests that are steered buy from these two, which must last the whole run.
+    "train": TRAIN | {"classes": [TRAIN["classes"][0] | {"carriages": CARRIAGES}]},
+    "goods": GOODS | {"classes": [GOODS["classes"][0] | {"stock": 2000}]},
+    "onward": TRAIN | {"name": "Branch Line", "stops": ONWARD_STOPS},
     "guarded": GOODS | GUARDED,
     "upcoming": GOODS | {"opens_at": f"{DAY}T00:00:00Z"},
     # Nothing is sold here after the start, so auditing it stays quick.

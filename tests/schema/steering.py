@@ -97,7 +97,7 @@ def make_valid(shop: Shop, case: Case[Any], dice: Random) -> None:
     match operation_id(case):
         case "DefineSale":
             case.path_parameters["sale"] = dice.choice([case.path_parameters["sale"], "goods"])
-            body = GOODS if case.path_parameters["sale"] == "goods" else TRAIN
+            body = SALES["goods"] if case.path_parameters["sale"] == "goods" else TRAIN
         case "ChangeSale":
             body = {"paused": dice.random() < 0.5}
         case "CancelSale":
@@ -110,7 +110,7 @@ def make_valid(shop: Shop, case: Case[Any], dice: Random) -> None:
             body = BLOCK
         case "ReseatReservation":
             case.path_parameters, body = {"id": shop.paid("train")}, {}
-        case "Quote":
+        case "Quote" | "QuoteAtCounter":
             case.path_parameters, body = {"sale": "fares"}, DISCOUNTED
             body = dice.choice([body, {"replaces": shop.paid("train")}])
         case "ExposeUrl" | "JoinWaitlist":
@@ -147,8 +147,10 @@ def make_valid(shop: Shop, case: Case[Any], dice: Random) -> None:
             body = {"buyer": "walk-in"}
         case "GetChallenge":
             case.path_parameters = {"sale": "guarded"}
-        case "ListJourneys" | "ListConnections":
+        case "ListJourneys":
             case.query = {"from": "ngt", "to": dice.choice(["cote bleue", "Southport"]), "date": DAY}
+        case "ListConnections":
+            case.query = {"from": "ngt", "to": "land's end", "date": DAY}
         case "ListSeats" | "ListOrders" | "ListTickets":
             case.path_parameters = {"sale": "quiet"}
     if body is not None:
