@@ -22,6 +22,10 @@ def test_a_connection_is_exchanged_for_less_and_then_for_more(stack: Stack, oper
     operator.report_payment(dearer)
 
     chain = [buyer.reservation(won) for won in (both, cheaper, dearer)]
-    assert [(one["state"], one["amount"]) for one in chain] == [("exchanged", 1000), ("exchanged", 0), ("confirmed", 200)]
+    assert [(one["state"], one["amount"]) for one in chain] == [
+        ("exchanged", 1000),
+        ("exchanged", 0),
+        ("confirmed", 200),
+    ]
     [surplus] = chain[0]["refunds"]
     assert operator.call("POST", f"/v1/admin/refunds/{surplus['id']}/settle", {})["amount"] == 300
