@@ -18,6 +18,8 @@ const ROUNDS: usize = 3;
 const CALLS_AT_ONCE: usize = 8;
 /// The most that one call takes.
 const ITEMS_A_BATCH: usize = 25;
+/// Without a limit, the embedded database loads the rest of the table for each page.
+const ITEMS_A_PAGE: i32 = 1000;
 
 type Item = HashMap<String, AttributeValue>;
 
@@ -58,7 +60,8 @@ async fn import(berth: &Path, system: &System, feed: &Path, count: &str, trips: 
 
 async fn all_items(system: &System) -> anyhow::Result<Vec<Item>> {
     let scan = system.wiring.dynamodb.scan().table_name(&system.wiring.resources.table);
-    Ok(scan.into_paginator().items().send().try_collect().await?)
+    let pages = scan.into_paginator().page_size(ITEMS_A_PAGE);
+    Ok(pages.items().send().try_collect().await?)
 }
 
 /// The floor: each item is written once, in full batches, with no read, condition or transaction.
