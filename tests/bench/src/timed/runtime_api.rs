@@ -68,6 +68,7 @@ impl Process {
             ("BERTH_STACK", "bench"),
             ("BERTH_TABLE", &resources.table),
             ("BERTH_ORDERS_QUEUE_URL", &resources.orders_url),
+            ("BERTH_EVENTS_QUEUE_URL", &resources.events_url),
             ("BERTH_URL_SECRET_ID", "url"),
             ("BERTH_HASH_SECRET_ID", "hash"),
             ("BERTH_TICKET_SECRET_ID", "ticket"),
