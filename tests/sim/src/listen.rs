@@ -16,3 +16,9 @@ pub fn listen(subscriber: impl Subscriber + Send + Sync) -> DefaultGuard {
     LazyLock::force(&SECOND);
     tracing::subscriber::set_default(subscriber)
 }
+
+/// Until a process has had a subscriber, `tracing` works out the fields of spans that nobody wants, and the SDK's draw a
+/// random number. So without this, a process's first world would differ from a later one of the same seed.
+pub(crate) fn have_listened() {
+    drop(listen(NoSubscriber::new()));
+}

@@ -87,6 +87,7 @@ pub struct World {
 impl World {
     /// A calm world with an empty table. Nothing is delivered from its queues until [`Self::deliver`].
     pub async fn new(seed: u64) -> anyhow::Result<Arc<Self>> {
+        crate::listen::have_listened();
         // The SDK draws its jitter from this thread's generator.
         fastrand::seed(seed);
         let dice = Dice::seeded(seed);
