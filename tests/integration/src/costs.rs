@@ -36,6 +36,7 @@ async fn a_plain_sale_is_one_block_one_transaction_and_one_message_at_any_size()
                 queue_calls: 1,
                 transactions: 1,
                 write_units: 7.0,
+                index_write_units: 1.0,
                 read_units: 1.0
             }
         );
@@ -46,6 +47,7 @@ async fn a_plain_sale_is_one_block_one_transaction_and_one_message_at_any_size()
                 queue_calls: 0,
                 transactions: 0,
                 write_units: 6.0,
+                index_write_units: 2.0,
                 read_units: 2.0
             }
         );

@@ -5,6 +5,7 @@
 mod audit;
 mod changes;
 mod checkouts;
+mod cloud_model;
 mod connections;
 mod contract;
 mod costs;

@@ -1,12 +1,19 @@
 //! A few dozen seeds of the simulation, and proof that its checker can fail.
 
-use berth_sim::{Bug, run_seed, run_seeds};
+use berth_sim::{
+    Bug,
+    cloud::{UNITS_AGREE, UNITS_DIFFER},
+    run_seed, run_seeds,
+};
 
 #[test]
 fn the_promises_hold_in_a_storm() {
     let mut broken = Vec::new();
     run_seeds(0..24, None, |seed, outcome| {
         broken.extend(outcome.broken.iter().map(|promise| format!("seed {seed}: {promise}")));
+        if outcome.tally.contains_key(UNITS_DIFFER) || !outcome.tally.contains_key(UNITS_AGREE) {
+            broken.push(format!("seed {seed}: the model and the store count different units"));
+        }
         true
     });
     assert_eq!(broken, [""; 0]);

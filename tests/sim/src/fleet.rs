@@ -10,6 +10,7 @@ use std::{
 };
 
 use aws_sdk_dynamodb::config::retry::RetryPartition;
+use aws_smithy_runtime_api::client::auth::AuthSchemeId;
 use berth_engine::Clock;
 use berth_local::{Wiring, wire::Target};
 use berth_runtime::Function;
@@ -44,9 +45,16 @@ pub(crate) fn clients(cloud: &Arc<Cloud>, function: Function) -> (aws_sdk_dynamo
         function,
     }));
     let own = || RetryPartition::custom("instance").build();
+    // Nothing here would check a signature.
+    let unsigned = [AuthSchemeId::new("noAuth")];
+    let dynamodb = target
+        .dynamodb()
+        .allow_no_auth()
+        .auth_scheme_preference(unsigned.clone());
+    let sqs = target.sqs().allow_no_auth().auth_scheme_preference(unsigned);
     (
-        sdk::dynamodb(target.dynamodb().retry_partition(own())),
-        sdk::sqs(target.sqs().retry_partition(own())),
+        sdk::dynamodb(dynamodb.retry_partition(own())),
+        sdk::sqs(sqs.retry_partition(own())),
     )
 }
 

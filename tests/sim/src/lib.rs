@@ -11,7 +11,7 @@ mod fleet;
 mod journal;
 mod listen;
 mod paths;
-mod pollers;
+pub mod pollers;
 pub mod receivers;
 pub mod sales;
 mod scenario;
@@ -19,6 +19,10 @@ mod settle;
 pub mod stripe;
 mod workload;
 mod world;
+
+/// A quarter of a run's time goes to the system's allocator. This serves every binary that links the simulation.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 pub use faults::{Bug, Fault, Tally, Weather};
 pub use listen::listen;

@@ -4,6 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use berth_local::pump;
 use berth_runtime::Function;
+use futures_util::FutureExt;
 use tokio::{
     sync::Semaphore,
     time::{Instant, sleep, timeout_at},
@@ -18,66 +19,123 @@ use crate::{
 const FIRST_AT_ONCE: usize = 5;
 const ONE_MORE_EVERY: Duration = Duration::from_millis(200);
 const WINDOW: Duration = Duration::from_secs(1);
+/// Shorter than the templates', so that a failed message comes again within a storm.
+const QUICK_VISIBILITY: Duration = Duration::from_secs(20);
 
-#[derive(Clone, Copy)]
-struct Poller {
-    queue: &'static str,
-    function: Function,
-    batch_size: usize,
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Poller {
+    pub queue: &'static str,
+    pub function: Function,
+    pub batch_size: usize,
     /// How long it waits to fill a batch.
-    window: Duration,
-    most_at_once: usize,
+    pub window: Duration,
+    pub most_at_once: usize,
+    /// From when a message is received until it comes again, if it failed.
+    pub visibility: Duration,
 }
 
 /// As the templates set them.
-const DEPLOYED: [Poller; 4] = [
-    Poller::new(ORDERS, Function::OrderWriter, 100, WINDOW, 50),
-    Poller::new(CHORES, Function::Sweeper, 1, Duration::ZERO, 16),
-    Poller::new(EVENTS, Function::Publisher, 100, WINDOW, 50),
-    Poller::new(WEBHOOKS, Function::Webhooks, 1, Duration::ZERO, 200),
+pub const DEPLOYED: [Poller; 4] = [
+    Poller {
+        queue: ORDERS,
+        function: Function::OrderWriter,
+        batch_size: 100,
+        window: WINDOW,
+        most_at_once: 50,
+        visibility: Duration::from_secs(181),
+    },
+    Poller {
+        queue: CHORES,
+        function: Function::Sweeper,
+        batch_size: 1,
+        window: Duration::ZERO,
+        most_at_once: 16,
+        visibility: Duration::from_secs(360),
+    },
+    Poller {
+        queue: EVENTS,
+        function: Function::Publisher,
+        batch_size: 100,
+        window: WINDOW,
+        most_at_once: 50,
+        visibility: Duration::from_secs(181),
+    },
+    Poller {
+        queue: WEBHOOKS,
+        function: Function::Webhooks,
+        batch_size: 1,
+        window: Duration::ZERO,
+        most_at_once: 200,
+        visibility: Duration::from_secs(360),
+    },
 ];
 
 impl World {
-    /// Starts pollers that wait for no batch to fill, and are at full strength at once.
+    /// Starts pollers that wait for no batch to fill, are at full strength at once, and soon try a failure again.
     pub fn deliver(self: &Arc<Self>) {
         for deployed in DEPLOYED {
-            let poller = match deployed.queue {
-                ORDERS => Poller::new(ORDERS, Function::OrderWriter, 10, Duration::ZERO, 64),
-                _ => Poller {
-                    window: Duration::ZERO,
-                    ..deployed
-                },
+            let mut poller = Poller {
+                window: Duration::ZERO,
+                visibility: QUICK_VISIBILITY,
+                ..deployed
             };
-            tokio::spawn(poller.run(self.clone(), poller.most_at_once));
+            if poller.queue == ORDERS {
+                poller.batch_size = 10;
+                poller.most_at_once = 64;
+            }
+            self.start(poller, poller.most_at_once);
         }
     }
 
-    /// Starts pollers with the templates' batches and windows, which grow in number only while messages wait.
+    /// Starts the templates' pollers, which grow in number only while messages wait.
     pub fn deliver_as_deployed(self: &Arc<Self>) {
         for poller in DEPLOYED {
-            tokio::spawn(poller.run(self.clone(), FIRST_AT_ONCE));
+            self.start(poller, FIRST_AT_ONCE);
         }
+    }
+
+    /// Starts the templates' pollers as they are once they have grown.
+    pub fn deliver_at_full_strength(self: &Arc<Self>) {
+        for poller in DEPLOYED {
+            self.start(poller, poller.most_at_once);
+        }
+    }
+
+    /// The same for the orders alone, with another order writer than Berth's. That says whether it wrote a whole batch.
+    pub fn deliver_orders_to<F>(self: &Arc<Self>, write: impl Fn(Vec<String>) -> F + Send + 'static)
+    where
+        F: Future<Output = bool> + Send + 'static,
+    {
+        let [orders, ..] = DEPLOYED;
+        let invoke = move |bodies: Vec<String>| {
+            let count = bodies.len();
+            write(bodies).map(move |is_written| vec![is_written; count])
+        };
+        tokio::spawn(orders.run(self.clone(), orders.most_at_once, invoke));
+    }
+
+    fn start(self: &Arc<Self>, poller: Poller, at_once: usize) {
+        let world = self.clone();
+        let invoke = move |bodies| world.clone().invoke(poller.function, bodies);
+        tokio::spawn(poller.run(self.clone(), at_once, invoke));
+    }
+
+    /// Says which of the messages are done with.
+    async fn invoke(self: Arc<Self>, function: Function, bodies: Vec<String>) -> Vec<bool> {
+        let bodies: Vec<&str> = bodies.iter().map(String::as_str).collect();
+        let bodies = &bodies;
+        let invocation = self.fleet.run(function, |instance| async move {
+            pump::deliver(function, &instance.function, bodies).await.ok()
+        });
+        invocation.await.flatten().unwrap_or_default()
     }
 }
 
 impl Poller {
-    const fn new(
-        queue: &'static str,
-        function: Function,
-        batch_size: usize,
-        window: Duration,
-        most_at_once: usize,
-    ) -> Self {
-        Self {
-            queue,
-            function,
-            batch_size,
-            window,
-            most_at_once,
-        }
-    }
-
-    async fn run(self, world: Arc<World>, mut at_once: usize) {
+    async fn run<F>(self, world: Arc<World>, mut at_once: usize, invoke: impl Fn(Vec<String>) -> F)
+    where
+        F: Future<Output = Vec<bool>> + Send + 'static,
+    {
         let room = Arc::new(Semaphore::new(at_once));
         let mut grown_at = Instant::now();
         while let Ok(turn) = room.clone().acquire_owned().await {
@@ -90,7 +148,8 @@ impl Poller {
             }
 
             let world = world.clone();
-            tokio::spawn(async move { (self.hand_over(&world, batch).await, turn) });
+            let invocation = invoke(batch.iter().map(|delivery| delivery.body.clone()).collect());
+            tokio::spawn(async move { (self.hand_over(&world, batch, invocation).await, turn) });
             sleep(Duration::from_millis(1)).await;
         }
     }
@@ -105,15 +164,11 @@ impl Poller {
         batch
     }
 
-    async fn hand_over(self, world: &World, deliveries: Vec<Delivery>) {
-        let bodies: Vec<&str> = deliveries.iter().map(|delivery| delivery.body.as_str()).collect();
-        let bodies = &bodies;
-        let invocation = world.fleet.run(self.function, |instance| async move {
-            pump::deliver(self.function, &instance.function, bodies).await.ok()
-        });
-        let done = invocation.await.flatten().unwrap_or_default();
+    async fn hand_over(self, world: &World, deliveries: Vec<Delivery>, invocation: impl Future<Output = Vec<bool>>) {
+        let visible_at = Instant::now() + self.visibility;
+        let done = invocation.await;
         for (place, delivery) in deliveries.into_iter().enumerate() {
-            world.cloud.finish(delivery, done.get(place) == Some(&true));
+            world.cloud.finish(delivery, done.get(place) == Some(&true), visible_at);
         }
     }
 }

@@ -10,9 +10,11 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::{
-    Cloud, TABLE, capacity,
+    Cloud, TABLE,
+    partitions::{Access, Place},
     request::{Request, Target},
     tokens::{Seen, Tokens},
+    units::Change,
 };
 use crate::{Fault, faults::lock};
 
@@ -112,19 +114,21 @@ impl Cloud {
 
     fn throttle(&self, request: &Request) -> Option<Reply> {
         let mut partitions = lock(&self.partitions);
-        let writing = request.writes();
+        let access = if request.writes() { Access::Write } else { Access::Read };
         if !request.targets.is_empty() && self.weather.strikes(Fault::HotPartition) {
-            let target = &request.targets[self.weather.between(0..=request.targets.len() - 1)];
-            partitions.exhaust(&target.pk, writing, self.weather.millis(10..=800));
+            let target = self.weather.pick(&request.targets);
+            partitions.exhaust(Place::of(target), access, self.weather.millis(10..=800));
         }
-        let index_is_over = partitions
-            .index_partitions(request)
-            .iter()
-            .any(|pk| partitions.is_over(pk, true));
+        // An index that is short of capacity throttles the writes that would change it.
+        let index_is_over = request.writes() && {
+            let changes = lock(&self.table).plan(request);
+            let mut shards = changes.iter().flat_map(Change::index_units);
+            shards.any(|(shard, _)| partitions.is_over(Place::Index(shard), access))
+        };
         let over: Vec<bool> = request
             .targets
             .iter()
-            .map(|target| index_is_over || partitions.is_over(&target.pk, writing))
+            .map(|target| index_is_over || partitions.is_over(Place::of(target), access))
             .collect();
         if !over.contains(&true) {
             None
@@ -143,41 +147,25 @@ impl Cloud {
         }
     }
 
-    fn charge(&self, request: &Request, answer: &str) {
-        let (table, index) = capacity::units(request, answer);
-        let writing = request.writes();
-        let mut partitions = lock(&self.partitions);
-        for target in &request.targets {
-            partitions.charge(&target.pk, writing, table / request.targets.len() as f64);
-        }
-        let of_index = partitions.index_partitions(request);
-        for pk in &of_index {
-            partitions.charge(pk, true, index / of_index.len() as f64);
-        }
-        self.meter(request.function, |usage| {
-            *(if writing {
-                &mut usage.write_units
-            } else {
-                &mut usage.read_units
-            }) += table + index;
-            usage.transactions += u64::from(request.is_transaction());
-        });
-    }
-
     fn execute(&self, request: &mut Request) -> Reply {
         if !request.targets.is_empty() {
             request.body["ReturnConsumedCapacity"] = "INDEXES".into();
         }
+        if request.writes() {
+            let (reply, changes) = lock(&self.table).write(request);
+            let answer = (reply.status == 200).then_some(reply.body.as_str());
+            self.charge_write(request, &changes, answer);
+            if answer.is_some() {
+                self.record(request);
+            }
+            return reply;
+        }
         let reply = if !request.is_consistent() && self.weather.strikes(Fault::StaleRead) {
             lock(&self.table).read_lagging(&request.operation, &request.body, self.weather.millis(1..=3000))
         } else {
-            lock(&self.table).execute(&request.operation, &request.body, request.writes())
+            lock(&self.table).read(&request.operation, &request.body)
         };
-        self.charge(request, &reply.body);
-        if reply.status == 200 {
-            lock(&self.partitions).note_index(request);
-            self.record(request);
-        }
+        self.charge_read(request, &reply.body);
         reply
     }
 
@@ -226,9 +214,8 @@ impl Cloud {
             Seen::Committed => {
                 self.weather.count("model: transaction repeated");
                 // AWS charges for reading the items instead.
-                self.meter(request.function, |usage| {
-                    usage.read_units += 2.0 * request.targets.len() as f64
-                });
+                let units: f64 = lock(&self.table).plan(request).iter().map(Change::read_units).sum();
+                self.meter(request.function, |usage| usage.read_units += 2.0 * units);
                 Reply {
                     status: 200,
                     body: "{}".to_owned(),
@@ -260,7 +247,8 @@ impl Cloud {
             .collect();
         if met.contains(&true) {
             self.weather.count("model: transaction conflict");
-            self.charge(request, "");
+            let changes = lock(&self.table).plan(request);
+            self.charge_write(request, &changes, None);
             sleep(duration).await;
             return match request.is_transaction() {
                 true => cancelled(met.iter().map(|met| if *met { "TransactionConflict" } else { "None" })),

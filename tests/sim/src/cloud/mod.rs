@@ -1,20 +1,21 @@
 //! DynamoDB and SQS as they behave under load, around the embedded database.
 
 mod bugs;
-mod capacity;
 mod dynamo;
 mod gate;
 mod history;
 mod leases;
+mod partitions;
 mod queues;
 mod request;
 mod table;
 mod tokens;
+mod units;
+mod usage;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::{Arc, Mutex},
-    time::Duration,
 };
 
 use async_trait::async_trait;
@@ -22,13 +23,14 @@ use berth_engine::Clock;
 use berth_local::wire::{Reply, Service};
 use berth_runtime::Function;
 use bytes::Bytes;
-pub use capacity::Usage;
 pub use gate::Gate;
 pub(crate) use history::Put;
 pub(crate) use leases::TWO_MATCHERS;
-pub use queues::{CHORES, Depth, EVENTS, WEBHOOKS};
-pub(crate) use queues::{Delivery, ORDERS};
+pub use partitions::{Load, TableSize};
+pub(crate) use queues::Delivery;
+pub use queues::{CHORES, Depth, EVENTS, MAX_RECEIVES, ORDERS, WEBHOOKS};
 use serde_json::Value;
+pub use usage::{UNITS_AGREE, UNITS_DIFFER, Usage};
 
 use crate::{Weather, faults::lock};
 
@@ -41,11 +43,12 @@ pub struct Cloud {
     history: Mutex<Option<Vec<Put>>>,
     table: Mutex<table::Table>,
     transactions: Mutex<dynamo::Transactions>,
-    partitions: Mutex<capacity::Partitions>,
+    partitions: Mutex<partitions::Partitions>,
     queues: queues::Queues,
     gates: Mutex<Vec<gate::Waiting>>,
     leases: Mutex<leases::Leases>,
     usage: Mutex<BTreeMap<Function, Usage>>,
+    write_units_by_key: Mutex<BTreeMap<String, f64>>,
     /// Function, resource and IAM action.
     actions: Mutex<BTreeSet<(Function, String, String)>>,
 }
@@ -58,11 +61,12 @@ impl Cloud {
             history: Mutex::default(),
             table: Mutex::new(table::Table::new()?),
             transactions: Mutex::default(),
-            partitions: Mutex::default(),
+            partitions: Mutex::new(partitions::Partitions::new(TableSize::RAISED)),
             queues: queues::Queues::default(),
             gates: Mutex::default(),
             leases: Mutex::default(),
             usage: Mutex::default(),
+            write_units_by_key: Mutex::default(),
             actions: Mutex::default(),
         })
     }
@@ -88,12 +92,6 @@ impl Cloud {
     /// What each function has used since this was last called.
     pub fn take_usage(&self) -> BTreeMap<Function, Usage> {
         std::mem::take(&mut lock(&self.usage))
-    }
-
-    /// For each kind of partition, how far ahead one has used its capacity since this was last called. That grows as
-    /// long as a partition is over its limit, and at one second it is throttled.
-    pub fn take_furthest_ahead(&self) -> BTreeMap<String, Duration> {
-        lock(&self.partitions).take_furthest_ahead()
     }
 
     /// The IAM actions that a function has needed on `table`, `index`, `orders` or `chores`.
@@ -122,7 +120,12 @@ impl Cloud {
     /// Makes a call at once, with no fault and no charge: for loading and damaging data.
     pub fn directly(&self, operation: &str, mut request: Value) -> Reply {
         request["TableName"] = TABLE.into();
-        lock(&self.table).execute(operation, &request, true)
+        let request = request::Request::new(Function::Admin, operation.to_owned(), request, self.clock.now());
+        if request.writes() {
+            lock(&self.table).write(&request).0
+        } else {
+            lock(&self.table).read(operation, &request.body)
+        }
     }
 }
 

@@ -13,15 +13,14 @@ use tokio::{
 use super::{Cloud, request::list};
 use crate::{Bug, Fault, faults::lock};
 
-pub(crate) const ORDERS: &str = "orders";
+pub const ORDERS: &str = "orders";
 pub const CHORES: &str = "chores";
 pub const EVENTS: &str = "events";
 pub const WEBHOOKS: &str = "webhooks";
 
 /// With the network, a send takes 10 ms.
 const SENDING: Duration = Duration::from_millis(6);
-const VISIBILITY: Duration = Duration::from_secs(20);
-const MAX_RECEIVES: u32 = 5;
+pub const MAX_RECEIVES: u32 = 5;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Delivery {
@@ -40,10 +39,26 @@ pub struct Depth {
 }
 
 #[derive(Default)]
+struct Queue {
+    /// By when each is visible, and then by arrival.
+    waiting: BTreeMap<(Instant, u64), Delivery>,
+    arrivals: u64,
+    /// How many messages a function is working on.
+    handed_over: usize,
+}
+
+impl Queue {
+    fn hand_over(&mut self, most: usize) -> Vec<Delivery> {
+        let visible = self.waiting.extract_if(..=(Instant::now(), u64::MAX), |_, _| true);
+        let batch: Vec<_> = visible.take(most).map(|(_, delivery)| delivery).collect();
+        self.handed_over += batch.len();
+        batch
+    }
+}
+
+#[derive(Default)]
 pub(super) struct Queues {
-    waiting: Mutex<Vec<Delivery>>,
-    /// How many of each queue's messages a function is working on.
-    handed_over: Mutex<BTreeMap<String, usize>>,
+    by_name: Mutex<BTreeMap<String, Queue>>,
     dead: Mutex<Vec<String>>,
     /// The reservations that chores have named, once for each time.
     chores_sent: Mutex<Vec<String>>,
@@ -51,6 +66,10 @@ pub(super) struct Queues {
 }
 
 impl Cloud {
+    fn with_queue<T>(&self, name: &str, work: impl FnOnce(&mut Queue) -> T) -> T {
+        work(lock(&self.queues.by_name).entry(name.to_owned()).or_default())
+    }
+
     pub(super) async fn send(&self, function: Function, request: &Value) -> Reply {
         let queue = request["QueueUrl"].as_str().unwrap_or_default();
         self.needs(function, queue, "SendMessage");
@@ -108,21 +127,14 @@ impl Cloud {
     }
 
     pub fn depth(&self, queue: &str) -> Depth {
-        let mut depth = Depth {
-            visible: 0,
-            in_flight: lock(&self.queues.handed_over).get(queue).copied().unwrap_or(0),
-        };
-        for delivery in lock(&self.queues.waiting)
-            .iter()
-            .filter(|delivery| delivery.queue == queue)
-        {
-            if delivery.visible_at <= Instant::now() {
-                depth.visible += 1;
-            } else if delivery.receives > 0 {
-                depth.in_flight += 1;
+        let now = Instant::now();
+        self.with_queue(queue, |queue| {
+            let later = queue.waiting.range((now, u64::MAX)..);
+            Depth {
+                visible: queue.waiting.range(..(now, u64::MAX)).count(),
+                in_flight: queue.handed_over + later.filter(|(_, delivery)| delivery.receives > 0).count(),
             }
-        }
-        depth
+        })
     }
 
     /// How often a reservation was sent to the chores queue after its first time, since this was last called.
@@ -170,7 +182,10 @@ impl Cloud {
     }
 
     fn wait(&self, delivery: Delivery) {
-        lock(&self.queues.waiting).push(delivery);
+        self.with_queue(&delivery.queue.clone(), |queue| {
+            queue.arrivals += 1;
+            queue.waiting.insert((delivery.visible_at, queue.arrivals), delivery);
+        });
         self.queues.changed.notify_waiters();
     }
 
@@ -178,17 +193,11 @@ impl Cloud {
     pub(crate) async fn receive(&self, queue: &str, most: usize) -> Vec<Delivery> {
         loop {
             let changed = self.queues.changed.notified();
-            let visible = |delivery: &mut Delivery| delivery.queue == queue && delivery.visible_at <= Instant::now();
-            let batch: Vec<_> = lock(&self.queues.waiting).extract_if(.., visible).take(most).collect();
+            let batch = self.with_queue(queue, |queue| queue.hand_over(most));
             if !batch.is_empty() {
-                *lock(&self.queues.handed_over).entry(queue.to_owned()).or_default() += batch.len();
                 return batch;
             }
-            let next = lock(&self.queues.waiting)
-                .iter()
-                .filter(|other| other.queue == queue)
-                .map(|other| other.visible_at)
-                .min();
+            let next = self.with_queue(queue, |queue| queue.waiting.keys().next().map(|(at, _)| *at));
             match next {
                 Some(next) => drop(timeout_at(next, changed).await),
                 None => changed.await,
@@ -196,11 +205,9 @@ impl Cloud {
         }
     }
 
-    /// A message that failed comes again, until it goes to the dead letters.
-    pub(crate) fn finish(&self, delivery: Delivery, succeeded: bool) {
-        *lock(&self.queues.handed_over)
-            .entry(delivery.queue.clone())
-            .or_default() -= 1;
+    /// A message that failed comes again at `visible_at`, until it goes to the dead letters.
+    pub(crate) fn finish(&self, delivery: Delivery, succeeded: bool, visible_at: Instant) {
+        self.with_queue(&delivery.queue, |queue| queue.handed_over -= 1);
         if succeeded {
             return;
         }
@@ -208,7 +215,7 @@ impl Cloud {
             lock(&self.queues.dead).push(delivery.body);
         } else {
             self.wait(Delivery {
-                visible_at: Instant::now() + VISIBILITY,
+                visible_at,
                 receives: delivery.receives + 1,
                 ..delivery
             });
@@ -217,8 +224,9 @@ impl Cloud {
 
     /// The queue and body of each message that is not being worked on.
     pub fn queued(&self) -> Vec<(String, String)> {
-        lock(&self.queues.waiting)
-            .iter()
+        lock(&self.queues.by_name)
+            .values()
+            .flat_map(|queue| queue.waiting.values())
             .map(|delivery| (delivery.queue.clone(), delivery.body.clone()))
             .collect()
     }

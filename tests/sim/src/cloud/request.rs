@@ -8,6 +8,9 @@ use serde_json::{Value, json};
 
 use super::TABLE;
 
+/// Before a shard of the index, where a target names one.
+pub(super) const INDEX_PREFIX: &str = "index#";
+
 pub(super) struct Request {
     pub(super) function: Function,
     pub(super) operation: String,
@@ -20,7 +23,7 @@ pub(super) struct Request {
 }
 
 /// An item, or with an empty `sk` a partition.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Target {
     pub(super) pk: String,
     pub(super) sk: String,
@@ -49,6 +52,16 @@ impl Target {
     }
 }
 
+/// What a write does to one item.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Effect<'a> {
+    Put(&'a Value),
+    Update,
+    Delete,
+    /// Only its condition is checked.
+    None,
+}
+
 fn keyed(write: &Value) -> Target {
     Target::of(write.get("Item").unwrap_or(&write["Key"]))
 }
@@ -60,6 +73,15 @@ pub(super) fn list(value: &Value) -> &[Value] {
 /// Each action of a transaction is an object with one key, its kind.
 fn action(wrapper: &Value) -> Option<(&String, &Value)> {
     wrapper.as_object()?.iter().next()
+}
+
+fn effect<'a>(kind: &str, write: &'a Value) -> Effect<'a> {
+    match kind {
+        "Put" | "PutItem" | "PutRequest" => Effect::Put(&write["Item"]),
+        "Update" | "UpdateItem" => Effect::Update,
+        "Delete" | "DeleteItem" | "DeleteRequest" => Effect::Delete,
+        _ => Effect::None,
+    }
 }
 
 impl Request {
@@ -77,11 +99,12 @@ impl Request {
                 .collect(),
             "BatchWriteItem" => list(&body["RequestItems"][TABLE])
                 .iter()
-                .map(|put| keyed(&put["PutRequest"]))
+                .filter_map(action)
+                .map(|(_, write)| keyed(write))
                 .collect(),
             "Query" => match values[":shard"]["S"].as_str() {
                 Some(shard) => vec![Target {
-                    pk: format!("index#{shard}"),
+                    pk: format!("{INDEX_PREFIX}{shard}"),
                     sk: String::new(),
                 }],
                 None => vec![Target::of(&json!({"pk": values[":pk"]}))],
@@ -111,6 +134,17 @@ impl Request {
         within.chain([&self.body]).filter_map(|put| put.get("Item"))
     }
 
+    /// For each target of a write, unless a batch has since been cut short.
+    pub(super) fn effects(&self) -> Vec<Effect<'_>> {
+        let within = match self.operation.as_str() {
+            "TransactWriteItems" => &self.body["TransactItems"],
+            "BatchWriteItem" => &self.body["RequestItems"][TABLE],
+            operation => return vec![effect(operation, &self.body)],
+        };
+        let actions = list(within).iter().filter_map(action);
+        actions.map(|(kind, write)| effect(kind, write)).collect()
+    }
+
     pub(super) fn is_transaction(&self) -> bool {
         self.operation == "TransactWriteItems"
     }
@@ -118,7 +152,7 @@ impl Request {
     pub(super) fn writes(&self) -> bool {
         !matches!(
             self.operation.as_str(),
-            "GetItem" | "BatchGetItem" | "Query" | "DescribeTable"
+            "GetItem" | "BatchGetItem" | "Query" | "Scan" | "DescribeTable"
         )
     }
 
