@@ -1,9 +1,8 @@
 //! Does what some reservations are owed. The index only hints, so each is read and judged afresh.
 
 use berth_domain::{Reservation, ReservationId, Timestamp};
-use berth_store::Message;
 
-use crate::{Engine, Error, Result, chase, expire, publish};
+use crate::{Engine, Error, Result, chase, expire, late_orders, publish};
 
 /// About three transactions' worth, and few enough to ask the provider about in one function's time.
 pub(crate) const CHORES_A_MESSAGE: usize = 100;
@@ -24,31 +23,17 @@ pub async fn do_chores(engine: &Engine, ids: &[ReservationId]) -> Result<()> {
             .cloned()
             .collect()
     };
+    let ids = |owed| those(owed).iter().map(|reservation| reservation.id).collect();
 
-    let untold = those(Reservation::needs_publishing);
     let (expired, resent, chased, ()) = tokio::join!(
         expire::expire(engine, those(Reservation::is_overdue)),
-        resend(engine, those(Reservation::needs_resend)),
+        late_orders::resend(engine, ids(Reservation::needs_resend)),
         chase::chase(engine, those(Reservation::needs_chase)),
-        publish::soon(engine, untold.iter().map(|reservation| reservation.id).collect()),
+        publish::soon(engine, ids(Reservation::needs_publishing)),
     );
     read.into_values()
         .try_for_each(|reservation| reservation.map(drop))
         .and(expired)
         .and(resent)
         .and(chased)
-}
-
-/// They stay due, and are sent at every sweep, until the order writer has had one of the messages.
-async fn resend(engine: &Engine, unordered: Vec<Reservation>) -> Result<()> {
-    let messages: Vec<_> = unordered
-        .iter()
-        .map(|reservation| Message::Order {
-            reservation: reservation.id,
-        })
-        .collect();
-    for (reservation, sent) in unordered.iter().zip(engine.orders()?.send_all(&messages).await) {
-        tracing::info!(reservation = %reservation.id, sent, "order sent again");
-    }
-    Ok(())
 }

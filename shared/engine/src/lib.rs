@@ -26,6 +26,7 @@ pub mod expire;
 pub mod feed;
 pub mod imports;
 pub mod jobs;
+mod late_orders;
 mod late_payment;
 pub mod look_up;
 pub mod matcher;

@@ -19,15 +19,26 @@ pub async fn notice(engine: &Engine, notice: Notice) -> Result<()> {
     take_in(engine, notice).await
 }
 
-/// A payback names only its payment, whose own news may be lost or still on its way.
+/// A payback names only its payment, whose own news may be lost, still on its way, or only half written.
 async fn overtaken_payment(engine: &Engine, payment_id: &str) -> Result<Option<Notice>> {
     match &engine.provider {
-        Some(provider) if engine.store.reservation_paid_by(payment_id).await?.is_none() => {
+        Some(provider) if !is_recorded(engine, payment_id).await? => {
             let found = provider.find_checkout(payment_id).await;
             found.map_err(|error| Error::Unanswered(error.to_string()))
         }
         _ => Ok(None),
     }
+}
+
+async fn is_recorded(engine: &Engine, payment_id: &str) -> Result<bool> {
+    let Some(id) = engine.store.reservation_paid_by(payment_id).await? else {
+        return Ok(false);
+    };
+    let receipts = engine.store.find_reservation(id).await?.map(|found| found.payments);
+    Ok(receipts
+        .iter()
+        .flatten()
+        .any(|receipt| receipt.payment.id == payment_id))
 }
 
 async fn take_in(engine: &Engine, notice: Notice) -> Result<()> {

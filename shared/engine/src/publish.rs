@@ -20,7 +20,10 @@ pub async fn publish(engine: &Engine, reservations: &[ReservationId], loose_even
     let mut pending = Vec::new();
     for (id, reservation) in read {
         match reservation {
-            Ok(reservation) if reservation.untold_since().is_some() => pending.push((reservation.news(), reservation)),
+            // The order writer tells of one that has no order yet.
+            Ok(reservation) if reservation.is_ordered() && reservation.untold_since().is_some() => {
+                pending.push((reservation.news(), reservation));
+            }
             Ok(_) => {}
             Err(error) => tracing::error!(reservation = %id, %error, "a reservation's events cannot be published"),
         }

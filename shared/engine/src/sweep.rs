@@ -4,13 +4,15 @@
 //! While an earlier sweep is still being worked off, only what has become due since is queued. Once the queue is
 //! empty a sweep starts from the oldest entry again, which finds whatever was lost on the way.
 
-use std::ops::RangeInclusive;
+use std::{collections::BTreeMap, ops::RangeInclusive};
 
 use berth_domain::Timestamp;
 use berth_store::{DUE_SHARDS, Depth, Due, FAN_OUT, LastSweep, Message};
 use futures_util::{StreamExt, stream};
 
-use crate::{Cursor, Engine, Metric, Paging, Result, chores::CHORES_A_MESSAGE, deliver, jobs, matcher, publish};
+use crate::{
+    Cursor, Engine, Metric, Paging, Result, chores::CHORES_A_MESSAGE, deliver, jobs, late_orders, matcher, publish,
+};
 
 /// With 64 shards, one sweep takes up to 192,000 reservations. The oldest come first.
 const MAX_PER_SHARD: usize = 3000;
@@ -23,18 +25,37 @@ const MAX_BACKLOG_SECONDS: u32 = 1800;
 const MAX_REFUNDS_COUNTED: usize = 1000;
 
 pub async fn sweep(engine: &Engine) -> Result<()> {
-    let (fanned_out, counted) = tokio::join!(fan_out(engine), count_refunds(engine));
+    let shards = shards_in_use(engine).await;
+    let (fanned_out, counted) = tokio::join!(fan_out(engine, &shards), count_refunds(engine));
     let (jobs, lists, events, lanes) = tokio::join!(
         jobs::wake_due(engine),
         matcher::wake_due(engine),
         publish::wake_due(engine),
         deliver::wake_due(engine)
     );
-    fanned_out.and(counted).and(jobs).and(lists).and(events).and(lanes)
+    let orders = late_orders::check(engine, shards.into_keys().collect()).await;
+    fanned_out
+        .and(counted)
+        .and(jobs)
+        .and(lists)
+        .and(events)
+        .and(lanes)
+        .and(orders)
+}
+
+/// Each with the time of its first entry. Between sales there is none, and the tick reads no more of the index.
+async fn shards_in_use(engine: &Engine) -> BTreeMap<u8, Timestamp> {
+    let first = async |shard| {
+        let first_due = engine.store.first_due(shard).await;
+        Some((shard, first_due.unwrap_or(Some(Timestamp::MIN))?))
+    };
+    let reads: Vec<_> = (0..DUE_SHARDS).map(first).collect();
+    let shards: Vec<_> = stream::iter(reads).buffered(FAN_OUT).collect().await;
+    shards.into_iter().flatten().collect()
 }
 
 /// A shard that cannot be read does not hide the others, and what is not sent stays in the index.
-async fn fan_out(engine: &Engine) -> Result<()> {
+async fn fan_out(engine: &Engine, shards: &BTreeMap<u8, Timestamp>) -> Result<()> {
     let queue = engine.chores()?;
     // Not knowing costs no more than some work done twice.
     let depth = queue.depth().await.unwrap_or_default();
@@ -45,8 +66,10 @@ async fn fan_out(engine: &Engine) -> Result<()> {
     };
     let (times, sweep) = plan(depth, last, engine.now());
 
-    let reads: Vec<_> = (0..DUE_SHARDS)
-        .map(|shard| due_in_shard(engine, shard, &times))
+    let reads: Vec<_> = shards
+        .iter()
+        .filter(|(_, first_due)| *first_due <= times.end())
+        .map(|(shard, _)| due_in_shard(engine, *shard, &times))
         .collect();
     let shards: Vec<_> = stream::iter(reads).buffered(FAN_OUT).collect().await;
     let messages = messages(shards.iter().flatten().flatten().cloned().collect());

@@ -3,7 +3,8 @@
 //! It then looks at its sales, which may have changed since a stale instance sold from them. A job that follows from the
 //! change finds every order that was written before this look could have known of it.
 //!
-//! The batch's holds are published on the way, so that marking a reservation as ordered also marks that.
+//! The batch's holds are published first, and the last write for a reservation says that all of this is done. For a fresh
+//! hold that is a mark beside it, and for any other a step.
 
 use std::{collections::BTreeMap, time::Duration};
 
@@ -36,50 +37,94 @@ pub async fn write_orders(engine: &Engine, ids: &[ReservationId]) -> Result<BTre
     }
 
     let telling = publish::tell(engine, &[], unordered.iter().map(|(news, _)| news));
-    let is_told = matches!(timeout(PUBLISHING_TIME, telling).await, Ok(Ok(())));
-    if !is_told {
+    if !matches!(timeout(PUBLISHING_TIME, telling).await, Ok(Ok(()))) {
         tracing::warn!("holds are left to the publisher");
+        unordered.iter_mut().for_each(|(news, _)| *news = News::default());
     }
 
-    let write = |(news, reservation): (News, Reservation)| {
+    let marked = write_each(engine, unordered, &mut failures).await;
+    write_each(engine, overtaken(engine, marked).await?, &mut failures).await;
+    Ok(failures)
+}
+
+/// Takes each with what has been told of it. Returns the same for those that got a mark.
+async fn write_each(
+    engine: &Engine,
+    unordered: Vec<(News, Reservation)>,
+    failures: &mut BTreeMap<ReservationId, Error>,
+) -> BTreeMap<ReservationId, News> {
+    let write = |(told, reservation): (News, Reservation)| {
         let id = reservation.id;
-        let told = if is_told { news } else { News::default() };
-        let writing = async move {
-            write_order(engine, reservation, &told)
-                .await
-                .err()
-                .map(|error| (id, error))
-        };
+        let writing = async move { (id, write_order(engine, reservation, &told).await, told) };
         writing.instrument(tracing::error_span!("order", reservation = %id))
     };
     let writes: Vec<_> = unordered.into_iter().map(write).collect();
     let outcomes: Vec<_> = stream::iter(writes).buffer_unordered(FAN_OUT).collect().await;
-    failures.extend(outcomes.into_iter().flatten());
-    Ok(failures)
+
+    let mut marked = BTreeMap::new();
+    for (id, outcome, told) in outcomes {
+        match outcome {
+            Ok(Ended::WithMark) => drop(marked.insert(id, told)),
+            Ok(Ended::WithStep) => {}
+            Err(error) => drop(failures.insert(id, error)),
+        }
+    }
+    marked
 }
 
-pub(crate) async fn write_order(engine: &Engine, mut reservation: Reservation, told: &News) -> Result<()> {
-    // The order comes first: the reservation stays due until it says that there is one.
+/// Those that took a step without having seen their mark. Its events wait for the order, so they must be gone through again.
+async fn overtaken(engine: &Engine, mut marked: BTreeMap<ReservationId, News>) -> Result<Vec<(News, Reservation)>> {
+    let ids: Vec<ReservationId> = marked.keys().copied().collect();
+    let stored = engine.store.each_without_mark(&ids).await?.into_values().flatten();
+    let overtaken = stored.filter(|reservation| !reservation.is_ordered() && !reservation.is_fresh_hold());
+    let with_news = |reservation: Reservation| {
+        tracing::debug!("a step overtook the order's mark");
+        Some((marked.remove(&reservation.id)?, reservation))
+    };
+    Ok(overtaken.filter_map(with_news).collect())
+}
+
+pub(crate) enum Ended {
+    WithMark,
+    WithStep,
+}
+
+pub(crate) async fn write_order(engine: &Engine, mut reservation: Reservation, told: &News) -> Result<Ended> {
+    // The order comes first: it is sent again until the reservation or its mark says that there is one.
     engine.store.put_order(&reservation, engine.now()).await?;
     let mut sales = Vec::new();
     for id in reservation.segments.clone().map(|segment| segment.sale) {
         let Some(sale) = catalog::unless_deleted(engine, &id).await? else {
-            return undo(engine, reservation, &id).await;
+            return undo(engine, reservation, &id).await.map(|()| Ended::WithStep);
         };
         reservation = leave_withdrawn_carriage(engine, &sale, reservation).await?;
         sales.push(sale);
     }
-    let note = |reservation: &mut Reservation, now| {
-        reservation.published(told);
-        reservation.order_written(now);
-        reservation.follow_all(&sales, now);
-    };
-    let ordered = step::take(engine, reservation, note).await?;
+
+    let created_at = reservation.created_at;
+    let ended = finish(engine, reservation, &sales, told).await?;
     tracing::info!("order written");
     engine
         .metrics
-        .record(Metric::OrderDelayMillis(engine.now().millis_since(ordered.created_at)));
-    Ok(())
+        .record(Metric::OrderDelayMillis(engine.now().millis_since(created_at)));
+    Ok(ended)
+}
+
+/// Enters the reservation in the look-ups, so that no ticket shows which a gate could not find, and says that it has its order.
+async fn finish(engine: &Engine, reservation: Reservation, sales: &[Sale], told: &News) -> Result<Ended> {
+    if !told.events.is_empty() && reservation.is_fresh_hold() && reservation.is_in_step(sales, engine.now()) {
+        engine.store.put_mark(reservation.id, engine.now()).await?;
+        return Ok(Ended::WithMark);
+    }
+
+    engine.store.enter_in_look_ups(&[&reservation]).await?;
+    let note = |reservation: &mut Reservation, now| {
+        reservation.published(told);
+        reservation.order_written(now);
+        reservation.follow_all(sales, now);
+    };
+    step::take(engine, reservation, note).await?;
+    Ok(Ended::WithStep)
 }
 
 async fn leave_withdrawn_carriage(engine: &Engine, sale: &Sale, reservation: Reservation) -> Result<Reservation> {

@@ -177,6 +177,14 @@ impl Store {
         if writes.len() > MAX_ACTIONS {
             return Err(Refusal::TooManyWrites.into());
         }
+        if let ([change], [(Role::Reservation, _), (Role::Payment, entry)]) = (changes, &writes[..])
+            && change.is_paid_by_checkout()
+            && self.write(entry.clone()).await?.is_done()
+        {
+            // The entry is true before the step is, and two writes alone cost half of what a transaction does.
+            writes.pop();
+        }
+
         let (roles, writes): (Vec<Role>, Vec<Write>) = writes.into_iter().unzip();
         let causes = self.transact(writes, guard.send_by).await?;
         let role = |index: usize| roles.get(index).copied().unwrap_or(Role::Follower);
@@ -185,10 +193,14 @@ impl Store {
         } else {
             "payment_id"
         };
-        interpret(
+        let mut commit = interpret(
             causes.into_iter().map(|(index, cause)| (role(index), cause)),
             payment_field,
-        )
+        )?;
+        if let Commit::ReservationChanged(Some(now)) = &mut commit {
+            self.take_in_marks(vec![now]).await?;
+        }
+        Ok(commit)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The sparse `due` index of reservations that are still owed work. It lags, so its entries are
 //! hints: whoever acts on one reads the reservation first.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use aws_sdk_dynamodb::operation::query::builders::QueryFluentBuilder;
 use berth_domain::{ReservationId, SaleId, Timestamp};
@@ -14,7 +14,7 @@ use crate::{
     table::{Item, Write, number, text},
 };
 
-/// A sale writes the index three times, so these carry about 20,000 sales a second in all.
+/// Each takes 1,000 writes a second. A sale makes one, and its payment three more.
 pub const DUE_SHARDS: u8 = 64;
 const ENTRIES_A_READ: i32 = 1000;
 
@@ -24,6 +24,13 @@ pub struct Due {
     pub group: String,
     pub reservation: ReservationId,
     pub at: Timestamp,
+}
+
+/// A hold that is not due before it expires, and whose order may be missing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct FreshHold {
+    pub reservation: ReservationId,
+    pub resend_at: Timestamp,
 }
 
 /// How far the sweeps have queued what is due.
@@ -77,6 +84,13 @@ impl Store {
         query.index_name(DUE_INDEX).limit(ENTRIES_A_READ)
     }
 
+    /// When the first entry of a shard is due, unless it has none.
+    pub async fn first_due(&self, shard: u8) -> Result<Option<Timestamp>> {
+        let request = self.read_shard(shard.into(), &(Timestamp::MIN..=Timestamp::MAX));
+        let entries = request.limit(1).send().boxed().await?.items.into_iter().flatten();
+        entries.map(|entry| Ok(decode(&Item(entry))?.at)).next().transpose()
+    }
+
     /// One read of the entries that are due within these times, oldest first. The cursor's part is the shard.
     pub async fn due(
         &self,
@@ -84,50 +98,82 @@ impl Store {
         times: &RangeInclusive<Timestamp>,
         sale: Option<&SaleId>,
     ) -> Result<Paged<Due>> {
-        let mut request = self
-            .read_index()
-            .key_condition_expression("due_shard = :shard AND due_at BETWEEN :from AND :until")
-            .expression_attribute_values(":shard", text(at.part))
-            .expression_attribute_values(":from", number(times.start().millis()))
-            .expression_attribute_values(":until", number(times.end().millis()));
+        let mut request = self.read_shard(at.part, times);
         if let Some(sale) = sale {
             request = request.filter_expression("begins_with(due_group, :sale) OR contains(due_group, :onward)");
             request = request.expression_attribute_values(":onward", text(keys::due_group_part(sale)));
             request = request.expression_attribute_values(":sale", text(keys::due_group_prefix(sale)));
         }
-        if !at.after.is_empty() {
-            let place = at
-                .after
-                .split_once(':')
-                .and_then(|(due_at, id)| due_at.parse::<i64>().ok().zip(id.parse().ok()));
-            let (due_at, id) = place.ok_or_else(Cursor::foreign)?;
-            let start = Item(keys::reservation(id).attributes())
-                .with("due_shard", text(at.part))
-                .with("due_at", number(due_at));
-            request = request.set_exclusive_start_key(Some(start.0));
-        }
+        read_page(request, at, decode).await
+    }
 
-        let output = request.send().boxed().await?;
-        let items = output
-            .items
-            .into_iter()
-            .flatten()
-            .map(|entry| decode(&Item(entry)))
-            .collect::<Result<_>>()?;
-        let last = match output.last_evaluated_key.filter(|key| !key.is_empty()).map(Item) {
-            Some(last) => Some(format!("{}:{}", last.number::<i64>("due_at")?, id_of(&last)?)),
-            None => None,
-        };
-        Ok(Paged {
-            items,
-            next: at.advance(last, DUE_SHARDS.into()),
-        })
+    /// One read of the fresh holds whose order has been late since one of these times. They lie among all that is not
+    /// yet due, which it passes over at a fortieth of a read unit each.
+    pub async fn fresh_holds(&self, at: &Cursor, late_since: &Range<Timestamp>) -> Result<Paged<FreshHold>> {
+        let request = self
+            .read_shard(at.part, &(late_since.end..=Timestamp::MAX))
+            .set_limit(None)
+            .filter_expression("due_group BETWEEN :first AND :last")
+            .expression_attribute_values(":first", text(keys::fresh_hold_stamp(late_since.start)))
+            .expression_attribute_values(":last", text(keys::fresh_hold_stamp(late_since.end)));
+        read_page(request, at, decode_fresh).await
+    }
+
+    fn read_shard(&self, shard: u32, times: &RangeInclusive<Timestamp>) -> QueryFluentBuilder {
+        self.read_index()
+            .key_condition_expression("due_shard = :shard AND due_at BETWEEN :from AND :until")
+            .expression_attribute_values(":shard", text(shard))
+            .expression_attribute_values(":from", number(times.start().millis()))
+            .expression_attribute_values(":until", number(times.end().millis()))
     }
 }
 
+async fn read_page<T>(
+    mut request: QueryFluentBuilder,
+    at: &Cursor,
+    decode: fn(&Item) -> Result<T>,
+) -> Result<Paged<T>> {
+    if !at.after.is_empty() {
+        let place = at
+            .after
+            .split_once(':')
+            .and_then(|(due_at, id)| due_at.parse::<i64>().ok().zip(id.parse().ok()));
+        let (due_at, id) = place.ok_or_else(Cursor::foreign)?;
+        let start = Item(keys::reservation(id).attributes())
+            .with("due_shard", text(at.part))
+            .with("due_at", number(due_at));
+        request = request.set_exclusive_start_key(Some(start.0));
+    }
+
+    let output = request.send().boxed().await?;
+    let items = output
+        .items
+        .into_iter()
+        .flatten()
+        .map(|entry| decode(&Item(entry)))
+        .collect::<Result<_>>()?;
+    let last = match output.last_evaluated_key.filter(|key| !key.is_empty()).map(Item) {
+        Some(last) => Some(format!("{}:{}", last.number::<i64>("due_at")?, id_of(&last)?)),
+        None => None,
+    };
+    Ok(Paged {
+        items,
+        next: at.advance(last, DUE_SHARDS.into()),
+    })
+}
+
+fn decode_fresh(entry: &Item) -> Result<FreshHold> {
+    let (resend_at, _) = keys::split_due_group(entry.text("due_group")?);
+    Ok(FreshHold {
+        reservation: id_of(entry)?,
+        resend_at: resend_at.ok_or_else(|| entry.damaged("due_group", "has no time"))?,
+    })
+}
+
 fn decode(entry: &Item) -> Result<Due> {
+    let (_, group) = keys::split_due_group(entry.text("due_group")?);
     Ok(Due {
-        group: entry.text("due_group")?.to_owned(),
+        group: group.to_owned(),
         reservation: id_of(entry)?,
         at: Timestamp::from_millis(entry.number("due_at")?),
     })

@@ -6,7 +6,7 @@
 use std::ops::RangeInclusive;
 
 /// The newest format of any item or message. It names this release's frozen dump.
-pub const FORMAT: u64 = 3;
+pub const FORMAT: u64 = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ItemKind {
@@ -44,6 +44,8 @@ pub enum ItemKind {
     Budget,
     /// How far the last sweep got.
     Sweep,
+    /// How far the marks of fresh holds have been checked.
+    MarksChecked,
     /// An event of a sale, until it is in the feed.
     Untold,
     FeedPage,
@@ -94,6 +96,7 @@ impl ItemKind {
             ("passenger", _) => Self::Itinerary,
             ("rate", _) => Self::RateWindow,
             ("budget", _) => Self::Budget,
+            ("sweep", "marks") => Self::MarksChecked,
             ("sweep", _) => Self::Sweep,
             ("untold", _) => Self::Untold,
             ("feed", _) => Self::FeedPage,
@@ -134,6 +137,7 @@ impl ItemKind {
             Self::LongRide | Self::Place => 3..=3,
             Self::Waiter | Self::WaiterRow | Self::WaitingCount | Self::Matcher => 3..=3,
             Self::Untold | Self::FeedPage | Self::LedgerEntry | Self::Webhook | Self::Lane => 3..=3,
+            Self::MarksChecked => 4..=4,
         }
     }
 }

@@ -276,6 +276,10 @@ pub(crate) fn sweep() -> Key {
     key("sweep", "last")
 }
 
+pub(crate) fn marks_checked() -> Key {
+    key("sweep", "marks")
+}
+
 pub(crate) fn order_partition(sale: &SaleId, shard: u8) -> String {
     format!("orders#{sale}#{shard}")
 }
@@ -419,7 +423,24 @@ pub(crate) fn due_group(reservation: &Reservation) -> String {
         .iter()
         .map(|onward| due_group_part(&onward.sale))
         .collect();
-    format!("{}{}#{page}{others}", due_group_prefix(&segment.sale), segment.class)
+    let group = format!("{}{}#{page}{others}", due_group_prefix(&segment.sale), segment.class);
+    match reservation.resend_at.filter(|_| reservation.is_fresh_hold()) {
+        Some(resend_at) => format!("{}+{group}", fresh_hold_stamp(resend_at)),
+        None => group,
+    }
+}
+
+/// Starts a fresh hold's group with the time from which its order is late. These sort by time, after every sale's id.
+pub(crate) fn fresh_hold_stamp(resend_at: Timestamp) -> String {
+    format!("~{:013}", resend_at.millis())
+}
+
+/// A fresh hold's time if it has one, and the group itself.
+pub(crate) fn split_due_group(stored: &str) -> (Option<Timestamp>, &str) {
+    match stored.strip_prefix('~').and_then(|rest| rest.split_once('+')) {
+        Some((millis, group)) => (millis.parse().ok().map(Timestamp::from_millis), group),
+        None => (None, stored),
+    }
 }
 
 pub(crate) fn due_group_part(onward_sale: &SaleId) -> String {

@@ -16,12 +16,10 @@ impl Store {
     pub async fn enter_in_look_ups(&self, reservations: &[&Reservation]) -> Result<()> {
         let mut writes = Vec::new();
         for reservation in reservations {
-            writes.extend(
-                reservation
-                    .lasting_handles()
-                    .iter()
-                    .map(|handle| entry(handle, reservation.id)),
-            );
+            for handle in reservation.lasting_handles() {
+                // One that is there may carry the order's mark.
+                writes.push(Write::create(Item::new(&keys::look_up(&handle, reservation.id))));
+            }
         }
         self.write_each(writes).await
     }

@@ -5,7 +5,6 @@ use berth_domain::{Reservation, ReservationId, SaleId, Timestamp};
 use crate::{
     Cursor, Paged, Paging, Result, Store,
     keys::{self, ORDER_SHARDS},
-    look_ups,
     records::{OrderRecord, WrittenOrder},
     table::{Found, Item, Slice, Write},
 };
@@ -33,12 +32,10 @@ pub(crate) fn items(reservation: &Reservation, written_at: Timestamp) -> Result<
 }
 
 impl Store {
-    /// Enters a reservation in the order books, unless it is there, and in the look-ups.
+    /// Enters a reservation in the order books, unless it is there.
     pub async fn put_order(&self, reservation: &Reservation, now: Timestamp) -> Result<()> {
         let orders = items(reservation, now)?.into_iter().map(Write::create);
-        let handles = reservation.lasting_handles();
-        let entries = handles.iter().map(|handle| look_ups::entry(handle, reservation.id));
-        self.write_each(orders.chain(entries).collect()).await
+        self.write_each(orders.collect()).await
     }
 
     /// One read of a sale's order book. The cursor's part is the shard.

@@ -1,4 +1,5 @@
-//! Reading reservations. They are written only by a [commit](Store::commit).
+//! Reading reservations. They are written only by a [commit](Store::commit), and are read together with the
+//! [marks](crate::order_marks) of their orders.
 
 use std::collections::BTreeMap;
 
@@ -45,7 +46,10 @@ pub(crate) fn stored_bytes(reservation: &Reservation) -> usize {
 
 impl Store {
     pub async fn find_reservation(&self, id: ReservationId) -> Result<Option<Reservation>> {
-        self.get(&keys::reservation(id)).await?.as_ref().map(decode).transpose()
+        let item = self.get(&keys::reservation(id)).await?;
+        let mut found = item.as_ref().map(decode).transpose()?;
+        self.take_in_marks(found.iter_mut().collect()).await?;
+        Ok(found)
     }
 
     pub async fn reservation(&self, id: ReservationId) -> Result<Reservation> {
@@ -65,6 +69,16 @@ impl Store {
         &self,
         ids: &[ReservationId],
     ) -> Result<BTreeMap<ReservationId, Result<Reservation>>> {
+        let mut read = self.each_without_mark(ids).await?;
+        self.take_in_marks(read.values_mut().flatten().collect()).await?;
+        Ok(read)
+    }
+
+    /// As they are stored, for the order writer.
+    pub async fn each_without_mark(
+        &self,
+        ids: &[ReservationId],
+    ) -> Result<BTreeMap<ReservationId, Result<Reservation>>> {
         let mut items = self
             .get_many(ids.iter().copied().map(keys::reservation).collect())
             .await?;
@@ -75,7 +89,7 @@ impl Store {
         Ok(ids.iter().filter_map(read).collect())
     }
 
-    /// The reservation that a payment was recorded on.
+    /// The reservation that a payment was recorded on, or for a checkout's payment is about to be.
     pub async fn reservation_paid_by(&self, payment_id: &str) -> Result<Option<ReservationId>> {
         self.get(&keys::payment(payment_id))
             .await?
@@ -109,8 +123,11 @@ impl Store {
             let id = key.sk.strip_prefix(RESERVATION_PREFIX)?.parse().ok()?;
             Some((id, item.and_then(|item| decode(&item))))
         };
+        let mut items: Vec<_> = items.into_iter().filter_map(read).collect();
+        let readable = items.iter_mut().flat_map(|(_, read)| read);
+        self.take_in_marks(readable.collect()).await?;
         Ok(Paged {
-            items: items.into_iter().filter_map(read).collect(),
+            items,
             next: next.map(Cursor::after),
         })
     }

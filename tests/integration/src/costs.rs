@@ -43,13 +43,14 @@ async fn a_plain_sale_is_one_block_one_transaction_and_one_message_at_any_size()
         assert_eq!(
             order,
             Usage {
-                calls: 6,
+                calls: 7,
                 queue_calls: 0,
                 transactions: 0,
-                write_units: 6.0,
-                index_write_units: 2.0,
-                read_units: 2.0
-            }
+                write_units: 3.0,
+                index_write_units: 0.0,
+                read_units: 4.0
+            },
+            "the order, its look-up entry, and a page of the feed to itself"
         );
     }
 }

@@ -14,8 +14,14 @@ use crate::{
 
 /// How long the story takes to tell, in the world's time.
 const STORY_SECONDS: u64 = 2000;
-/// What entries of the lists have gained within their formats, since earlier releases pass over it.
-const PASSED_OVER: [&str; 4] = ["departures.route.", "finder.lists.", "station.doc.", "stations.doc."];
+/// What entries of the lists and look-ups have gained within their formats, since earlier releases pass over it.
+const PASSED_OVER: [&str; 5] = [
+    "departures.route.",
+    "finder.lists.",
+    "lookup.ordered_at.",
+    "station.doc.",
+    "stations.doc.",
+];
 
 fn path(format: u64) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(format!("data/format-{format}.jsonl"))
@@ -308,6 +314,19 @@ async fn format_3_opens_audits_and_publishes_what_was_waiting() {
         "pia@example.com"
     );
     assert!(!shop.receivers.take_posts(&crate::webhooks::url("down")).is_empty());
+}
+
+#[tokio::test(start_paused = true)]
+async fn format_4_opens_with_the_order_that_was_marked_and_writes_the_one_that_was_lost() {
+    let shop = open(4).await;
+    let has_order = async |buyer| !shop.list(buyer, "/v1/reservations").await[0]["order"].is_null();
+    assert_eq!([has_order("marked").await, has_order("unsent").await], [true, false]);
+
+    shop.deliver();
+    shop.sweep_after(60).await;
+    assert!(has_order("unsent").await);
+    let report = ok(shop.ask(OPERATOR, "GET /v1/admin/sales/fresh/audit", NONE).await);
+    assert_eq!((&report["damage"], &report["in_flight"]), (&json!([]), &json!([])));
 }
 
 #[tokio::test(start_paused = true)]

@@ -32,6 +32,7 @@ mod lists;
 mod log;
 mod money;
 mod office;
+mod order_marks;
 mod pausing;
 mod paybacks;
 mod races;

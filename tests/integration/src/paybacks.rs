@@ -52,6 +52,21 @@ async fn a_dashboard_refund_is_entered_once_and_leaves_the_ticket() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_dashboard_refund_of_a_payment_that_was_only_half_written_is_entered() {
+    let (shop, won, url) = checking_out(train(1, 1, 1, NONE)).await;
+    let unpaid = shop.items("buyer#", "reservation#").remove(0);
+    shop.weather.set(Fault::MessageDropped, 1.0);
+    tell(&shop, shop.stripe.complete(&url, false)).await;
+    shop.weather.calm();
+    // As if the function had died between the payment's entry and the reservation.
+    shop.put(&unpaid);
+
+    tell(&shop, shop.stripe.refund_in_dashboard(PAYMENT, 300)).await;
+    assert_eq!(shop.read(&won).await["state"], "confirmed");
+    assert_paid_back(&shop, 300).await;
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_later_refund_sends_only_what_is_left_whether_or_not_the_event_came() {
     for event_came in [true, false] {
         let (shop, won) = paid().await;

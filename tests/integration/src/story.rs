@@ -73,6 +73,7 @@ pub(crate) async fn tell_the_story() -> Shop {
     sell_fares(&shop).await;
     keep_a_list(&shop).await;
     import_a_train(&shop).await;
+    leave_fresh_holds(&shop).await;
     make_a_journey(&shop).await;
     run_the_desk(&shop).await;
 
@@ -172,6 +173,16 @@ async fn run_the_desk(shop: &Shop) {
             NONE,
         )
         .await);
+    shop.weather.calm();
+}
+
+/// Leaves a drop `fresh` with a hold whose order is marked, and one whose message was lost.
+async fn leave_fresh_holds(shop: &Shop) {
+    shop.define("fresh", goods(2, NONE)).await;
+    ok(shop.buy_from("fresh", "marked", &json!({})).await);
+    wait(1).await;
+    shop.weather.set(Fault::MessageDropped, 1.0);
+    ok(shop.buy_from("fresh", "unsent", &json!({})).await);
     shop.weather.calm();
 }
 

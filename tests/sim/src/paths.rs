@@ -24,6 +24,7 @@ pub(crate) const RECOVERY_PATHS: &[&str] = &[
     "a repeat met its reservation",
     "a sold-out proof grew too old",
     "a step met a newer reservation",
+    "a step overtook the order's mark",
     "a summary lost to a release",
     "an append lost its number",
     "another worker got further with a job",

@@ -64,15 +64,21 @@ impl Change {
         change
     }
 
-    /// Whether it leaves the publisher something to do that no earlier step has asked for.
+    /// Whether it leaves the publisher something to do that no earlier step has asked for. That takes an order, and one
+    /// that it does not know of may have been marked since it was read.
     pub fn has_news(&self) -> bool {
-        let told = |reservation: &Reservation| match reservation.outbox.as_ref().filter(|_| reservation.is_ordered()) {
+        let Some(before) = &self.before else {
+            return self.after.publish_at().is_some();
+        };
+        let told = |reservation: &Reservation| match &reservation.outbox {
             Some(outbox) => (outbox.published as usize + outbox.events.len(), outbox.movements.len()),
             None => (0, 0),
         };
-        let (events_before, movements_before) = self.before.as_ref().map(told).unwrap_or_default();
+        let (events_before, movements_before) = told(before);
         let (events, movements) = told(&self.after);
-        self.after.publish_at().is_some() && (events > events_before || movements > movements_before)
+        let gets_its_order = !before.is_ordered() && self.after.is_ordered();
+        self.after.untold_since().is_some()
+            && (gets_its_order || events > events_before || movements > movements_before)
     }
 
     /// 0 for a new reservation.
@@ -169,6 +175,12 @@ impl Change {
     pub fn new_payments(&self) -> impl Iterator<Item = &Receipt> {
         let seen = self.before.as_ref().map_or(0, |before| before.payments.len());
         self.after.payments.iter().skip(seen)
+    }
+
+    /// Whether its money came through a checkout that was opened for this reservation, and so can be no other's.
+    pub fn is_paid_by_checkout(&self) -> bool {
+        let is_own = |receipt: &Receipt| receipt.payment.automatic && receipt.brought.is_none();
+        self.new_payments().next().is_some() && self.new_payments().all(is_own)
     }
 
     /// The refunds that are new or in a new state.

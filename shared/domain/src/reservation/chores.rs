@@ -23,22 +23,13 @@ pub struct Chase {
 }
 
 impl Reservation {
-    /// When the sweeper should next look at it. `None` once nothing is owed.
+    /// When the sweeper should next look at it. `None` once nothing is owed. A fresh hold's order is checked by its mark.
     pub fn due_at(&self) -> Option<Timestamp> {
-        [self.resend_at, self.ends_at(), self.chase_at(), self.publish_at()]
+        let resend_at = self.resend_at.filter(|_| !self.is_fresh_hold());
+        [resend_at, self.ends_at(), self.chase_at(), self.publish_at()]
             .into_iter()
             .flatten()
             .min()
-    }
-
-    pub fn order_written(&mut self, now: Timestamp) {
-        if self.resend_at.take().is_some() {
-            self.record(now, Step::OrderWritten, None);
-        }
-    }
-
-    pub fn needs_resend(&self, now: Timestamp) -> bool {
-        self.resend_at.is_some_and(|at| at <= now)
     }
 
     /// A checkout outlives its hold, so once the hold has ended it must be asked about and closed.

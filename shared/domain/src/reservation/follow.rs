@@ -48,6 +48,13 @@ impl Reservation {
         }
     }
 
+    /// Whether following these sales would change nothing.
+    pub fn is_in_step(&self, sales: &[Sale], now: Timestamp) -> bool {
+        let mut followed = self.clone();
+        followed.follow_all(sales, now);
+        followed == *self
+    }
+
     /// Cancels a hold, or refunds that sale's items with no fee. An expired one is marked too,
     /// so that a late payment that read the sale earlier loses its write.
     pub fn end_with(&mut self, sale: &SaleId, now: Timestamp) {

@@ -28,6 +28,7 @@ mod hold;
 mod holdings;
 mod item;
 mod movements;
+mod ordering;
 mod outbox;
 mod owing;
 mod payback;
@@ -188,10 +189,6 @@ impl Reservation {
     /// Whether it is a buyer's, and there to be looked up.
     pub fn is_visible(&self) -> bool {
         self.block.is_none() && self.deleted_at.is_none()
-    }
-
-    pub fn is_ordered(&self) -> bool {
-        self.resend_at.is_none()
     }
 
     /// The id that its order has, or will have.

@@ -49,6 +49,12 @@ impl Outbox {
             self.events.push(event);
         }
     }
+
+    pub(super) fn published_up_to(&mut self, sequence: u32) {
+        let told = (sequence.saturating_sub(self.published) as usize).min(self.events.len());
+        self.events.drain(..told);
+        self.published += told as u32;
+    }
 }
 
 impl Reservation {
@@ -184,9 +190,7 @@ impl Reservation {
         let Some(outbox) = &mut self.outbox else { return };
 
         let last = news.events.last().and_then(|event| event.data.sequence).unwrap_or(0);
-        let told = (last.saturating_sub(outbox.published) as usize).min(outbox.events.len());
-        outbox.events.drain(..told);
-        outbox.published += told as u32;
+        outbox.published_up_to(last);
         outbox
             .movements
             .retain(|movement| news.entries.iter().all(|entry| entry.id != movement.entry_id(id)));

@@ -182,7 +182,7 @@ pub(super) fn never_early(run: &Run, broken: &mut Vec<String>) {
             if step.is_none_or(|step| commit < step) {
                 broken.push(format!("promise 8: {event:?} was in the feed before its commit"));
             }
-            let shows_tickets = life.before(*commit).is_some_and(|then| then.resend_at.is_none());
+            let shows_tickets = run.past.ordered(life).is_some_and(|(ordered, _)| ordered < *commit);
             // The reservations of a deleted sale cannot be read at all.
             let is_gone = run.past.was_deleted_before(&life.last().sale, *commit);
             if event.kind == "reservation.confirmed" && !shows_tickets && !is_gone {

@@ -2,7 +2,7 @@
 
 use super::{
     Run,
-    past::{Life, Version},
+    past::Version,
     reservation::{Item, Reservation, Segment},
     seats::free_throughout,
 };
@@ -107,7 +107,7 @@ pub(super) fn carriages_emptied(run: &Run, broken: &mut Vec<String>) {
         };
         let Some(job) = run.stored.job(asked) else { continue };
 
-        let ordered_at = ordered(life).committed_at;
+        let ordered_at = run.past.ordered(life).map_or(life.first().committed_at, |(_, at)| at);
         let is_failed = job.failed.iter().any(|failure| failure.reservation == reservation.id);
         let ended_at = run.past.jobs_ended_at[&job.id].max(ordered_at);
         let free = free_throughout(run, story, asked.sent_at, ended_at).len();
@@ -119,10 +119,4 @@ pub(super) fn carriages_emptied(run: &Run, broken: &mut Vec<String>) {
             ));
         }
     }
-}
-
-/// The version with which the order writer was done.
-fn ordered(life: &Life) -> &Version {
-    let version = life.0.iter().find(|version| version.reservation.resend_at.is_none());
-    version.unwrap_or(life.first())
 }

@@ -15,6 +15,8 @@ use crate::cloud::Put;
 pub(super) struct Past {
     /// A reservation's id for each time that its order was put, other than to erase its buyer.
     pub(super) orders_written: Vec<String>,
+    /// By reservation: the place and time of the write that marked its order as written.
+    marks: BTreeMap<String, (usize, Timestamp)>,
     /// Of every reservation and block, by id.
     pub(super) lives: BTreeMap<String, Life>,
     pub(super) tenures: BTreeMap<Seat, Vec<Tenure>>,
@@ -144,6 +146,7 @@ impl Past {
                 Some(Row::Order(order)) if !past.is_erasing(&order.reservation, put) => {
                     past.orders_written.push(order.reservation)
                 }
+                Some(Row::LookUp(id, _, true)) => drop(past.marks.insert(id, (commit, put.committed_at))),
                 Some(Row::Job(job)) => drop(past.jobs_ended_at.insert(job.id, put.committed_at)),
                 Some(Row::Reservation(reservation)) => {
                     let life = past.lives.entry(reservation.id.clone()).or_default();
@@ -200,6 +203,13 @@ impl Past {
             committed_at: put.committed_at,
             settings,
         });
+    }
+
+    /// The place and time of the first write to say that the order writer was done with it.
+    pub(super) fn ordered(&self, life: &Life) -> Option<(usize, Timestamp)> {
+        let version = life.0.iter().find(|version| version.reservation.resend_at.is_none());
+        let stored = version.map(|version| (version.commit, version.committed_at));
+        stored.into_iter().chain(self.marks.get(&life.last().id).copied()).min()
     }
 
     pub(super) fn mask_after(&self, seat: &Seat, commit: usize) -> u128 {

@@ -37,7 +37,8 @@ pub(super) enum Row {
     FeedPage(Vec<Appended>),
     /// Its key.
     LedgerEntry(String),
-    LookUp(String, String),
+    /// The reservation, the kind of entry, and whether it has the mark of the order.
+    LookUp(String, String, bool),
 }
 
 #[derive(Debug)]
@@ -133,7 +134,10 @@ impl Row {
                 let events = page["events"].as_array()?.iter();
                 Some(Self::FeedPage(events.filter_map(Appended::read).collect()))
             }
-            ["lookup", kind, _] => Some(Self::LookUp(sk.to_owned(), kind.to_owned())),
+            ["lookup", kind, _] => {
+                let has_mark = item.get("ordered_at").is_some();
+                Some(Self::LookUp(sk.to_owned(), kind.to_owned(), has_mark))
+            }
             ["ledger", ..] => Some(Self::LedgerEntry(format!("{pk} / {sk}"))),
             _ => None,
         }
@@ -149,7 +153,7 @@ impl Stored {
                 Row::Order(order) => stored.orders.push(order),
                 Row::Seat(seat, mask) => drop(stored.masks.insert(seat, mask)),
                 Row::ListedRefund(id) => stored.listed_refunds.push(id),
-                Row::LookUp(id, kind) => stored.look_ups.push((id, kind)),
+                Row::LookUp(id, kind, _) => stored.look_ups.push((id, kind)),
                 Row::Job(job) => stored.jobs.push(job),
                 Row::Itinerary(document, itinerary) => {
                     let journey = |(reservation, travel)| (document.clone(), reservation, travel);
