@@ -317,7 +317,7 @@ async fn format_3_opens_audits_and_publishes_what_was_waiting() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn format_4_opens_with_the_order_that_was_marked_and_writes_the_one_that_was_lost() {
+async fn format_4_opens_with_the_order_that_was_marked_and_writes_the_one_that_was_not() {
     let shop = open(4).await;
     let has_order = async |buyer| !shop.list(buyer, "/v1/reservations").await[0]["order"].is_null();
     assert_eq!([has_order("marked").await, has_order("unsent").await], [true, false]);

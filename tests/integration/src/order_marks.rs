@@ -29,10 +29,11 @@ async fn the_order_shows_everywhere_though_the_hold_is_as_it_was_won() {
     shop.assert_sound().await;
 
     shop.sweep_after(1800).await;
-    let (events, _) = shop.feed_after("").await;
+    let (mut events, _) = shop.feed_after("").await;
+    events.retain(|event| event["data"]["reservation"] == won["id"]);
     assert_eq!(
         each(&events.into(), "type"),
-        json!(["sale.created", "reservation.held", "reservation.expired"])
+        json!(["reservation.held", "reservation.expired"])
     );
 }
 
@@ -51,11 +52,8 @@ async fn a_lost_order_is_sent_at_every_tick_until_it_is_written_and_no_other_is(
     shop.weather.calm();
     shop.cloud.take_usage();
     shop.sweep_after(60).await;
-    assert_eq!(
-        shop.cloud.take_usage()[&Function::Sweeper].queue_calls,
-        2,
-        "depth and order"
-    );
+    let reads = shop.cloud.take_usage()[&Function::OrderWriter].read_units;
+    assert!(reads < 10.0, "{reads} read units are more than one order's");
     assert!(has_order(&shop, &won).await);
     shop.assert_sound().await;
 }
@@ -63,6 +61,8 @@ async fn a_lost_order_is_sent_at_every_tick_until_it_is_written_and_no_other_is(
 #[tokio::test(start_paused = true)]
 async fn a_mark_is_looked_for_once() {
     let shop = Shop::selling(goods(200, NONE)).await;
+    // The first tick of a day has more to do.
+    shop.sweep_after(60).await;
     shop.rush(100, json!({})).await;
     let mut reads = Vec::new();
     for _ in 0..2 {

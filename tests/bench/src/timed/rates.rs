@@ -71,8 +71,8 @@ async fn sales_a_second(design: Option<Design>, seed: u64) -> anyhow::Result<f64
     Ok(won.len() as f64 / seconds)
 }
 
-async fn answers_a_second(wiring: &Wiring, design: Option<&Design>, expected: u16) -> anyhow::Result<f64> {
-    let (statuses, seconds) = time(wiring, design, &demand::units("s", 1000), REFUSALS, false).await?;
+async fn answers_a_second(wiring: &Wiring, design: Option<&Design>, keyed: bool, expected: u16) -> anyhow::Result<f64> {
+    let (statuses, seconds) = time(wiring, design, &demand::units("s", 1000), REFUSALS, keyed).await?;
     ensure!(
         statuses.iter().all(|(_, status)| *status == expected),
         "not every answer was {expected}"
@@ -100,9 +100,9 @@ pub(crate) async fn run(report: &mut Report) -> anyhow::Result<()> {
     report.measured(
         "640 seats: times the bare store calls' rate",
         berth / bare,
-        AtLeast(0.7),
+        AtLeast(0.8),
     );
-    report.measured("640 seats: times read-all's rate", berth / read_all, AtLeast(3.0));
+    report.measured("640 seats: times read-all's rate", berth / read_all, AtLeast(3.5));
     refusals(report).await
 }
 
@@ -118,27 +118,38 @@ async fn refusals(report: &mut Report) -> anyhow::Result<()> {
     let mut rounds = Vec::new();
     for _ in 0..ROUNDS {
         let mut round = [
-            answers_a_second(&wiring, None, 409).await?,
-            answers_a_second(&wiring, Some(&Design::Empty), 200).await?,
+            answers_a_second(&wiring, None, true, 409).await?,
+            answers_a_second(&wiring, None, false, 409).await?,
+            answers_a_second(&wiring, Some(&Design::Empty), false, 200).await?,
             0.0,
             0.0,
         ];
         if let Some(redis) = &redis {
             let design = Design::RedisLua(redis.clone());
             redis.command(&["SET", "s", &REFUSALS.to_string()]).await?;
-            round[2] = answers_a_second(&wiring, Some(&design), 202).await?;
-            round[3] = answers_a_second(&wiring, Some(&design), 409).await?;
+            round[3] = answers_a_second(&wiring, Some(&design), true, 202).await?;
+            round[4] = answers_a_second(&wiring, Some(&design), true, 409).await?;
         }
         rounds.push(round);
     }
     demand::audit(&wiring, "s", 1).await?;
 
-    let [berth, empty, redis_wins, redis_refusals] = medians(&rounds);
+    let [keyed, berth, empty, redis_wins, redis_refusals] = medians(&rounds);
+    report.measured("Keyed sold-out refusals a second", keyed, Target::None);
     report.measured("Keyless sold-out refusals a second", berth, Target::None);
-    report.measured("Refusals: times the empty route's rate", berth / empty, AtLeast(0.5));
+    report.measured(
+        "Keyless refusals: times the empty route's rate",
+        berth / empty,
+        AtLeast(0.5),
+    );
     if redis.is_some() {
         report.measured(
-            "Refusals: times Redis + Lua's rate",
+            "Keyed refusals: times Redis + Lua's rate",
+            keyed / redis_refusals,
+            AtLeast(0.5),
+        );
+        report.measured(
+            "Keyless refusals: times Redis + Lua's rate",
             berth / redis_refusals,
             AtLeast(1.0),
         );
