@@ -1,7 +1,7 @@
 //! Sends the orders of fresh holds again, if their messages were lost.
 //!
 //! A fresh hold is not due before it expires, so each tick looks for the marks of those that were won since the last.
-//! One that it misses, because the index lagged too far, gets its order with its next step or its expiry.
+//! One that it misses, because the index lagged too far, gets its order once it is paid or has expired.
 
 use std::time::Duration;
 

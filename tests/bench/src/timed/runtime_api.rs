@@ -4,7 +4,8 @@
 use std::{convert::Infallible, path::Path, process::Stdio, sync::Arc, time::Duration};
 
 use anyhow::Context;
-use berth_local::{Gateway, wire::Reply};
+use berth_local::{Gateway, Resources, wire::Reply};
+use berth_runtime::Function;
 use http_body_util::BodyExt;
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
@@ -67,15 +68,11 @@ impl Process {
             ("AWS_LAMBDA_FUNCTION_VERSION", "1"),
             ("BERTH_STACK", "bench"),
             ("BERTH_TABLE", &resources.table),
-            ("BERTH_ORDERS_QUEUE_URL", &resources.orders_url),
-            ("BERTH_EVENTS_QUEUE_URL", &resources.events_url),
-            ("BERTH_URL_SECRET_ID", "url"),
-            ("BERTH_HASH_SECRET_ID", "hash"),
-            ("BERTH_TICKET_SECRET_ID", "ticket"),
         ];
         let child = Command::new(binary)
             .env_clear()
             .envs(environment)
+            .envs(queues_and_secrets(resources))
             .stdout(Stdio::null())
             .kill_on_drop(true)
             .spawn();
@@ -97,6 +94,22 @@ impl Process {
             .as_u64()
             .with_context(|| format!("the function failed: {answer}"))
     }
+}
+
+/// The variables that name those of `sell`, in a stack without a CDN. A secret's id is its name.
+fn queues_and_secrets(resources: &Resources) -> Vec<(String, String)> {
+    let spec = Function::Sell.spec();
+    let urls = [
+        ("orders", &resources.orders_url),
+        ("chores", &resources.chores_url),
+        ("events", &resources.events_url),
+        ("webhooks", &resources.webhooks_url),
+    ];
+    let queues = urls.into_iter().filter(|(name, _)| spec.sends.contains(name));
+    let queues = queues.map(|(name, url)| (format!("BERTH_{}_QUEUE_URL", name.to_uppercase()), url.clone()));
+    let secrets = spec.secrets.iter().filter(|name| **name != "origin");
+    let secrets = secrets.map(|name| (format!("BERTH_{}_SECRET_ID", name.to_uppercase()), name.to_string()));
+    queues.chain(secrets).collect()
 }
 
 impl Server {
