@@ -3,7 +3,7 @@
 pub mod batch;
 mod function;
 pub mod lambda;
-mod metrics;
+pub mod metrics;
 mod secrets;
 mod settings;
 mod ticket_secret;

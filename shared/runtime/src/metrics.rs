@@ -13,7 +13,7 @@ pub(crate) fn for_stack(stack: String, clock: Clock) -> Metrics {
     })
 }
 
-fn line(metric: Metric, stack: &str, now: Timestamp) -> Value {
+pub fn line(metric: Metric, stack: &str, now: Timestamp) -> Value {
     let (name, value, unit) = match metric {
         Metric::Win => ("Wins", 1, "Count"),
         Metric::Refusal(_) => ("Refusals", 1, "Count"),

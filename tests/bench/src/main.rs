@@ -15,7 +15,9 @@ mod opening;
 mod price;
 mod report;
 mod search;
+mod stories;
 mod timed;
+mod timetable;
 mod waitlist;
 mod wave;
 
@@ -26,8 +28,12 @@ use report::Report;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
-    /// Modelled: one sale, one refusal, and their price
+    /// Modelled: the calls and units of one sale and one refusal
     Costs,
+    /// Modelled: the storefront's recorded stories in dollars, in a crowd behind CloudFront
+    Stories,
+    /// Modelled: the same stories with no CDN and empty caches
+    ColdStories,
     /// Modelled: transactions a sale, packing and rate on trains and a small drop
     Contention,
     /// Modelled: ten times the seats or sales
@@ -126,6 +132,8 @@ fn main() -> anyhow::Result<ExitCode> {
     {
         match part {
             Part::Costs => price::run(&mut report)?,
+            Part::Stories => stories::in_a_crowd(&mut report)?,
+            Part::ColdStories => stories::cold(&mut report)?,
             Part::Contention => modelled::contention(&mut report)?,
             Part::Scale => modelled::scale(&mut report)?,
             Part::Stock => modelled::stock(&mut report)?,

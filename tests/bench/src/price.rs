@@ -1,4 +1,4 @@
-//! What one sale, one purchase and one refusal use, and what a million of each would cost.
+//! What one sale, one purchase and one refusal use.
 
 use std::{collections::BTreeMap, time::Duration};
 
@@ -6,7 +6,7 @@ use anyhow::ensure;
 use berth_local::Call;
 use berth_runtime::Function;
 use berth_sim::{World, cloud::Usage, in_virtual_time};
-use tokio::time::{Instant, sleep};
+use tokio::time::sleep;
 
 use crate::{
     demand,
@@ -16,32 +16,17 @@ use crate::{
     },
 };
 
-// US dollars for a million, in us-east-1, without the free tier.
-const API_REQUESTS: f64 = 1.00;
-const INVOCATIONS: f64 = 0.20;
-const WRITE_UNITS: f64 = 0.625;
-const READ_UNITS: f64 = 0.125;
-const QUEUE_CALLS: f64 = 0.40;
-/// For a million seconds of a 512 MB function on arm64.
-const FUNCTION_SECONDS: f64 = 13.3334 * 0.5;
-/// The model has no CPU time, so each invocation is given this much.
-const COMPUTE: Duration = Duration::from_millis(2);
-/// A message is received, handled and deleted in batches of ten.
-const BATCH: f64 = 10.0;
 /// Time enough for the order writer or the publisher.
 const SETTLING: Duration = Duration::from_millis(100);
 
 struct Cost {
     sell: Usage,
     all: Usage,
-    time: Duration,
 }
 
 async fn cost(world: &World, call: Call, expected: &str) -> anyhow::Result<Cost> {
     world.cloud.take_usage();
-    let started = Instant::now();
     let answer = world.call(call).await;
-    let time = started.elapsed();
     ensure!(
         answer.outcome() == expected,
         "expected {expected}, and got {}",
@@ -52,21 +37,7 @@ async fn cost(world: &World, call: Call, expected: &str) -> anyhow::Result<Cost>
     Ok(Cost {
         sell: usage.get(&Function::Sell).copied().unwrap_or_default(),
         all: usage.into_values().sum(),
-        time,
     })
-}
-
-/// For a million buyers, each of whom calls expose-url and then sell.
-fn dollars(Cost { all, time, .. }: &Cost) -> f64 {
-    let orders = all.queue_calls as f64;
-    let seconds = (*time + 2 * COMPUTE).as_secs_f64() + orders * 0.025 / BATCH;
-    2.0 * API_REQUESTS + (2.0 + orders / BATCH) * INVOCATIONS + seconds * FUNCTION_SECONDS + storage_dollars(all)
-}
-
-/// For a million times this use of DynamoDB and SQS.
-fn storage_dollars(usage: &Usage) -> f64 {
-    let queue_calls = usage.queue_calls as f64 * (1.0 + 2.0 / BATCH);
-    usage.write_units * WRITE_UNITS + usage.read_units * READ_UNITS + queue_calls * QUEUE_CALLS
 }
 
 /// `most` is the target for the write and the read units of one.
@@ -86,11 +57,6 @@ pub(crate) fn report_purchases(
     add("write units of the publisher", publisher.write_units, Target::None);
     add("read units of the publisher", publisher.read_units, Target::None);
     add("messages", all.queue_calls as f64, AtMost(2.0));
-    add(
-        "US dollars a million, for DynamoDB and SQS",
-        storage_dollars(&all),
-        Target::None,
-    );
 }
 
 pub(crate) fn run(report: &mut Report) -> anyhow::Result<()> {
@@ -177,12 +143,6 @@ fn sale_and_refusal(report: &mut Report) -> anyhow::Result<()> {
             "Bad URL: store calls",
             cost(&world, stolen, "bad_url").await?.all.calls as f64,
             AtMost(0.0),
-        );
-        report.modelled("US dollars for a million sales", dollars(&sale), Target::None);
-        report.modelled(
-            "US dollars for a million refusals with a key",
-            dollars(&keyed),
-            Target::None,
         );
         Ok(())
     })

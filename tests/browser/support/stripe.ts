@@ -41,6 +41,8 @@ export class Stripe {
   berth = "";
   /** As with a bank debit, the buyer is done at once and the money comes only with `settle`. */
   slowMoney = false;
+  /** Called as each event is sent. */
+  onEvent = () => {};
   readonly sessions: Session[] = [];
   readonly refunds: Refund[] = [];
 
@@ -124,6 +126,7 @@ export class Stripe {
     const now = Math.floor(Date.now() / 1000);
     const signature = createHmac("sha256", WEBHOOK_SECRET).update(`${now}.${body}`).digest("hex");
     const headers = { "stripe-signature": `t=${now},v1=${signature}` };
+    this.onEvent();
     const { status } = await fetch(`${this.berth}/v1/webhooks/stripe`, { method: "POST", body, headers });
     if (status !== 200) throw new Error(`${type}: ${status}`);
   }

@@ -11,14 +11,14 @@ use std::{
 
 use aws_sdk_dynamodb::config::retry::RetryPartition;
 use aws_smithy_runtime_api::client::auth::AuthSchemeId;
-use berth_engine::Clock;
+use berth_engine::{Clock, Metrics};
 use berth_local::{Wiring, wire::Target};
-use berth_runtime::Function;
+use berth_runtime::{Function, metrics};
 use berth_store::sdk;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use crate::{
-    Fault, Weather,
+    Fault, Weather, World,
     cloud::{Cloud, Link},
     faults::lock,
 };
@@ -31,11 +31,33 @@ pub(crate) struct Instance {
     pub(crate) sold_out: Mutex<BTreeSet<String>>,
 }
 
+/// What Lambda and CloudWatch would charge one function for.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Invocations {
+    pub count: u64,
+    /// All of it is waiting, since virtual time stands still while code runs.
+    pub time: Duration,
+    pub metric_bytes: usize,
+}
+
+impl World {
+    /// Each function's invocations that have ended since this was last called.
+    pub fn take_invocations(&self) -> BTreeMap<Function, Invocations> {
+        std::mem::take(&mut lock(&self.fleet.invocations))
+    }
+
+    /// How many warm instances of a function are waiting for work.
+    pub fn idle_instances(&self, function: Function) -> usize {
+        lock(&self.fleet.idle).get(&function).map_or(0, Vec::len)
+    }
+}
+
 pub(crate) struct Fleet {
     cloud: Arc<Cloud>,
     weather: Arc<Weather>,
     template: Wiring,
     idle: Mutex<BTreeMap<Function, Vec<Arc<Instance>>>>,
+    invocations: Arc<Mutex<BTreeMap<Function, Invocations>>>,
 }
 
 /// Clients for one instance. The SDK would otherwise share its retry budget across the whole process.
@@ -65,6 +87,7 @@ impl Fleet {
             weather,
             template,
             idle: Mutex::default(),
+            invocations: Arc::default(),
         }
     }
 
@@ -82,8 +105,19 @@ impl Fleet {
             dynamodb,
             sqs,
             clock: Clock::new(move || clock.now().plus_millis(skew)),
+            metrics: self.metered_metrics(function),
             ..self.template.clone()
         }
+    }
+
+    fn metered_metrics(&self, function: Function) -> Metrics {
+        let Wiring { metrics, clock, .. } = self.template.clone();
+        let invocations = self.invocations.clone();
+        Metrics::new(move |metric| {
+            let line = metrics::line(metric, "berth", clock.now()).to_string();
+            lock(&invocations).entry(function).or_default().metric_bytes += line.len();
+            metrics.record(metric);
+        })
     }
 
     fn take(&self, function: Function) -> Arc<Instance> {
@@ -120,12 +154,20 @@ impl Fleet {
             }
             Some(work.await)
         };
-        let output = timeout(Duration::from_secs(function.spec().timeout_seconds), interrupted)
-            .await
-            .ok()
-            .flatten()?;
+        let started = Instant::now();
+        let outcome = timeout(Duration::from_secs(function.spec().timeout_seconds), interrupted).await;
+        self.meter(function, started.elapsed());
+
+        let output = outcome.ok().flatten()?;
         lock(&self.idle).entry(function).or_default().push(instance);
         Some(output)
+    }
+
+    fn meter(&self, function: Function, time: Duration) {
+        let mut all = lock(&self.invocations);
+        let invocations = all.entry(function).or_default();
+        invocations.count += 1;
+        invocations.time += time;
     }
 
     /// A sweeper may be deep in a job's page.

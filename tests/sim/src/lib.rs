@@ -25,6 +25,7 @@ mod world;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 pub use faults::{Bug, Fault, Tally, Weather};
+pub use fleet::Invocations;
 pub use listen::listen;
 pub use scenario::{Outcome, expected_hits, run_seed, run_seeds};
 pub use world::{Answer, OPERATOR, START, World, in_virtual_time};

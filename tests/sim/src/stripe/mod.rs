@@ -68,6 +68,7 @@ pub struct Account {
     pub refunds: Vec<Value>,
     /// By payment intent.
     pub disputes: BTreeMap<String, Value>,
+    has_real_lengths: bool,
     /// The second at which each session ends by itself.
     endings: BTreeSet<(i64, String)>,
     unannounced: Vec<Value>,
@@ -121,6 +122,11 @@ impl MockStripe {
 
     pub fn account(&self) -> Account {
         self.books().clone()
+    }
+
+    /// From now on ids and URLs are as long as Stripe's own, for whoever counts the size of what is stored.
+    pub fn use_real_lengths(&self) {
+        self.books().has_real_lengths = true;
     }
 
     /// As Stripe does after a day, which is far longer than any request lasts.

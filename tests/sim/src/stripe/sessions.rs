@@ -35,6 +35,11 @@ const MIN_AMOUNT: u64 = 50;
 const MAX_AMOUNT: u64 = 99_999_999;
 const THREE_DECIMALS: [&str; 5] = ["bhd", "jod", "kwd", "omr", "tnd"];
 
+/// A real URL has the session's id and a fragment of several hundred characters.
+const REAL_URL_LENGTH: usize = 500;
+const REAL_SESSION_ID_LENGTH: usize = 66;
+const REAL_PAYMENT_ID_LENGTH: usize = 27;
+
 /// Events and plain answers carry only the payment intent's id.
 fn collapsed(session: &Value) -> Value {
     let mut session = session.clone();
@@ -91,10 +96,15 @@ impl Account {
             ));
         }
         let expires_at = expires_at(form, now)?;
-        let id = format!("cs_{}", self.sessions.len());
+        let mut id = format!("cs_{}", self.sessions.len());
+        let mut site = "https://checkout.example".to_owned();
+        if self.has_real_lengths {
+            id = format!("{id:x<REAL_SESSION_ID_LENGTH$}");
+            site = format!("{:x<1$}", site + "/", REAL_URL_LENGTH - id.len() - 1);
+        }
         let session = json!({
             "id": id,
-            "url": format!("https://checkout.example/{id}"),
+            "url": format!("{site}/{id}"),
             "status": "open",
             "payment_status": "unpaid",
             "payment_intent": null,
@@ -150,7 +160,7 @@ impl MockStripe {
         close(session, "complete");
         session["payment_status"] = if delayed { "unpaid" } else { "paid" }.into();
         session["payment_intent"] = json!({
-            "id": id.replace("cs_", "pi_"),
+            "id": id[..id.len().min(REAL_PAYMENT_ID_LENGTH)].replace("cs_", "pi_"),
             "status": if delayed { "processing" } else { "succeeded" },
         });
         Some(event("checkout.session.completed", collapsed(session)))
