@@ -1,7 +1,7 @@
 //! What is free in one sale. Each answer is as old as its oldest read.
 
 use axum::{extract::State, response::Response};
-use berth_domain::{Invalid, Sale, Span, Timestamp, sale::Kind};
+use berth_domain::{Invalid, Sale, Span, Timestamp, sale::Kind, search::MaxAge};
 use berth_engine::{Engine, availability, catalog, seat_map};
 use berth_web::{
     Answer, Cache, List, PUBLIC,
@@ -44,7 +44,7 @@ pub(crate) async fn get_availability(
     let sale = catalog::sale(&engine, &id).await?;
     let stocks = sale.stocks_of(filter.class.as_deref())?;
     let span = filter.span(&sale)?;
-    let counts = availability::count(&engine, &sale, &stocks, span).await?;
+    let counts = availability::count(&engine, &sale, &stocks, span, MaxAge::default()).await?;
 
     let as_of = counts
         .iter()
@@ -55,7 +55,13 @@ pub(crate) async fn get_availability(
         .zip(counts)
         .map(|(stock, count)| ClassView::new(&sale, stock.class, span, &count, engine.now()))
         .collect();
-    cache.answer(&AvailabilityView { as_of, classes }, engine.now().millis_since(as_of))
+    let view = AvailabilityView {
+        as_of,
+        revision: sale.settings.revision(),
+        state: sale.phase(engine.now()),
+        classes,
+    };
+    cache.answer(&view, engine.now().millis_since(as_of))
 }
 
 /// List a train's seats for a journey

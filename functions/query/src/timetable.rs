@@ -1,10 +1,10 @@
 //! Searching over all trains.
 
 use axum::{extract::State, response::Response};
-use berth_domain::{Invalid, Timestamp};
+use berth_domain::{Invalid, Timestamp, search::MaxAge};
 use berth_engine::{
     Engine,
-    browse::{self, Journey},
+    browse::{self, Journey, Search},
     connections, stations,
 };
 use berth_web::{
@@ -17,10 +17,18 @@ use utoipa::IntoParams;
 
 const DEFAULT_CHANGE_MINUTES: u32 = 10;
 
-/// When the oldest read behind these journeys began.
-fn as_of<'a>(journeys: impl IntoIterator<Item = &'a Journey>, started: Timestamp) -> Timestamp {
-    let counts = journeys.into_iter().flat_map(|journey| &journey.counts);
-    counts.map(|count| count.as_of()).fold(started, Timestamp::min)
+/// How old these journeys are, less what their searcher allows beyond the usual.
+fn age_millis<'a>(
+    journeys: impl IntoIterator<Item = &'a Journey>,
+    max_age: MaxAge,
+    started: Timestamp,
+    now: Timestamp,
+) -> i64 {
+    let allowed = max_age.beyond_usual().as_millis() as i64;
+    let counted = journeys
+        .into_iter()
+        .map(|journey| journey.as_of(started).plus_millis(allowed));
+    now.millis_since(counted.fold(started, Timestamp::min))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -33,6 +41,21 @@ pub(crate) struct JourneySearch {
     /// The local date of boarding.
     #[param(format = Date)]
     date: String,
+    /// How many seconds old the counts of seats may be, which makes a search much cheaper. Default 2. Counts from 1 to
+    /// 19, and the trains with their times and prices, are fresh all the same.
+    #[param(value_type = Option<u32>, minimum = 2, maximum = 300)]
+    max_age: Option<String>,
+}
+
+impl JourneySearch {
+    fn checked(&self) -> Result<Search<'_>, Invalid> {
+        Ok(Search {
+            from: &self.from,
+            to: &self.to,
+            date: date(&self.date)?,
+            max_age: MaxAge::parse(self.max_age.as_deref())?,
+        })
+    }
 }
 
 /// Search journeys, in order of departure
@@ -48,10 +71,11 @@ pub(crate) async fn list_journeys(
     cache: Cache,
 ) -> Answer<Response> {
     let started = engine.now();
-    let journeys = browse::journeys(&engine, &search.from, &search.to, date(&search.date)?, &page.paging()?).await?;
+    let search = search.checked()?;
+    let journeys = browse::journeys(&engine, &search, &page.paging()?).await?;
     cache.answer(
         &List::of(&journeys, |journey| JourneyView::new(journey, started)),
-        engine.now().millis_since(as_of(&journeys.items, started)),
+        age_millis(&journeys.items, search.max_age, started, engine.now()),
     )
 }
 
@@ -80,21 +104,16 @@ pub(crate) async fn list_connections(
     cache: Cache,
 ) -> Answer<Response> {
     let started = engine.now();
+    let search = search.checked()?;
     let minutes = change
         .min_change_minutes
-        .map_or(Ok(DEFAULT_CHANGE_MINUTES), |text| text.parse());
-    let search = connections::Search {
-        from: &search.from,
-        to: &search.to,
-        date: date(&search.date)?,
-        min_change_minutes: minutes
-            .map_err(|_| Invalid::new("min_change_minutes", "must be a whole number of minutes"))?,
-    };
-    let found = connections::find(&engine, &search, &page.paging()?).await?;
+        .map_or(Ok(DEFAULT_CHANGE_MINUTES), |text| text.parse())
+        .map_err(|_| Invalid::new("min_change_minutes", "must be a whole number of minutes"))?;
+    let found = connections::find(&engine, &search, minutes, &page.paging()?).await?;
     let journeys = found.items.iter().flat_map(|connection| &connection.segments);
     cache.answer(
         &List::of(&found, |connection| ConnectionView::new(connection, started)),
-        engine.now().millis_since(as_of(journeys, started)),
+        age_millis(journeys, search.max_age, started, engine.now()),
     )
 }
 
@@ -104,6 +123,9 @@ pub(crate) struct StationSearch {
     /// The start of any words of a name or alias, or a code or station id.
     #[param(max_length = 200)]
     q: Option<String>,
+    /// How many seconds old the list may be when it comes from a cache. Default 2.
+    #[param(value_type = Option<u32>, minimum = 2, maximum = 300)]
+    max_age: Option<String>,
 }
 
 /// Suggest stations, the likeliest first
@@ -119,8 +141,9 @@ pub(crate) async fn list_stations(
     cache: Cache,
 ) -> Answer<Response> {
     let started = engine.now();
+    let max_age = MaxAge::parse(search.max_age.as_deref())?;
     let stations = stations::suggest(&engine, search.q.as_deref().unwrap_or_default(), &page.paging()?).await?;
-    cache.answer(
+    cache.kept(max_age.beyond_usual()).answer(
         &List::of(&stations, |station| StationView::from(station)),
         engine.now().millis_since(started),
     )

@@ -1,6 +1,10 @@
 //! Finds sales and journeys.
 
-use berth_domain::{Sale, SaleId, Span, reservation::TicketStop, search::Identity};
+use berth_domain::{
+    Sale, SaleId, Span, Timestamp,
+    reservation::TicketStop,
+    search::{Identity, MaxAge},
+};
 use berth_store::FAN_OUT;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::civil::Date;
@@ -24,6 +28,22 @@ pub struct Journey {
     pub stops: [TicketStop; 2],
     /// One for each class.
     pub counts: Vec<ClassCount>,
+}
+
+impl Journey {
+    /// When the oldest read behind its counts began.
+    pub fn as_of(&self, now: Timestamp) -> Timestamp {
+        self.counts.iter().map(ClassCount::as_of).fold(now, Timestamp::min)
+    }
+}
+
+pub struct Search<'a> {
+    pub from: &'a str,
+    pub to: &'a str,
+    /// The local date of boarding the first train.
+    pub date: Date,
+    /// Of the counts of seats. The trains, their times and their prices are always fresh.
+    pub max_age: MaxAge,
 }
 
 /// A sale in a list.
@@ -80,13 +100,13 @@ pub async fn listed_sales(engine: &Engine, filter: &SaleFilter, paging: &Paging)
 }
 
 /// The journeys between two stations that board on a local date, in order of departure.
-pub async fn journeys(engine: &Engine, from: &str, to: &str, date: Date, paging: &Paging) -> Result<Paged<Journey>> {
-    let (from, to) = stations::ends(engine, from, to).await?;
+pub async fn journeys(engine: &Engine, search: &Search<'_>, paging: &Paging) -> Result<Paged<Journey>> {
+    let (from, to) = stations::ends(engine, search.from, search.to).await?;
     let paging = Paging {
         cursor: paging.cursor.clone(),
         limit: paging.limit.min(MAX_JOURNEYS),
     };
-    let departures = engine.store.departures(&from, &to, date, &paging).await?;
+    let departures = engine.store.departures(&from, &to, search.date, &paging).await?;
 
     let loads: Vec<_> = departures
         .items
@@ -101,7 +121,7 @@ pub async fn journeys(engine: &Engine, from: &str, to: &str, date: Date, paging:
             && let Some(span) = to.journey_from(&sale, departure.stop)
             && let Some(stops) = TicketStop::ends(&sale, span)
         {
-            counts.push(counted(engine, sale, span, stops));
+            counts.push(counted(engine, sale, span, stops, search.max_age));
         }
     }
     let items = stream::iter(counts).buffered(JOURNEYS_AT_ONCE).try_collect().await?;
@@ -111,8 +131,14 @@ pub async fn journeys(engine: &Engine, from: &str, to: &str, date: Date, paging:
     })
 }
 
-pub(crate) async fn counted(engine: &Engine, sale: Sale, span: Span, stops: [TicketStop; 2]) -> Result<Journey> {
-    let counts = availability::count(engine, &sale, &sale.stocks_of(None)?, span).await?;
+pub(crate) async fn counted(
+    engine: &Engine,
+    sale: Sale,
+    span: Span,
+    stops: [TicketStop; 2],
+    max_age: MaxAge,
+) -> Result<Journey> {
+    let counts = availability::count(engine, &sale, &sale.stocks_of(None)?, span, max_age).await?;
     Ok(Journey {
         sale,
         span,

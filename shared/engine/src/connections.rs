@@ -5,27 +5,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use berth_domain::{
     Invalid, Timestamp,
     reservation::TicketStop,
-    search::{self, Checks, Identity, MAX_WAIT_MINUTES, Network, Page, Place, Position, Ride, Route},
+    search::{self, Checks, Identity, MAX_WAIT_MINUTES, MaxAge, Network, Page, Place, Position, Ride, Route},
 };
 use futures_util::{StreamExt, TryStreamExt, stream};
-use jiff::civil::Date;
 
 use crate::{
     Cursor, Engine, Paged, Paging, Result,
-    browse::{self, JOURNEYS_AT_ONCE, Journey, MAX_JOURNEYS},
+    browse::{self, JOURNEYS_AT_ONCE, Journey, MAX_JOURNEYS, Search},
     catalog, stations,
 };
 
 /// A page ends early once the seats of this many rides have been counted.
 const MAX_CHECKS: usize = 100;
-
-pub struct Search<'a> {
-    pub from: &'a str,
-    pub to: &'a str,
-    /// The local date of boarding the first train.
-    pub date: Date,
-    pub min_change_minutes: u32,
-}
 
 #[derive(Debug, Clone)]
 pub struct Connection {
@@ -35,12 +26,17 @@ pub struct Connection {
 }
 
 /// In order of departure, and then of arrival.
-pub async fn find(engine: &Engine, search: &Search<'_>, paging: &Paging) -> Result<Paged<Connection>> {
-    Invalid::range("min_change_minutes", search.min_change_minutes, 0, MAX_WAIT_MINUTES)?;
+pub async fn find(
+    engine: &Engine,
+    search: &Search<'_>,
+    min_change_minutes: u32,
+    paging: &Paging,
+) -> Result<Paged<Connection>> {
+    Invalid::range("min_change_minutes", min_change_minutes, 0, MAX_WAIT_MINUTES)?;
     let after = position(&paging.cursor).ok_or_else(Cursor::foreign)?;
     let (from, to) = stations::ends(engine, search.from, search.to).await?;
 
-    let mut network = Network::new(&from, &to, search.min_change_minutes, after);
+    let mut network = Network::new(&from, &to, min_change_minutes, after);
     network.add_departures(engine.store.trains_from(&from, search.date, after.departs_at).await?);
     if let Some(times) = network.times_to_change() {
         network.add_arrivals(engine.store.trains_to(&to, times).await?);
@@ -49,6 +45,7 @@ pub async fn find(engine: &Engine, search: &Search<'_>, paging: &Paging) -> Resu
     let mut checker = Checker {
         engine,
         network: &network,
+        max_age: search.max_age,
         checks: Checks::default(),
         journeys: BTreeMap::new(),
     };
@@ -94,6 +91,7 @@ impl Connection {
 struct Checker<'a> {
     engine: &'a Engine,
     network: &'a Network,
+    max_age: MaxAge,
     checks: Checks,
     journeys: BTreeMap<Ride, Journey>,
 }
@@ -142,7 +140,9 @@ impl Checker<'_> {
             && Route::of(&sale) == train.route
             && let Some(stops) = TicketStop::ends(&sale, ride.span)
         {
-            return browse::counted(self.engine, sale, ride.span, stops).await.map(Some);
+            return browse::counted(self.engine, sale, ride.span, stops, self.max_age)
+                .await
+                .map(Some);
         }
         Ok(None)
     }

@@ -6,7 +6,7 @@ use berth_domain::{Owner, Sale, Span, Timestamp, reservation::State, sale::Stock
 
 use crate::{
     Cursor, Engine, Paged, Paging, Result,
-    support::{list_first, stock_reads},
+    support::{list_first, memory::fresh_from, stock_reads},
 };
 
 /// Seats are cheap, but their owners are loaded too, and a seat can have one for each leg.
@@ -65,7 +65,8 @@ pub async fn free_seats<'a>(
     for run in runs.items {
         let blocks = run.blocks();
         let stock = list_first::for_showing(engine, sale, run.stock).await?;
-        let masks = stock_reads::masks(engine, stock.for_journey(span, engine.now()), &blocks).await?;
+        let stock = stock.for_journey(span, engine.now());
+        let masks = stock_reads::masks(engine, stock, &blocks, fresh_from()).await?;
         let first = run.stock.plan.seats_of(blocks[0]).start;
         for (index, mask) in (first..)
             .zip(masks.all())

@@ -1,6 +1,6 @@
 //! Answers as JSON. They are private unless they go through a [`Cache`].
 
-use std::convert::Infallible;
+use std::{convert::Infallible, time::Duration};
 
 use axum::{
     extract::FromRequestParts,
@@ -61,6 +61,7 @@ impl<T> List<T> {
 /// What a client says it has already.
 pub struct Cache {
     tags: Option<HeaderValue>,
+    longer: Duration,
 }
 
 impl<S: Sync> FromRequestParts<S> for Cache {
@@ -69,11 +70,17 @@ impl<S: Sync> FromRequestParts<S> for Cache {
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
         Ok(Self {
             tags: parts.headers.get(IF_NONE_MATCH).cloned(),
+            longer: Duration::ZERO,
         })
     }
 }
 
 impl Cache {
+    /// For a client that has asked for no better: the answer may be kept so much `longer`.
+    pub fn kept(self, longer: Duration) -> Self {
+        Self { longer, ..self }
+    }
+
     /// Lets a CDN keep the answer for a second if what it shows is young enough, and answers 304 to a
     /// client that has it already.
     pub fn answer(&self, body: &impl Serialize, age_millis: i64) -> Result<Response, Problem> {
@@ -90,7 +97,7 @@ impl Cache {
             respond(json)
         };
 
-        let seconds = u8::from(age_millis <= MAX_CACHEABLE_AGE_MILLIS);
+        let seconds = u64::from(age_millis <= MAX_CACHEABLE_AGE_MILLIS) + self.longer.as_secs();
         // Without the last part, CloudFront serves an old answer for as long as the origin fails.
         let lifetime = format!("public, max-age={seconds}, stale-if-error=0");
         ([(ETAG, tag), (CACHE_CONTROL, lifetime)], response).into_response()

@@ -34,6 +34,8 @@ enum Part {
     Stories,
     /// Modelled: the same stories with no CDN and empty caches
     ColdStories,
+    /// Modelled: the price of a few purchases, which `cargo test` checks
+    QuickStories,
     /// Modelled: transactions a sale, packing and rate on trains and a small drop
     Contention,
     /// Modelled: ten times the seats or sales
@@ -134,6 +136,7 @@ fn main() -> anyhow::Result<ExitCode> {
             Part::Costs => price::run(&mut report)?,
             Part::Stories => stories::in_a_crowd(&mut report)?,
             Part::ColdStories => stories::cold(&mut report)?,
+            Part::QuickStories => stories::quick(&mut report)?,
             Part::Contention => modelled::contention(&mut report)?,
             Part::Scale => modelled::scale(&mut report)?,
             Part::Stock => modelled::stock(&mut report)?,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use berth_domain::{Definition, Timestamp};
 use berth_engine::Engine;
 use berth_runtime::Function;
-use berth_sim::{World, sales};
+use berth_sim::{START, World, sales};
 use serde_json::{Value, json};
 
 /// 2030-06-03T05:00:00Z. A day's trains leave over the next 18 hours.
@@ -43,7 +43,12 @@ impl Timetable {
             let leaves_at = FIRST_TRAIN.plus_seconds(day * 86_400 + (number * SERVICE_SECONDS / trains) as i32);
             let stop = |(index, name): (usize, &String)| json!({"name": name, "station": name, "departs_at": leaves_at.plus_seconds(600 * index as i32)});
             let stops: Vec<Value> = stations.iter().enumerate().map(stop).collect();
-            let train = sales::train(self.carriages, 64, stops.len() - 1, &json!({"stops": stops}));
+            let train = sales::train(
+                self.carriages,
+                64,
+                stops.len() - 1,
+                &json!({"stops": stops, "opens_at": START.plus_seconds(-86_400)}),
+            );
             let definition = Definition::parse(train.to_string().as_bytes())?;
             let id = format!("{line}-{day}-{number}").parse()?;
             berth_engine::define::define(&self.engine, &id, definition).await?;

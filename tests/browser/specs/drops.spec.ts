@@ -1,3 +1,4 @@
+import { en } from "../../../infra/site/web/shared/words/en";
 import { drop, inSeconds } from "../support/sales";
 import { button, expectReservation, fact, hurryUntil, pay, scan, signIn } from "../support/steps";
 import { expect, test } from "../support/test";
@@ -18,9 +19,9 @@ test("a buyer waits for a drop to open, buys, pays and has a ticket that scans",
   expect(Date.now()).toBeGreaterThan(Date.parse(opens_at) - 1000);
   await button(page, "Buy").click();
 
-  await expect(page.getByRole("list", { name: "Progress" })).toContainText("Order placed");
   await expect(page.getByRole("timer")).toContainText(/(30:00|29:\d\d)$/);
   await pay(page);
+  await expect(page.getByRole("list", { name: "Progress" })).toContainText("Order placed");
   const code = await scan(page.getByRole("article"));
   const [reservation] = await berth.reservations("buyer");
   expect(reservation).toMatchObject({ state: "confirmed", items: [{ ticket: code }] });
@@ -79,13 +80,14 @@ test("a buyer takes two, leaves the checkout and cancels", async ({ page, berth 
 });
 
 test("while an order stays queued, polling gives up and says so", async ({ page, berth }) => {
-  await berth.define("lamp", drop({ hold_seconds: 86_400 }));
-  const hold = await berth.hold("lamp", "buyer");
-  const { id } = hold;
+  await berth.define("lamp", drop());
+  const paid = await berth.buy("lamp", "buyer");
+  const { id } = paid;
+  const items = paid.items.map((item) => ({ ...item, ticket: null }));
   let reads = 0;
   await page.route(`**/v1/reservations/${id}`, async (route) => {
     reads += 1;
-    await route.fulfill({ json: { ...hold, order: null } });
+    await route.fulfill({ json: { ...paid, items, order: null } });
   });
   await page.clock.install();
   await signIn(page, `/#/reservations/${id}`);
@@ -96,6 +98,17 @@ test("while an order stays queued, polling gives up and says so", async ({ page,
   await page.unrouteAll();
   await button(page, "Check again").click();
   await expect(page.getByRole("list", { name: "Progress" })).toContainText("Order placed");
+});
+
+test("a hold that was just won shows that staff have cancelled it", async ({ page, berth }) => {
+  await berth.define("lamp", drop());
+  await page.clock.install();
+  await signIn(page, "/#/sales/lamp");
+  await button(page, "Buy").click();
+  await expect(button(page, /^Pay /)).toBeVisible();
+  const [hold] = await berth.reservations("buyer");
+  await berth.operate("POST", `/reservations/${hold?.id}/cancel`);
+  await hurryUntil(page, page.getByText(en.reservation.cancelled));
 });
 
 test("the front page shows drops a few at a time, and none that is over", async ({ page, berth }) => {

@@ -1,7 +1,7 @@
 //! Cursors, and what each list makes of one that a client forged. An input is the list's name and,
 //! on the next line, what the cursor encodes.
 
-use berth_domain::{Refusal, Span};
+use berth_domain::{Refusal, Span, search::MaxAge};
 use berth_engine::{Cursor, Engine, Error, Paging, Result, browse, connections, seat_map, stations};
 use data_encoding::BASE64URL_NOPAD;
 
@@ -69,25 +69,20 @@ pub(crate) async fn page(engine: &Engine, list: &str, cursor: &Cursor) -> Result
     };
     let train = dump::train();
     let stocks = train.stocks_of(None)?;
+    let search = |from| browse::Search {
+        from,
+        to: "Stop 3",
+        date: train.departure(0).expect("the train has times").date(),
+        max_age: MaxAge::default(),
+    };
     Ok(match list {
         "sales" => browse::sales(engine, &Default::default(), paging).await?.next,
         "stations" => {
             stations::suggest(engine, "zro", &Paging::first(50)).await?;
             stations::suggest(engine, "st", paging).await?.next
         }
-        "journeys" => {
-            let date = train.departure(0).expect("the train has times").date();
-            browse::journeys(engine, "zro", "Stop 3", date, paging).await?.next
-        }
-        "connections" => {
-            let search = connections::Search {
-                from: "Stop 0",
-                to: "Stop 3",
-                date: train.departure(0).expect("the train has times").date(),
-                min_change_minutes: 10,
-            };
-            connections::find(engine, &search, paging).await?.next
-        }
+        "journeys" => browse::journeys(engine, &search("zro"), paging).await?.next,
+        "connections" => connections::find(engine, &search("Stop 0"), 10, paging).await?.next,
         "reservations" => store.reservations_of(&"party".parse()?, paging).await?.next,
         "orders" => store.orders(train.id(), paging).await?.next,
         "refunds" => store.owed_refunds(paging).await?.next,

@@ -6,6 +6,7 @@ use berth_domain::{
     audit::Books,
     reservation::{RefundRequest, Requester, State},
     sale::RateLimit,
+    search::MaxAge,
 };
 use berth_engine::{
     Cursor, Engine, Error, Paging, Result, availability, cancel::cancel, catalog, refund::refund, sell::Entrant,
@@ -162,7 +163,7 @@ async fn sell(engine: &Engine, sale: &str) -> Result<()> {
     let sale = catalog::sale(engine, &sale.parse()?).await?;
     let stock = sale.stock(None)?;
     assert!(
-        availability::count(engine, &sale, &[stock], Span::UNIT).await?[0]
+        availability::count(engine, &sale, &[stock], Span::UNIT, MaxAge::default()).await?[0]
             .seats
             .available
             <= stock.plan.seats()

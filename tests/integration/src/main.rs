@@ -30,6 +30,7 @@ mod late_writes;
 mod ledger;
 mod lists;
 mod log;
+mod max_age;
 mod money;
 mod office;
 mod order_marks;

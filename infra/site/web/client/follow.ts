@@ -24,3 +24,8 @@ export function nextPause(reservation: Reservation, reads: number): number | und
     (state === "expired" && refunds.length === 0 && reads < MAX_READS_OF_EXPIRED);
   return expecting && reads < MAX_READS ? Math.min(FIRST_PAUSE_MS * 1.5 ** reads, LONGEST_PAUSE_MS) : undefined;
 }
+
+/** The same for a hold that has just been won, and that its buyer has not set out to pay. Only staff could change it. */
+export function pauseWhileUnpaid(reads: number): number {
+  return LONGEST_PAUSE_MS * 2 ** reads;
+}

@@ -5,11 +5,15 @@ import { useMemo } from "preact/hooks";
 import { request } from "./api/http";
 import { retrying, sleep } from "./api/retry";
 import { ServerClock } from "./api/server-clock";
+import { recall, remember } from "./tab";
 
 const TICK_MS = 200;
 const RETRY_WITHIN_MS = 5_000;
 /** On a signal that is barely there, a kept ticket must not wait for the time. */
 const FIRST_READ_MS = 3_000;
+
+/** Long enough to pay, and too short for a device's clock to drift. */
+const KEPT_MS = 30 * 60_000;
 
 const tick = signal(Date.now());
 
@@ -23,6 +27,21 @@ function advance(): void {
   tick.value = serverNow();
 }
 
+/** For a page that leaves and will be back, and then need not ask for the time again. */
+export function keepClock(): void {
+  remember("clock", { offsetMs: clock.offsetMs, keptAt: Date.now() });
+}
+
+/** It serves once, so that a reload always asks. */
+function resumeClock(): boolean {
+  const kept = recall<{ offsetMs: number; keptAt: number }>("clock");
+  remember("clock", undefined);
+  if (!kept || Date.now() < kept.keptAt || Date.now() > kept.keptAt + KEPT_MS) return false;
+  clock.offsetMs = kept.offsetMs;
+  advance();
+  return true;
+}
+
 export async function startClock(): Promise<void> {
   const read = () => clock.timed(() => request<{ now: string }>("/v1/health"));
   // The page does not wait for a second try. Until one succeeds, or the door answers, the device's clock serves.
@@ -34,7 +53,7 @@ export async function startClock(): Promise<void> {
   const set = () => read().catch(readLater);
   setInterval(advance, TICK_MS);
   document.addEventListener("visibilitychange", () => document.hidden || set());
-  await Promise.race([set(), sleep(FIRST_READ_MS)]);
+  if (!resumeClock()) await Promise.race([set(), sleep(FIRST_READ_MS)]);
 }
 
 /** Whole seconds until `time`, never below zero. Renders the caller again each time that changes. */

@@ -27,12 +27,14 @@ export interface Loaded<T> extends Reading<T> {
 interface Schedule<T> {
   /** Milliseconds until the next read, or undefined to rest. `reads` counts from the last reload. */
   every?: (data: T, reads: number) => number | undefined;
+  /** What is known already of the first key, as from a write's answer. The first read then waits for `every`. */
+  known?: T;
 }
 
 /** `key` names what `read` reads: when it changes, the old data goes. */
-export function useLoad<T>(key: string, read: () => Promise<T>, { every }: Schedule<T> = {}): Loaded<T> {
-  const [reading, setReading] = useState<Reading<T> & { key: string }>({ key });
-  const [start, setStart] = useState<{ key?: string; data?: T }>({});
+export function useLoad<T>(key: string, read: () => Promise<T>, { every, known }: Schedule<T> = {}): Loaded<T> {
+  const [reading, setReading] = useState<Reading<T> & { key: string }>({ key, data: known });
+  const [start, setStart] = useState<{ key?: string; data?: T }>({ key, data: known });
   const latest = useRef({ read, every });
   latest.current = { read, every };
   const stop = useRef(() => {});

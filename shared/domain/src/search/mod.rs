@@ -2,6 +2,7 @@
 
 mod connections;
 mod identity;
+mod max_age;
 mod network;
 mod place;
 mod route;
@@ -11,6 +12,7 @@ mod suggestions;
 
 pub use connections::{Checks, Draft, Page, Position};
 pub use identity::{Identity, Tag};
+pub use max_age::MaxAge;
 pub use network::{Calling, Connection, MAX_RIDE_SECONDS, MAX_WAIT_MINUTES, Network, Ride};
 pub use place::Place;
 pub use route::{Call, Route};

@@ -25,8 +25,13 @@ pub(crate) const FRESH: Duration = Duration::from_millis(900);
 
 /// What was read from then on is fresh.
 pub(crate) fn fresh_from() -> Instant {
+    older_from(Duration::ZERO)
+}
+
+/// The same, for a reader who takes what is so much `older`.
+pub(crate) fn older_from(older: Duration) -> Instant {
     let now = Instant::now();
-    now.checked_sub(FRESH).unwrap_or(now)
+    now.checked_sub(FRESH + older).unwrap_or(now)
 }
 
 const MEBIBYTE: usize = 1 << 20;

@@ -1,4 +1,4 @@
-//! Blocks' masks for public answers, from reads that are less than a second old. Selling never uses these.
+//! Blocks' masks for public answers, from recent reads. Selling never uses these.
 
 use std::collections::BTreeMap;
 
@@ -28,7 +28,8 @@ impl Masks {
     }
 }
 
-pub(crate) async fn masks(engine: &Engine, stock: Stock<'_>, numbers: &[u32]) -> Result<Masks> {
+/// None of them was read before `trust_from`.
+pub(crate) async fn masks(engine: &Engine, stock: Stock<'_>, numbers: &[u32], trust_from: Instant) -> Result<Masks> {
     let since = Instant::now();
     let now = engine.now();
     let mut masks = Masks {
@@ -39,7 +40,8 @@ pub(crate) async fn masks(engine: &Engine, stock: Stock<'_>, numbers: &[u32]) ->
 
     let mut missing = Vec::new();
     for number in numbers {
-        match engine.memory.masks.get(&(stock.into(), *number)).filter(Aged::is_fresh) {
+        let known = engine.memory.masks.get(&(stock.into(), *number));
+        match known.filter(|known| known.since > trust_from) {
             Some(Aged {
                 value: (as_of, known), ..
             }) => {

@@ -56,6 +56,11 @@ impl SaleView {
 pub struct AvailabilityView {
     /// When the oldest read behind this answer began.
     pub as_of: Timestamp,
+    /// The sale's. While this and `state` stay the same, a page need not read the sale again.
+    pub revision: u64,
+    /// The sale's.
+    #[schema(value_type = String)]
+    pub state: Phase,
     pub classes: Vec<ClassView>,
 }
 
@@ -70,19 +75,19 @@ pub struct JourneyView {
     state: Phase,
     from: StopView,
     to: StopView,
+    /// When the oldest read behind the counts began.
+    as_of: Timestamp,
     classes: Vec<ClassView>,
 }
 
 impl JourneyView {
-    pub fn new(
-        Journey {
+    pub fn new(journey: &Journey, now: Timestamp) -> Self {
+        let Journey {
             sale,
             span,
             stops,
             counts,
-        }: &Journey,
-        now: Timestamp,
-    ) -> Self {
+        } = journey;
         let (from, to) = StopView::ends(*span, stops);
         let classes = sale
             .stocks()
@@ -96,6 +101,7 @@ impl JourneyView {
             state: sale.journey_phase(*span, now),
             from,
             to,
+            as_of: journey.as_of(now),
             classes,
         }
     }

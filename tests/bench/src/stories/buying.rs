@@ -1,4 +1,4 @@
-//! Buyers who come to a drop at an even rate for a minute, and pay, walk away or lose.
+//! Buyers who come to a drop at an even rate, and pay, walk away or lose.
 
 use std::{rc::Rc, sync::Arc, time::Duration};
 
@@ -18,7 +18,6 @@ use super::{
 use crate::demand::{self, succeed};
 
 const SALE: &str = "signal-lamp-2030";
-const ARRIVING_SECONDS: usize = 60;
 /// The most that is counted unit by unit.
 const STOCK: usize = 2000;
 const MOST_AT_ONCE: usize = 20;
@@ -33,14 +32,25 @@ pub(super) enum Ending {
     SoldOut,
 }
 
-pub(super) async fn replay(story: &Recording, ending: Ending, front: Front, a_second: usize) -> anyhow::Result<Replay> {
+#[derive(Clone, Copy)]
+pub(super) struct Arrivals {
+    pub(super) a_second: usize,
+    pub(super) seconds: usize,
+}
+
+pub(super) async fn replay(
+    story: &Recording,
+    ending: Ending,
+    front: Front,
+    arrivals: Arrivals,
+) -> anyhow::Result<Replay> {
     let stack = Stack::deploy(shop(ending).await?, front).await;
     stack.start_ticking();
 
-    let buyers = a_second * ARRIVING_SECONDS;
+    let buyers = arrivals.a_second * arrivals.seconds;
     let started = Instant::now();
     let visit = |number: usize| {
-        let start = started + Duration::from_secs_f64(number as f64 / a_second as f64);
+        let start = started + Duration::from_secs_f64(number as f64 / arrivals.a_second as f64);
         Visitor::new(&stack, [("sale", SALE.to_owned())]).play(&story.steps, start)
     };
     let visits: Vec<_> = (0..buyers)
@@ -51,8 +61,10 @@ pub(super) async fn replay(story: &Recording, ending: Ending, front: Front, a_se
     sleep(SETTLING).await;
     let replay = Replay::of(&stack, buyers as f64);
 
+    if ending == Ending::Paid {
+        visits.iter().try_for_each(|answers| check_ticket_shows(answers))?;
+    }
     if ending != Ending::SoldOut {
-        visits.iter().try_for_each(|answers| check_what_was_shown(answers))?;
         check_the_books(&stack.world, ending, buyers).await?;
     }
     Ok(replay)
@@ -77,12 +89,10 @@ async fn shop(ending: Ending) -> anyhow::Result<Arc<World>> {
     Ok(world)
 }
 
-/// The recorded page went on reading until its order showed, so this one must have seen the order with no more reads.
-fn check_what_was_shown(answers: &[Rc<Answer>]) -> anyhow::Result<()> {
-    let mut reservations = answers.iter().map(|answer| &answer.body);
-    let last_hold = reservations.rfind(|body| body["state"] == "held");
-    let order = &last_hold.context("a winner never saw their hold")?["order"];
-    ensure!(order.is_object(), "an order took longer than the recording allows");
+/// The recorded page had its ticket on its first read after paying. Otherwise it would have gone on reading.
+fn check_ticket_shows(answers: &[Rc<Answer>]) -> anyhow::Result<()> {
+    let has_ticket = |answer: &Rc<Answer>| answer.body["items"][0]["ticket"].is_string();
+    ensure!(answers.iter().any(has_ticket), "a buyer was shown no ticket");
     Ok(())
 }
 

@@ -16,7 +16,7 @@ use std::time::Duration;
 use berth_runtime::Function;
 use berth_sim::in_virtual_time;
 use bill::{Bill, Used};
-use buying::Ending;
+use buying::{Arrivals, Ending};
 use recording::{ABANDONED, LOSER, PURCHASE, Recording, SEARCH, WATCHING};
 use searching::Searches;
 use stack::{Front, Stack};
@@ -28,13 +28,15 @@ use crate::report::{
 };
 
 /// Stripe opens 25 checkouts a second at most.
-const BUYERS_A_SECOND: usize = 20;
+const RUSH: Arrivals = Arrivals {
+    a_second: 20,
+    seconds: 60,
+};
 const WATCHERS: usize = 100_000;
 const SEARCHED_DAYS: i32 = 3;
 
 pub(crate) fn in_a_crowd(report: &mut Report) -> anyhow::Result<()> {
-    let buy =
-        |ending, front| async move |story: &Recording| buying::replay(story, ending, front, BUYERS_A_SECOND).await;
+    let buy = |ending, front| async move |story: &Recording| buying::replay(story, ending, front, RUSH).await;
     let amid = Front::CloudFrontAmidWatchers;
     price(
         report,
@@ -82,9 +84,17 @@ pub(crate) fn in_a_crowd(report: &mut Report) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Nothing is shared here, so a few visitors are enough. The targets only keep the figures from growing.
+/// Few enough buyers for `cargo test`. They share a tick and the first reads among fewer, so each costs a little more.
+pub(crate) fn quick(report: &mut Report) -> anyhow::Result<()> {
+    let few = Arrivals { seconds: 2, ..RUSH };
+    let buy = async |story: &Recording| buying::replay(story, Ending::Paid, Front::CloudFrontAmidWatchers, few).await;
+    price(report, "A few paid purchases", PURCHASE, AtMost(30.0), buy)
+}
+
+/// Nothing is shared here, so a few visitors are enough.
 pub(crate) fn cold(report: &mut Report) -> anyhow::Result<()> {
-    let buy = |ending| async move |story: &Recording| buying::replay(story, ending, Front::Cold, 1).await;
+    let trickle = Arrivals { a_second: 1, ..RUSH };
+    let buy = |ending| async move |story: &Recording| buying::replay(story, ending, Front::Cold, trickle).await;
     price(report, "Cold paid purchases", PURCHASE, Target::None, buy(Ending::Paid))?;
     price(
         report,

@@ -129,6 +129,9 @@ export interface ClassAvailability {
 
 export interface Availability {
   as_of: string;
+  /** These two are the sale's. */
+  revision: number;
+  state: string;
   classes: ClassAvailability[];
 }
 

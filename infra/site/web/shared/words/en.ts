@@ -262,7 +262,14 @@ export const en = {
   reservation: {
     title: "Your reservation",
     reference: "Reference",
-    steps: { reserved: "Reserved", queued: "Queued", ordered: "Order placed", unpaid: "Payment", paid: "Paid" },
+    steps: {
+      reserved: "Reserved",
+      order: "Order",
+      queued: "Queued",
+      ordered: "Order placed",
+      unpaid: "Payment",
+      paid: "Paid",
+    },
     progress: "Progress",
     held: "It is yours if you pay within",
     inLine: (until: string) =>

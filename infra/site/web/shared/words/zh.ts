@@ -254,7 +254,7 @@ export const zh: Words = {
   reservation: {
     title: "您的预订",
     reference: "预订号",
-    steps: { reserved: "已预订", queued: "排队中", ordered: "已下单", unpaid: "支付", paid: "已支付" },
+    steps: { reserved: "已预订", order: "订单", queued: "排队中", ordered: "已下单", unpaid: "支付", paid: "已支付" },
     progress: "进度",
     held: "已为您保留，剩余支付时间",
     inLine: (until) => `您正在排队等待支付，预订将保留至 ${until}。请不要关闭本页，轮到您时会自动前往支付。`,

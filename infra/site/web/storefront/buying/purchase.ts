@@ -5,7 +5,7 @@ import { useEffect } from "preact/hooks";
 import type { Attempt } from "../../client/buyer";
 import { path } from "../../shared/api/http";
 import type { Problem } from "../../shared/api/problem";
-import type { Sale, SellBody } from "../../shared/api/types";
+import type { Reservation, Sale, SellBody, WaitlistEntry } from "../../shared/api/types";
 import { serverNow } from "../../shared/clock";
 import { go } from "../../shared/route";
 import { person } from "../../shared/session";
@@ -15,6 +15,7 @@ import type { Part } from "../sale/parts";
 import { buyer } from "./buyer";
 import { tellOtherTabs } from "./other-tabs";
 import { shieldFromTaps } from "./shield";
+import { handOver } from "./won";
 
 /** A count of the stock may be this much older than its own date says. */
 const COUNT_AGE_MS = 2_000;
@@ -84,13 +85,14 @@ async function settle(sale: Sale, attempt: Attempt): Promise<void> {
   const slot = slotOf(sale);
   report(slot, { stage: "sending", locked: true });
   const onRetry = (problem: Problem) => report(slot, { stage: "retrying", problem, locked: true });
-  const settled = await buyer().settle<{ id: string }>(sale.id, attempt, onRetry);
+  const settled = await buyer().settle<Reservation | WaitlistEntry>(sale.id, attempt, onRetry);
   if (settled.kind !== "won") {
     const { kind: stage, problem } = settled;
     return report(slot, { stage, problem, locked: stage === "unsure", refusedAt: serverNow() });
   }
 
   const { id } = settled.answer;
+  if ("items" in settled.answer) handOver(settled.answer);
   forgetDraft(sale.id);
   tellOtherTabs();
   shieldFromTaps();

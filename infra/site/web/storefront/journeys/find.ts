@@ -12,6 +12,8 @@ import type { Place, Sought } from "./address";
 const MAX_WAYS = 500;
 export const DAYS_AHEAD = 14;
 const SUGGESTIONS = 5;
+/** Results stay on the page for longer than this anyway. The last few seats are counted afresh all the same. */
+const MAX_AGE_SECONDS = 30;
 
 /** A direct train, or two with a change. */
 export type Way = Connection;
@@ -21,8 +23,13 @@ export function leavesAt({ segments }: Way): number {
 }
 
 /** In order of departure, without those that cannot follow the trains that the order has. */
-export async function findWays({ from, to, date, basket, notBefore }: Sought): Promise<Way[]> {
-  const query = { from: from.station ?? from.name, to: to.station ?? to.name, date };
+export async function findWays({ from, to, date, basket, notBefore }: Sought, fresh = false): Promise<Way[]> {
+  const query = {
+    from: from.station ?? from.name,
+    to: to.station ?? to.name,
+    date,
+    max_age: fresh ? undefined : MAX_AGE_SECONDS,
+  };
   const roomForTwo = (basket?.parts.length ?? 0) + 2 <= MAX_TRAINS;
   const [direct, changing] = await Promise.allSettled([
     readList<Journey>("/v1/journeys", query, MAX_WAYS),

@@ -1,6 +1,6 @@
 // The trains that make a journey on one day: those still to come, and then those that have left.
 
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { useNow } from "../../shared/clock";
 import { useLoad } from "../../shared/load";
 import { go, route } from "../../shared/route";
@@ -26,8 +26,14 @@ function Results({ sought }: { sought: Sought }) {
   const { search } = words();
   const { from, to, date, basket } = sought;
   const address = searchLink(sought);
-  const found = useLoad(address, () => findWays(sought));
-  const searchAgain = (next: Sought) => (searchLink(next) === address ? found.reload() : go(searchLink(next)));
+  // Whoever repeats a search wants to know what has changed.
+  const repeated = useRef<string>(undefined);
+  const found = useLoad(address, () => findWays(sought, repeated.current === address));
+  const searchAgain = (next: Sought) => {
+    if (searchLink(next) !== address) return go(searchLink(next));
+    repeated.current = address;
+    found.reload();
+  };
   return (
     <div class="stack wide">
       {basket && basket.parts.length > 0 ? (

@@ -9,7 +9,10 @@ import { words } from "../../shared/words";
 import type { Place } from "./address";
 
 const SUGGESTIONS = 8;
-const TYPING_PAUSE_MS = 150;
+/** Longer than between the keys of a word, so that a word in one go is one request. */
+const TYPING_PAUSE_MS = 300;
+/** Stations come with a new timetable, and one that is not yet suggested can be typed. */
+const MAX_AGE_SECONDS = 300;
 
 /** An empty prefix gives the first few of all, as a hint of what to type. */
 function useStations(prefix: string | undefined): Station[] {
@@ -17,13 +20,15 @@ function useStations(prefix: string | undefined): Station[] {
   useEffect(() => {
     if (prefix === undefined) return setStations([]);
     let wanted = true;
-    const timer = setTimeout(async () => {
-      // Without suggestions the field still takes a name, so a failure needs no message.
-      const found = await request<Page<Station>>("/v1/stations", { query: { q: prefix, limit: SUGGESTIONS } }).catch(
-        () => undefined,
-      );
-      if (wanted) setStations(found?.items ?? []);
-    }, TYPING_PAUSE_MS);
+    const timer = setTimeout(
+      async () => {
+        const query = { q: prefix, limit: SUGGESTIONS, max_age: MAX_AGE_SECONDS };
+        // Without suggestions the field still takes a name, so a failure needs no message.
+        const found = await request<Page<Station>>("/v1/stations", { query }).catch(() => undefined);
+        if (wanted) setStations(found?.items ?? []);
+      },
+      prefix ? TYPING_PAUSE_MS : 0,
+    );
     return () => {
       wanted = false;
       clearTimeout(timer);

@@ -20,6 +20,7 @@ import { Description } from "./description";
 import { useDraft, withoutSeats } from "./draft";
 import { carriesOver, changesNothing, useQuote } from "./exchange";
 import { JourneyPicker } from "./journey-picker";
+import { useNewsOfSales } from "./news";
 import { Offers } from "./offers";
 import { sellBody, shortPart, totalOf, waitBody } from "./order";
 import { AddTrain, TrainHeading } from "./order-notes";
@@ -36,11 +37,14 @@ interface Props {
   /** The reservation that is being exchanged. */
   old?: Reservation;
   onStale(): void;
+  /** The sales have just been seen to be as they were. */
+  onCurrent(): void;
 }
 
-export function OrderForm({ sales, basket, old, onStale }: Props) {
+export function OrderForm({ sales, basket, old, onStale, onCurrent }: Props) {
   const sale = sales[0] as Sale;
   const { parts, availability } = useParts(sales, basket.parts, old);
+  useNewsOfSales(sales, availability, { onStale, onCurrent });
   const editing = useDraft(parts, old && remaining(old));
   const { draft } = editing;
 

@@ -13,6 +13,9 @@ import { type Basket, readBasket } from "./address";
 import { readReservation } from "./exchange";
 import { OrderForm } from "./order-form";
 
+/** Each read of the stock says whether the sale has changed, so the sale's own read is only for when one is late. */
+const UNCONFIRMED_MS = REFRESH_MS + 2_000;
+
 export function SalePage() {
   const { parts, query } = route.value;
   const basket = readBasket(parts[1] ?? "", query);
@@ -31,12 +34,21 @@ function Exchange({ basket, id }: { basket: Basket; id: string }) {
 
 function Order({ basket, old }: { basket: Basket; old?: Reservation }) {
   const ids = basket.parts.map(({ sale }) => sale);
-  const load = useLoad<Sale[]>(ids.join(), () => Promise.all(ids.map(readSale)), { every: () => REFRESH_MS });
+  const load = useLoad<Sale[]>(ids.join(), () => Promise.all(ids.map(readSale)), { every: () => UNCONFIRMED_MS });
   useWares(load.data?.map(({ kind }) => kind) ?? []);
   if (load.data && load.problem?.code === "not_found") return <Removed />;
   return (
     <Await load={load}>
-      {(sales) => <OrderForm key={ids.join()} sales={sales} basket={basket} old={old} onStale={load.reload} />}
+      {(sales) => (
+        <OrderForm
+          key={ids.join()}
+          sales={sales}
+          basket={basket}
+          old={old}
+          onStale={load.reload}
+          onCurrent={() => load.replace([...sales])}
+        />
+      )}
     </Await>
   );
 }

@@ -1,11 +1,12 @@
 // Keeping a reservation on the page up to date.
 
-import { useEffect, useRef } from "preact/hooks";
-import { nextPause } from "../../client/follow";
+import { useEffect, useMemo, useRef } from "preact/hooks";
+import { nextPause, pauseWhileUnpaid } from "../../client/follow";
 import type { Reservation } from "../../shared/api/types";
 import { serverNow, useReached } from "../../shared/clock";
 import { type Loaded, useLoad } from "../../shared/load";
 import { segmentsOf } from "../../shared/rights";
+import { takeOver } from "../buying/won";
 import { readReservation } from "../sale/exchange";
 
 /** A ticket that is left open on the day of its journey hears of a delay. */
@@ -22,7 +23,21 @@ function every(reservation: Reservation, reads: number): number | undefined {
 }
 
 export function useReservation(id: string): Loaded<Reservation> {
-  const load = useLoad(id, () => readReservation(id), { every });
+  const won = useMemo(() => takeOver(id), [id]);
+  // Whatever has the reservation read afresh, such as a return from elsewhere, may be the start of a payment.
+  const untouched = useRef(won !== undefined);
+  const loaded = useLoad(id, () => readReservation(id), {
+    known: won,
+    every: (reservation, reads) =>
+      untouched.current && reservation.state === "held" ? pauseWhileUnpaid(reads) : every(reservation, reads),
+  });
+  const load = {
+    ...loaded,
+    reload() {
+      untouched.current = false;
+      loaded.reload();
+    },
+  };
   const reload = useRef(load.reload);
   reload.current = load.reload;
 

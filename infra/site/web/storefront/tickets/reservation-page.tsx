@@ -110,14 +110,16 @@ function newsOf({ reservation, sales, now }: Acting): string | undefined {
   }
 }
 
+/** A hold can be paid before its order is written, so the queue matters only afterwards. */
 function Steps({ reservation: { order, state } }: { reservation: Reservation }) {
   const { steps, progress } = words().reservation;
   const paid = state === "confirmed";
+  const placing = order ? steps.ordered : steps.queued;
   return (
     <ol class="steps" aria-label={progress} aria-live="polite">
       <li data-done={true}>{steps.reserved}</li>
-      <li data-done={Boolean(order)}>{order ? steps.ordered : steps.queued}</li>
       <li data-done={paid}>{paid ? steps.paid : steps.unpaid}</li>
+      <li data-done={paid && Boolean(order)}>{paid ? placing : steps.order}</li>
     </ol>
   );
 }

@@ -9,7 +9,7 @@ import { ReservationPage } from "./reservation-page";
 export function Reservations({ id }: { id?: string }) {
   return (
     <>
-      <SignedIn title={ownWords().mine}>{id ? <ReservationPage id={id} /> : <MyTickets />}</SignedIn>
+      <SignedIn title={ownWords().mine}>{id ? <ReservationPage key={id} id={id} /> : <MyTickets />}</SignedIn>
       {!person.value && <KeptTickets id={id} />}
     </>
   );
