@@ -160,3 +160,21 @@ test("an API that fails for a while is one banner too", async ({ page, berth }) 
   await expect(page.getByRole("radiogroup")).toContainText("4 left");
   await expect(page.getByRole("alert")).toBeHidden();
 });
+
+test("a clock that is about right asks for the time only to count down", async ({ page, berth }) => {
+  await berth.define("open", drop());
+  await berth.define("soon", drop({ opens_at: inSeconds(600) }));
+  const now = Date.now();
+  await page.clock.setFixedTime(now);
+  await page.route("**/config.json", (route) =>
+    route.fulfill({ json: { auth: "dev" }, headers: { date: new Date(now).toUTCString() } }),
+  );
+  const asked: string[] = [];
+  page.on("request", (request) => asked.push(new URL(request.url()).pathname));
+
+  await page.goto("/#/sales/open");
+  await expect(page.getByText("5 left")).toBeVisible();
+  expect(asked).not.toContain("/v1/health");
+  await page.goto("/#/sales/soon");
+  await expect.poll(() => asked).toContain("/v1/health");
+});

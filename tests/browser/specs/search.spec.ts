@@ -51,6 +51,8 @@ test("in the evening the trains still to come are first, and then the next day i
     await berth.define(name, train({ name, stops, classes }));
   }
   let now = `${FIRST_DAY}T19:00:00Z`;
+  // The device's clock is wrong, so the page asks for the time.
+  await page.clock.setSystemTime(0);
   await page.route("**/v1/health", (route) => route.fulfill({ json: { now } }));
   await page.goto(`/#/journeys?from=Basel&to=Thun&date=${FIRST_DAY}`);
   await expect(page.getByRole("heading", { level: 2 })).toHaveText(["Evening"]);

@@ -68,6 +68,10 @@ export class Recorder {
     await page.clock.pauseAt(recorder.#now);
     await page.addInitScript(trackPending);
     await page.route(`${origin}/v1/**`, (route) => recorder.#relay(route));
+    await page.route(`${origin}/config.json`, async (route) => {
+      const response = await route.fetch();
+      await route.fulfill({ response, headers: { ...response.headers(), date: new Date(recorder.#now).toUTCString() } });
+    });
     page.on("request", (request) => recorder.#noteFile(request, origin));
     page.on("requestfinished", (request) => recorder.#loading.delete(request));
     page.on("requestfailed", (request) => recorder.#loading.delete(request));

@@ -1,19 +1,17 @@
 // The page's reading of the server's clock, and rendering again as its moments pass.
 
 import { computed, signal } from "@preact/signals";
-import { useMemo } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
 import { request } from "./api/http";
 import { retrying, sleep } from "./api/retry";
 import { ServerClock } from "./api/server-clock";
-import { recall, remember } from "./tab";
 
 const TICK_MS = 200;
 const RETRY_WITHIN_MS = 5_000;
 /** On a signal that is barely there, a kept ticket must not wait for the time. */
 const FIRST_READ_MS = 3_000;
-
-/** Long enough to pay, and too short for a device's clock to drift. */
-const KEPT_MS = 30 * 60_000;
+const CHECK_MS = 1_000;
+const AGREES_WITHIN_MS = 1_500;
 
 const tick = signal(Date.now());
 
@@ -27,37 +25,45 @@ function advance(): void {
   tick.value = serverNow();
 }
 
-/** For a page that leaves and will be back, and then need not ask for the time again. */
-export function keepClock(): void {
-  remember("clock", { offsetMs: clock.offsetMs, keptAt: Date.now() });
+let settleAgreement = (_agrees: boolean) => {};
+const agreement = new Promise<boolean>((resolve) => {
+  settleAgreement = resolve;
+});
+
+/** Holds the device's clock against the `Date` of an answer that has just come. That header has whole seconds. */
+export function checkClock(headers: Headers): void {
+  const sentAt = Date.parse(headers.get("date") ?? "") + 500;
+  settleAgreement(Math.abs(Date.now() - sentAt) <= AGREES_WITHIN_MS);
 }
 
-/** It serves once, so that a reload always asks. */
-function resumeClock(): boolean {
-  const kept = recall<{ offsetMs: number; keptAt: number }>("clock");
-  remember("clock", undefined);
-  if (!kept || Date.now() < kept.keptAt || Date.now() > kept.keptAt + KEPT_MS) return false;
-  clock.offsetMs = kept.offsetMs;
-  advance();
-  return true;
-}
+let asked = false;
 
-export async function startClock(): Promise<void> {
+/** The page does not wait for a second try. Until one succeeds, or the door answers, the device's clock serves. */
+async function setClock(): Promise<void> {
+  asked = true;
   const read = () => clock.timed(() => request<{ now: string }>("/v1/health"));
-  // The page does not wait for a second try. Until one succeeds, or the door answers, the device's clock serves.
-  const readLater = () => {
+  await read().catch(() => {
     sleep(Math.random() * RETRY_WITHIN_MS)
       .then(() => retrying(read))
       .catch(() => undefined);
-  };
-  const set = () => read().catch(readLater);
+  });
+}
+
+/** No cache can tell the time, so a device whose clock is about right asks only once it has something to count down. */
+export async function startClock(): Promise<void> {
   setInterval(advance, TICK_MS);
-  document.addEventListener("visibilitychange", () => document.hidden || set());
-  if (!resumeClock()) await Promise.race([set(), sleep(FIRST_READ_MS)]);
+  document.addEventListener("visibilitychange", () => document.hidden || setClock());
+  const setIfWrong = async () => {
+    if (!(await Promise.race([agreement, sleep(CHECK_MS)]))) await setClock();
+  };
+  await Promise.race([setIfWrong(), sleep(FIRST_READ_MS)]);
 }
 
 /** Whole seconds until `time`, never below zero. Renders the caller again each time that changes. */
 export function useSecondsUntil(time: string | number): number {
+  useEffect(() => {
+    if (!asked && !clock.isSet) setClock();
+  }, []);
   const at = new Date(time).getTime();
   return useMemo(() => computed(() => Math.max(0, Math.ceil((at - tick.value) / 1000))), [at]).value;
 }

@@ -10,11 +10,12 @@ export interface Options {
   query?: Query;
   body?: unknown;
   headers?: Record<string, string>;
+  onHeaders?(headers: Headers): void;
 }
 
 export type Query = Record<string, string | number | null | undefined>;
 
-export async function request<T>(path: string, { method, query, body, headers }: Options = {}): Promise<T> {
+export async function request<T>(path: string, { method, query, body, headers, onHeaders }: Options = {}): Promise<T> {
   const offline = (): never => {
     throw new Problem("offline");
   };
@@ -24,6 +25,7 @@ export async function request<T>(path: string, { method, query, body, headers }:
     body: JSON.stringify(body),
     signal: AbortSignal.timeout(TIMEOUT_MS),
   }).catch(offline);
+  onHeaders?.(response.headers);
   if (!response.ok) throw await problemFrom(response);
   return response.json().catch(offline);
 }

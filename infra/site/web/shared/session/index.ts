@@ -4,7 +4,7 @@ import { signal } from "@preact/signals";
 import { type Options, request } from "../api/http";
 import { asProblem, Problem } from "../api/problem";
 import { retrying } from "../api/retry";
-import { serverNow } from "../clock";
+import { checkClock, serverNow } from "../clock";
 import { forgetAll, recall, remember } from "../storage";
 import { refusedWhenNew } from "./audience";
 import { devProvider } from "./dev";
@@ -19,7 +19,7 @@ let config: Config | undefined;
 let provider: Provider | undefined;
 
 async function readConfig(): Promise<Config> {
-  config ??= await retrying(() => request<Config>("/config.json"));
+  config ??= await retrying(() => request<Config>("/config.json", { onHeaders: checkClock }));
   isDev.value = config.auth === "dev";
   return config;
 }

@@ -4,7 +4,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { Checkout } from "../../client/checkout";
 import { type Action, useAction } from "../../shared/action";
 import type { Reservation } from "../../shared/api/types";
-import { keepClock, useReached } from "../../shared/clock";
+import { useReached } from "../../shared/clock";
 import { language } from "../../shared/words";
 import { buyer } from "../buying/buyer";
 
@@ -63,6 +63,5 @@ export function useCheckout(id: string, wanted: boolean, onRefused: () => void):
 function leaveFor(address: URL): void {
   // Only `berth dev` has a checkout on the site's own origin, and it cannot see which language the reader chose.
   if (address.origin === location.origin) address.searchParams.set("lang", language.value.tag);
-  keepClock();
   location.assign(address);
 }

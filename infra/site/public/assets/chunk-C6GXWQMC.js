@@ -1,0 +1,1 @@
+import{e as s}from"./chunk-6JLZBWS5.js";import{a as o,c as m}from"./chunk-RHYX3JPT.js";var d=/,(?=\d{1,2}$)/;function f(a,t,e){let n=m(a.trim().replace(d,"."),t);if(n!==void 0)return n;let i=o(t),r=i===0?"no decimals":`at most ${i} decimals`;throw s(e,`an amount in ${t} is a plain number with ${r}, and no mark between thousands`)}export{f as a};

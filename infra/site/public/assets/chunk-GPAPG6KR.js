@@ -1,1 +1,0 @@
-var t="berth:";function o(e){try{return JSON.parse(sessionStorage.getItem(t+e)??"null")??void 0}catch{return}}function s(e,n){try{n===void 0?sessionStorage.removeItem(t+e):sessionStorage.setItem(t+e,JSON.stringify(n))}catch{}}function i(){try{for(let e of Object.keys(sessionStorage))e.startsWith(t)&&sessionStorage.removeItem(e)}catch{}}export{o as a,s as b,i as c};

@@ -1,1 +1,0 @@
-import{e}from"./chunk-4RAM4SB7.js";var r="Up to 64 letters, digits, dots, dashes and underscores, starting with a letter or digit.";function o(t){return/^[A-Za-z0-9][\w.-]{0,63}$/.test(t)}function n(t=""){if(o(t))return t;throw e("id",t?`must be ${r.toLowerCase()}`:"is needed")}export{r as a,o as b,n as c};

@@ -1,1 +1,0 @@
-import{a as i,b as r}from"./chunk-GPAPG6KR.js";import{signal as s}from"/assets/vendor/preact-5CHY7PU2.js";var t=class{constructor(e){this.kind=e}kind;#e=new Map;get(e){return this.#n(e).value}set(e,n){r(`${this.kind}:${e}`,n),this.#n(e).value=n}#n(e){let n=this.#e.get(e)??s(i(`${this.kind}:${e}`));return this.#e.set(e,n),n}};export{t as a};
