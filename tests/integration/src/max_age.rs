@@ -1,5 +1,6 @@
 //! A searcher may take older answers, and nobody else is given them.
 
+use berth_domain::Timestamp;
 use berth_runtime::Function;
 
 use crate::shop::*;
@@ -29,14 +30,17 @@ async fn an_older_count_reads_no_seats_shows_its_age_and_ends_in_time() {
     wait(28).await;
 
     shop.cloud.take_usage();
-    assert_eq!(search(&shop, "&max_age=30").await, first);
+    let older = search(&shop, "&max_age=30").await;
+    assert_eq!(older["classes"], first["classes"]);
+    let as_of: Timestamp = serde_json::from_value(older["as_of"].clone()).unwrap();
+    assert_eq!(shop.clock.now().millis_since(as_of) / 1000, 28);
     let calls = shop.cloud.take_usage()[&Function::Query].calls;
     assert_eq!(calls, 4, "two stations, the departures and the sale's settings");
 
     wait(1).await;
     let later = search(&shop, "&max_age=30").await;
     assert_eq!(later["classes"][0]["available"], 127);
-    assert_ne!(later["as_of"], first["as_of"]);
+    assert!(later["as_of"].is_null());
 }
 
 #[tokio::test(start_paused = true)]

@@ -75,8 +75,9 @@ pub struct JourneyView {
     state: Phase,
     from: StopView,
     to: StopView,
-    /// When the oldest read behind the counts began.
-    as_of: Timestamp,
+    /// When the oldest read behind the counts began, if `max_age` has let them be older than usual.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    as_of: Option<Timestamp>,
     classes: Vec<ClassView>,
 }
 
@@ -101,7 +102,7 @@ impl JourneyView {
             state: sale.journey_phase(*span, now),
             from,
             to,
-            as_of: journey.as_of(now),
+            as_of: Some(journey.as_of(now)).filter(|as_of| *as_of < now.plus_seconds(-1)),
             classes,
         }
     }

@@ -176,7 +176,7 @@ fn price(
         ("gateway requests of one", used.gateway_requests as f64 / stories),
         ("write units of one", used.store.write_units / stories),
         ("read units of one", used.store.read_units / stories),
-        ("idle instances of query", replay.query_instances as f64),
+        ("warm instances of query", replay.query_instances as f64),
     ];
     for (name, value) in details {
         report.modelled(&format!("{what}: {name}"), value, Target::None);
