@@ -37,7 +37,7 @@ const SEARCHED_DAYS: i32 = 3;
 
 pub(crate) fn in_a_crowd(report: &mut Report) -> anyhow::Result<()> {
     let buy = |ending, front| async move |story: &Recording| buying::replay(story, ending, front, RUSH).await;
-    let amid = Front::CloudFrontAmidWatchers;
+    let amid = Front::CdnAmidWatchers;
     price(
         report,
         "Paid purchases",
@@ -45,7 +45,7 @@ pub(crate) fn in_a_crowd(report: &mut Report) -> anyhow::Result<()> {
         AtMost(28.0),
         buy(Ending::Paid, amid),
     )?;
-    let unwatched = buy(Ending::Paid, Front::CloudFront);
+    let unwatched = buy(Ending::Paid, Front::Cdn);
     price(
         report,
         "Paid purchases, with nobody else watching",
@@ -63,7 +63,7 @@ pub(crate) fn in_a_crowd(report: &mut Report) -> anyhow::Result<()> {
     price(report, "Losers", LOSER, Target::None, buy(Ending::SoldOut, amid))?;
 
     let times = [2, 4].map(Duration::from_secs);
-    let watch = async |story: &Recording| watching::replay(story, Front::CloudFront, WATCHERS, times).await;
+    let watch = async |story: &Recording| watching::replay(story, Front::Cdn, WATCHERS, times).await;
     price(report, "Minutes on the sale page", WATCHING, AtMost(5.0), watch)?;
 
     for (a_second, seconds, target) in [(20.0, 60, AtMost(15.0)), (1.0, 300, Target::None)] {
@@ -72,7 +72,7 @@ pub(crate) fn in_a_crowd(report: &mut Report) -> anyhow::Result<()> {
             days: SEARCHED_DAYS,
             warm_up_and_window: [Duration::from_secs(seconds); 2],
         };
-        let search = async |story: &Recording| searching::replay(story, Front::CloudFront, &searches).await;
+        let search = async |story: &Recording| searching::replay(story, Front::Cdn, &searches).await;
         price(
             report,
             &format!("Searches, {a_second} a second"),
@@ -87,8 +87,8 @@ pub(crate) fn in_a_crowd(report: &mut Report) -> anyhow::Result<()> {
 /// Few enough buyers for `cargo test`. They share a tick and the first reads among fewer, so each costs a little more.
 pub(crate) fn quick(report: &mut Report) -> anyhow::Result<()> {
     let few = Arrivals { seconds: 2, ..RUSH };
-    let buy = async |story: &Recording| buying::replay(story, Ending::Paid, Front::CloudFrontAmidWatchers, few).await;
-    price(report, "A few paid purchases", PURCHASE, AtMost(30.0), buy)
+    let buy = async |story: &Recording| buying::replay(story, Ending::Paid, Front::CdnAmidWatchers, few).await;
+    price(report, "A few paid purchases", PURCHASE, AtMost(28.5), buy)
 }
 
 /// Nothing is shared here, so a few visitors are enough.

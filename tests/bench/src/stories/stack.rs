@@ -28,9 +28,9 @@ const TICK: Duration = Duration::from_secs(60);
 pub(super) enum Front {
     /// No CDN, and each request meets an instance that remembers nothing.
     Cold,
-    CloudFront,
+    Cdn,
     /// The same, while so many watch the sale that whatever can be cached is. Their minutes pay for that.
-    CloudFrontAmidWatchers,
+    CdnAmidWatchers,
 }
 
 pub(super) struct Stack {
@@ -107,7 +107,7 @@ impl Stack {
         let target = call.target.clone();
         let from_origin = async || self.through_gateway(route, call).await;
         match self.front {
-            Front::CloudFrontAmidWatchers => self.cdn.get(0, &target, true, from_origin).await,
+            Front::CdnAmidWatchers => self.cdn.get(0, &target, true, from_origin).await,
             _ => self.cdn.get(visitor % CACHES, &target, false, from_origin).await,
         }
     }
