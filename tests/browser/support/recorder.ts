@@ -70,7 +70,8 @@ export class Recorder {
     await page.route(`${origin}/v1/**`, (route) => recorder.#relay(route));
     await page.route(`${origin}/config.json`, async (route) => {
       const response = await route.fetch();
-      await route.fulfill({ response, headers: { ...response.headers(), date: new Date(recorder.#now).toUTCString() } });
+      const date = new Date(recorder.#now).toUTCString();
+      await route.fulfill({ response, headers: { ...response.headers(), date } });
     });
     page.on("request", (request) => recorder.#noteFile(request, origin));
     page.on("requestfinished", (request) => recorder.#loading.delete(request));
