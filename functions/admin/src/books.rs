@@ -20,7 +20,7 @@ use crate::Shared;
 )]
 pub(crate) async fn list_orders(function: Shared, InSale(id): InSale, page: Page) -> Answer<Json<List<OrderView>>> {
     let sale = catalog::sale(&function.engine, &id).await?;
-    let orders = function.engine.store.orders(sale.id(), &page.paging()?).await?;
+    let orders = function.engine.store.orders(&sale, &page.paging()?).await?;
     let signed = signed_tickets::sign(&function.engine, &orders.items).await?;
     Ok(Json(List::of(&orders, |order| OrderView::new(order, &signed))))
 }

@@ -36,6 +36,6 @@ pub(crate) async fn check_in(
 )]
 pub(crate) async fn list_tickets(function: Shared, InSale(id): InSale, page: Page) -> Answer<Json<List<ListedTicket>>> {
     let sale = catalog::sale(&function.engine, &id).await?;
-    let tickets = function.engine.store.tickets(sale.id(), &page.paging()?).await?;
+    let tickets = function.engine.store.tickets(&sale, &page.paging()?).await?;
     Ok(Json(List::of(&tickets, ListedTicket::clone)))
 }

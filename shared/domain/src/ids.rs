@@ -163,7 +163,11 @@ impl ReservationId {
 
     /// Spreads ids evenly over `shards`, which divides 256.
     pub fn shard(&self, shards: u8) -> u8 {
-        self.0[Self::BYTES - 1] % shards
+        self.shard_of_256() % shards
+    }
+
+    pub fn shard_of_256(&self) -> u8 {
+        self.0[Self::BYTES - 1]
     }
 }
 

@@ -52,7 +52,7 @@ async fn is_untouched(engine: &Engine, sale: &Sale) -> Result<bool> {
     if sale.settings.had_blocks && block::has_any(engine, sale).await? {
         return Ok(false);
     }
-    let orders = engine.store.orders(sale.id(), &Paging::first(1)).await?;
+    let orders = engine.store.orders(sale, &Paging::first(1)).await?;
     Ok(orders.items.is_empty())
 }
 

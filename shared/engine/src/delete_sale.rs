@@ -6,6 +6,7 @@ use berth_domain::{
     Refusal, Reservation, ReservationId, Sale, SaleId, Timestamp,
     job::{Job, JobId, JobKind, Stage},
 };
+use berth_store::OrderBook;
 use tokio::time::Instant;
 
 use crate::{
@@ -79,7 +80,7 @@ async fn check_orders(engine: &Engine, sale: &Sale, deadline: Instant) -> Result
         let page = engine
             .store
             .order_ids(
-                sale.id(),
+                OrderBook::of(sale),
                 &Paging {
                     cursor,
                     limit: ORDERS_A_READ,

@@ -8,8 +8,8 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use berth_domain::{Refusal, Reservation, ReservationId, Sale, SaleId, reservation::News};
-use berth_store::FAN_OUT;
+use berth_domain::{Refusal, Reservation, ReservationId, Sale, reservation::News};
+use berth_store::{FAN_OUT, OrderBook};
 use futures_util::{StreamExt, stream};
 use tokio::time::timeout;
 use tracing::Instrument;
@@ -93,9 +93,10 @@ pub(crate) async fn write_order(engine: &Engine, mut reservation: Reservation, t
     // The order comes first: it is sent again until the reservation or its mark says that there is one.
     engine.store.put_order(&reservation, engine.now()).await?;
     let mut sales = Vec::new();
-    for id in reservation.segments.clone().map(|segment| segment.sale) {
-        let Some(sale) = catalog::unless_deleted(engine, &id).await? else {
-            return undo(engine, reservation, &id).await.map(|()| Ended::WithStep);
+    for segment in *reservation.segments.clone() {
+        let Some(sale) = catalog::unless_deleted(engine, &segment.sale).await? else {
+            let book = OrderBook::of_segment(&segment);
+            return undo(engine, reservation, book).await.map(|()| Ended::WithStep);
         };
         reservation = leave_withdrawn_carriage(engine, &sale, reservation).await?;
         sales.push(sale);
@@ -140,7 +141,8 @@ async fn leave_withdrawn_carriage(engine: &Engine, sale: &Sale, reservation: Res
 }
 
 /// It was won in the moment in which its sale was deleted. A sale that is merely missing is damage, and costs nothing.
-async fn undo(engine: &Engine, reservation: Reservation, sale: &SaleId) -> Result<()> {
+async fn undo(engine: &Engine, reservation: Reservation, book: OrderBook<'_>) -> Result<()> {
+    let sale = book.sale;
     if !engine
         .store
         .settings(sale)
@@ -156,5 +158,5 @@ async fn undo(engine: &Engine, reservation: Reservation, sale: &SaleId) -> Resul
         ended => drop(ended?),
     }
     engine.store.remove_seats_of(sale, &reservation).await?;
-    remove::reservation(engine, sale, reservation.id).await
+    remove::reservation(engine, book, reservation.id).await
 }

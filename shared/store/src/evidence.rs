@@ -16,24 +16,42 @@ use berth_domain::{
 };
 
 use crate::{
-    Book, Cursor, DUE_SHARDS, Error, FAN_OUT, Paged, Paging, Result, Store,
-    keys::{self, Key, ORDER_SHARDS},
+    Book, Cursor, DUE_SHARDS, Error, FAN_OUT, OrderBook, Paged, Paging, Result, Store,
+    keys::{self, Key},
     records::{LedgerRecord, OrderRecord, RefundRecord},
     seats,
 };
 
-/// The parts of the list: the index's shards, the order book's, the operator's blocks, the ledger, and each class's seats.
 const FIRST_ORDER_PART: u32 = DUE_SHARDS as u32;
-const BLOCK_LIST_PART: u32 = FIRST_ORDER_PART + ORDER_SHARDS as u32;
-const LEDGER_PART: u32 = BLOCK_LIST_PART + 1;
-const FIRST_SEATS_PART: u32 = LEDGER_PART + 1;
 /// How many reads one page may take, before the reservations that they name.
 const MAX_READS: usize = 100;
+
+/// The parts of the list: the index's shards, the order book's, the operator's blocks, the ledger, and each class's seats.
+#[derive(Clone, Copy)]
+struct Parts {
+    block_list: u32,
+    first_seats: u32,
+    count: u32,
+}
+
+impl Parts {
+    fn of(sale: &Sale) -> Self {
+        let block_list = FIRST_ORDER_PART + OrderBook::of(sale).shards;
+        let ledger = block_list + 1;
+        let first_seats = ledger + 1;
+        Self {
+            block_list,
+            first_seats,
+            count: first_seats + sale.stored_stocks().map(|stock| stock.plan.blocks()).sum::<u32>(),
+        }
+    }
+}
 
 /// A page in the making.
 struct Gathering<'a> {
     store: &'a Store,
     sale: &'a Sale,
+    parts: Parts,
     limit: usize,
     facts: Vec<Evidence>,
     /// Those that the facts name.
@@ -43,11 +61,12 @@ struct Gathering<'a> {
 impl Store {
     /// About `limit` facts, with the reservations, counts and owed refunds that they lead to.
     pub async fn evidence(&self, sale: &Sale, paging: &Paging) -> Result<Paged<Evidence>> {
-        let parts = FIRST_SEATS_PART + sale.stored_stocks().map(|stock| stock.plan.blocks()).sum::<u32>();
-        paging.cursor.check(parts)?;
+        let parts = Parts::of(sale);
+        paging.cursor.check(parts.count)?;
         let mut page = Gathering {
             store: self,
             sale,
+            parts,
             limit: paging.limit,
             facts: Vec::new(),
             reservations: BTreeSet::new(),
@@ -56,7 +75,7 @@ impl Store {
         let mut next = Some(paging.cursor.clone());
         for _ in 0..MAX_READS {
             let Some(at) = next.take() else { break };
-            next = Some(page.read_part(at).await?).filter(|next| next.part < parts);
+            next = Some(page.read_part(at).await?).filter(|next| next.part < parts.count);
             if page.facts.len() + page.reservations.len() >= paging.limit {
                 break;
             }
@@ -99,7 +118,7 @@ impl Gathering<'_> {
             self.reservations.extend(page.items.iter().map(|due| due.reservation));
             return Ok(page.next.unwrap_or(Cursor::at(FIRST_ORDER_PART)));
         }
-        if at.part < BLOCK_LIST_PART {
+        if at.part < self.parts.block_list {
             let next = self
                 .read_orders(Cursor {
                     part: at.part - FIRST_ORDER_PART,
@@ -110,22 +129,23 @@ impl Gathering<'_> {
                 part: next.part + FIRST_ORDER_PART,
                 ..next
             };
-            return Ok(next.map_or(Cursor::at(BLOCK_LIST_PART), shifted));
+            return Ok(next.map_or(Cursor::at(self.parts.block_list), shifted));
         }
-        if at.part < FIRST_SEATS_PART {
+        if at.part < self.parts.first_seats {
             let part = at.part;
             let paging = Paging {
                 cursor: Cursor { part: 0, ..at },
                 limit: self.limit,
             };
-            let next = match part {
-                BLOCK_LIST_PART => self.read_block_list(&paging).await?,
-                _ => self.read_ledger(&paging).await?,
+            let next = if part == self.parts.block_list {
+                self.read_block_list(&paging).await?
+            } else {
+                self.read_ledger(&paging).await?
             };
             return Ok(next.map_or(Cursor::at(part + 1), |next| Cursor { part, ..next }));
         }
 
-        let mut block = at.part - FIRST_SEATS_PART;
+        let mut block = at.part - self.parts.first_seats;
         for stock in self.sale.stored_stocks() {
             if block < stock.plan.blocks() {
                 return Ok(Cursor::at(at.part + self.read_blocks(stock, block).await?));
@@ -167,7 +187,7 @@ impl Gathering<'_> {
         let (items, next) = self
             .store
             .order_items(
-                self.sale.id(),
+                OrderBook::of(self.sale),
                 &Paging {
                     cursor,
                     limit: self.limit,
@@ -183,7 +203,7 @@ impl Gathering<'_> {
             self.facts.push(Evidence::Order(OrderFact {
                 reservation,
                 item: key.to_string(),
-                misplaced: key != keys::order(self.sale.id(), reservation),
+                misplaced: key != keys::order(OrderBook::of(self.sale), reservation),
                 content: Some(order.content),
             }));
         }

@@ -17,10 +17,8 @@ use data_encoding::HEXLOWER;
 use jiff::civil::Date;
 use sha2::{Digest, Sha256};
 
-use crate::{Book, LaneId, ListId};
+use crate::{Book, LaneId, ListId, OrderBook};
 
-/// A partition takes 1,000 writes a second, so these carry 16,000 orders a second of one sale.
-pub(crate) const ORDER_SHARDS: u8 = 16;
 pub(crate) const REFUND_SHARDS: u8 = 16;
 
 pub(crate) const LEDGER_SHARDS: u8 = 16;
@@ -280,12 +278,13 @@ pub(crate) fn marks_checked() -> Key {
     key("sweep", "marks")
 }
 
-pub(crate) fn order_partition(sale: &SaleId, shard: u8) -> String {
+pub(crate) fn order_partition(sale: &SaleId, shard: u32) -> String {
     format!("orders#{sale}#{shard}")
 }
 
-pub(crate) fn order(sale: &SaleId, id: ReservationId) -> Key {
-    key(order_partition(sale, id.shard(ORDER_SHARDS)), id.to_string())
+pub(crate) fn order(book: OrderBook<'_>, id: ReservationId) -> Key {
+    let shard = u32::from(id.shard_of_256()) % book.shards;
+    key(order_partition(book.sale, shard), id.to_string())
 }
 
 pub(crate) fn refund_partition(shard: u8) -> String {

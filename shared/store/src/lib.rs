@@ -57,6 +57,7 @@ pub use ledger::Book;
 pub use lists::{SaleFilter, entry_keys};
 pub use matchers::{Calls, ListId};
 pub use order_marks::MarksChecked;
+pub use orders::OrderBook;
 pub use queue::{Depth, Message, Queue};
 pub use rate::{Counted, Window};
 pub use sales::{SaleChange, SaleItems, StoredSale};

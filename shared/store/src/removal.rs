@@ -12,7 +12,7 @@ use berth_domain::{
 use futures_util::future::try_join_all;
 
 use crate::{
-    Error, Result, Store,
+    Error, OrderBook, Result, Store,
     keys::{self, Key},
     reservations,
     table::{Write, number},
@@ -66,8 +66,8 @@ impl Store {
         self.write_each(removals.collect()).await
     }
 
-    pub async fn remove_order(&self, sale: &SaleId, id: ReservationId) -> Result<()> {
-        self.remove_all([keys::order(sale, id)]).await
+    pub async fn remove_order(&self, book: OrderBook<'_>, id: ReservationId) -> Result<()> {
+        self.remove_all([keys::order(book, id)]).await
     }
 
     /// The count of this reservation's buyer.

@@ -1,17 +1,14 @@
 //! A sale's tickets, by way of its order book.
 
-use berth_domain::{SaleId, reservation::ListedTicket};
+use berth_domain::{Sale, reservation::ListedTicket};
 
-use crate::{
-    Cursor, Paged, Paging, Result, Store,
-    keys::ORDER_SHARDS,
-    orders::{MAX_READS, ORDERS_A_READ},
-};
+use crate::{Cursor, OrderBook, Paged, Paging, Result, Store, orders::ORDERS_A_READ};
 
 impl Store {
     /// The tickets of a sale's orders. The cursor's part also counts those of its next order that have been listed.
-    pub async fn tickets(&self, sale: &SaleId, paging: &Paging) -> Result<Paged<ListedTicket>> {
-        let shards = u32::from(ORDER_SHARDS);
+    pub async fn tickets(&self, sale: &Sale, paging: &Paging) -> Result<Paged<ListedTicket>> {
+        let book = OrderBook::of(sale);
+        let shards = book.shards;
         let mut listed = (paging.cursor.part / shards) as usize;
         let mut next = Some(Cursor {
             part: paging.cursor.part % shards,
@@ -19,14 +16,14 @@ impl Store {
         });
         let mut items = Vec::new();
 
-        for _ in 0..MAX_READS {
+        for _ in 0..book.max_reads() {
             let Some(mut at) = next.take_if(|_| items.len() < paging.limit) else {
                 break;
             };
             let limit = (paging.limit - items.len()).min(ORDERS_A_READ);
             let page = self
                 .order_ids(
-                    sale,
+                    book,
                     &Paging {
                         cursor: at.clone(),
                         limit,
@@ -35,7 +32,7 @@ impl Store {
                 .await?;
 
             for reservation in self.reservations(&page.items).await? {
-                let tickets = reservation.listed_tickets(sale);
+                let tickets = reservation.listed_tickets(sale.id());
                 let room = paging.limit - items.len();
                 let is_cut = tickets.len() > listed + room;
                 items.extend(tickets.into_iter().skip(listed).take(room));

@@ -84,7 +84,7 @@ pub(crate) async fn page(engine: &Engine, list: &str, cursor: &Cursor) -> Result
         "journeys" => browse::journeys(engine, &search("zro"), paging).await?.next,
         "connections" => connections::find(engine, &search("Stop 0"), 10, paging).await?.next,
         "reservations" => store.reservations_of(&"party".parse()?, paging).await?.next,
-        "orders" => store.orders(train.id(), paging).await?.next,
+        "orders" => store.orders(&train, paging).await?.next,
         "refunds" => store.owed_refunds(paging).await?.next,
         "evidence" => store.evidence(&train, paging).await?.next,
         "owners" => seat_map::owners(engine, &stocks, paging).await?.next,

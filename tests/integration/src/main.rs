@@ -23,6 +23,7 @@ mod formats;
 mod gate;
 mod gateway;
 mod generated;
+mod high_volume;
 mod imports;
 mod issuer;
 mod journeys;

@@ -74,6 +74,7 @@ pub(crate) async fn tell_the_story() -> Shop {
     keep_a_list(&shop).await;
     import_a_train(&shop).await;
     leave_fresh_holds(&shop).await;
+    sell_at_high_volume(&shop).await;
     make_a_journey(&shop).await;
     run_the_desk(&shop).await;
 
@@ -184,6 +185,17 @@ async fn leave_fresh_holds(shop: &Shop) {
     shop.weather.set(Fault::MessageDropped, 1.0);
     ok(shop.buy_from("fresh", "unsent", &json!({})).await);
     shop.weather.calm();
+}
+
+/// Leaves a drop `rush` that has become high-volume before it opened, with a hold, and a drop `surge` that always was.
+async fn sell_at_high_volume(shop: &Shop) {
+    let later = json!({"opens_at": shop.clock.now().plus_seconds(3600)});
+    shop.define("rush", goods(2, &later)).await;
+    let patch = json!({"high_volume": true, "opens_at": START});
+    ok(shop.ask(OPERATOR, "PATCH /v1/admin/sales/rush", &patch).await);
+    shop.define("surge", goods(2, &json!({"high_volume": true}))).await;
+    ok(shop.buy_from("rush", "hasty", &json!({})).await);
+    wait(1).await;
 }
 
 /// Leaves a train `fares` with a protected carriage, and a family on an offer whose quota was lowered.

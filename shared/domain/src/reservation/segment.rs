@@ -36,6 +36,8 @@ pub struct Segment {
     pub allowance: u32,
     /// Whether its sale had a waiting list when it last looked. A hint, for waking the matcher at once.
     pub has_list: bool,
+    /// As its sale is, which decides where its order goes.
+    pub high_volume: bool,
 }
 
 /// A stop as the ticket shows it.
@@ -152,6 +154,7 @@ impl Segment {
             sale_deleted: false,
             allowance: 0,
             has_list: sale.definition().waitlist,
+            high_volume: sale.definition().high_volume,
         })
     }
 

@@ -94,6 +94,9 @@ pub struct Definition {
     /// Whether each ticket also comes signed, for gates that have no signal.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub signed_tickets: bool,
+    /// For a sale of thousands a second. Its orders are spread more widely, and so take longer to list.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub high_volume: bool,
     /// Buyers' turns are spread over this long after the opening.
     #[serde(default)]
     #[schema(maximum = 86400)]

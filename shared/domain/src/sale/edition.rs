@@ -68,6 +68,7 @@ impl Edition {
         let another = "cannot change in a live sale; define another sale, and cancel this one";
         Invalid::unless(next.currency == current.currency, "currency", another)?;
         Invalid::unless(next.real_name == current.real_name, "real_name", another)?;
+        Invalid::unless(next.high_volume == current.high_volume, "high_volume", another)?;
         Invalid::unless(
             next.stops.len() == current.stops.len(),
             "stops",

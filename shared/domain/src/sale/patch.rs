@@ -82,6 +82,8 @@ patch! {
     real_name: [bool],
     collect: [Vec<ContactField>],
     signed_tickets: [bool],
+    /// Not once the sale is live.
+    high_volume: [bool],
     /// Turning it off ends every waiting entry.
     waitlist: [bool],
     offer_seconds: [Option<u32>],

@@ -6,6 +6,7 @@ use berth_domain::{
     BuyerId, Reservation, SaleId,
     job::{Job, JobId, JobKind, Stage},
 };
+use berth_store::OrderBook;
 
 use super::{Next, RESERVATIONS_A_PAGE, start, tally};
 use crate::{Cursor, Engine, Paging, Result, SaleFilter};
@@ -85,7 +86,10 @@ async fn orders_of(engine: &Engine, job: &mut Job, sale: &SaleId, from: Cursor) 
             cursor,
             limit: RESERVATIONS_A_PAGE,
         };
-        let page = engine.store.order_ids(sale, &paging).await?;
+        let page = engine
+            .store
+            .order_ids(OrderBook::before_format_4(sale), &paging)
+            .await?;
         ids.extend(page.items);
         next = page.next;
     }

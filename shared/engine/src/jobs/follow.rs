@@ -6,6 +6,7 @@ use berth_domain::{
     SaleId,
     job::{Job, JobKind},
 };
+use berth_store::OrderBook;
 
 use super::{Next, RESERVATIONS_A_PAGE, next_at, paging, tally};
 use crate::{Engine, Result, catalog, stations, support::step_many};
@@ -27,7 +28,8 @@ pub(super) async fn reservations(engine: &Engine, job: &mut Job, id: &SaleId) ->
     let Some(sale) = catalog::unless_deleted(engine, id).await? else {
         return Ok(None);
     };
-    let page = engine.store.order_ids(id, &paging(job, RESERVATIONS_A_PAGE)?).await?;
+    let book = OrderBook::of(&sale);
+    let page = engine.store.order_ids(book, &paging(job, RESERVATIONS_A_PAGE)?).await?;
     let read = engine.store.each_reservation(&page.items).await?;
 
     let readable = read.values().flatten().cloned().collect();

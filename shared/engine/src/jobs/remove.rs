@@ -1,7 +1,7 @@
 //! Removes the items of a sale that has been deleted.
 
 use berth_domain::{Reservation, ReservationId, SaleId, job::Job, waitlist::Waiter};
-use berth_store::FAN_OUT;
+use berth_store::{FAN_OUT, OrderBook};
 use futures_util::{StreamExt, stream};
 
 use super::{Next, RESERVATIONS_A_PAGE, next_at, paging, tally};
@@ -13,7 +13,8 @@ const WAITERS_A_PAGE: usize = 50;
 const BLOCKS_OF_SEATS_A_PAGE: u32 = 8;
 
 /// Removes a reservation and its order, or leaves its [remains](berth_domain::Reservation::remains).
-pub(crate) async fn reservation(engine: &Engine, sale: &SaleId, id: ReservationId) -> Result<()> {
+pub(crate) async fn reservation(engine: &Engine, book: OrderBook<'_>, id: ReservationId) -> Result<()> {
+    let sale = book.sale;
     let store = &engine.store;
     for _ in 0..MAX_TRIES {
         let is_gone = match store.find_reservation(id).await?.filter(|found| !found.is_remains()) {
@@ -33,7 +34,7 @@ pub(crate) async fn reservation(engine: &Engine, sale: &SaleId, id: ReservationI
             None => true,
         };
         if is_gone {
-            return store.remove_order(sale, id).await;
+            return store.remove_order(book, id).await;
         }
     }
     Err(Error::OutOfTries)
@@ -51,9 +52,13 @@ async fn leave(engine: &Engine, sale: &SaleId, reservation: Reservation) -> Resu
     Ok(left.other_sales(sale).next().is_some())
 }
 
-pub(super) async fn reservations(engine: &Engine, job: &mut Job, sale: &SaleId) -> Result<Next> {
-    let page = engine.store.order_ids(sale, &paging(job, RESERVATIONS_A_PAGE)?).await?;
-    let removals: Vec<_> = page.items.iter().map(|id| reservation(engine, sale, *id)).collect();
+pub(super) async fn reservations(engine: &Engine, job: &mut Job, id: &SaleId) -> Result<Next> {
+    let Some(sale) = catalog::load(engine, id).await? else {
+        return Ok(None);
+    };
+    let book = OrderBook::of(&sale);
+    let page = engine.store.order_ids(book, &paging(job, RESERVATIONS_A_PAGE)?).await?;
+    let removals: Vec<_> = page.items.iter().map(|id| reservation(engine, book, *id)).collect();
     let outcomes: Vec<_> = stream::iter(removals).buffered(FAN_OUT).collect().await;
     for (id, outcome) in page.items.iter().zip(outcomes) {
         tally(job, *id, outcome)?;

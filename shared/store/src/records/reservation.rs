@@ -102,6 +102,9 @@ record! {
             sale_deleted: bool,
             allowance: u32,
         }
+        since 4 {
+            high_volume: bool,
+        }
     }
 }
 

@@ -77,6 +77,9 @@ record! {
             exchange_fee: u64,
             continues_as: Vec<SaleIdRecord>,
         }
+        since 4 {
+            high_volume: bool,
+        }
         elsewhere { last_import }
     }
 }

@@ -27,7 +27,7 @@ pub(super) async fn define(world: &World, theme: Theme) -> anyhow::Result<Vec<Ed
     for sale in &sales {
         let id = sale.terms().sale;
         let line = format!("PUT /v1/admin/sales/{id}");
-        let answer = world.insist(OPERATOR, &line, &definition(weather, sale)).await;
+        let answer = world.insist(OPERATOR, &line, &definition(weather, theme, sale)).await;
         ensure!(answer.outcome() == "ok", "{id} was not defined: {}", answer.body);
     }
     Ok(sales.into())
@@ -112,7 +112,7 @@ fn perhaps_with_first_class(weather: &Weather, second: Class) -> Edition {
     Edition::first(vec![second, first])
 }
 
-fn definition(weather: &Weather, sale: &Edition) -> Value {
+fn definition(weather: &Weather, theme: Theme, sale: &Edition) -> Value {
     let terms = sale.terms();
     let fields = json!({
         "limit_per_buyer": terms.limit,
@@ -122,6 +122,7 @@ fn definition(weather: &Weather, sale: &Edition) -> Value {
         "refund_fee_percent": terms.fee_percent,
         "exchange_fee": terms.exchange_fee,
         "real_name": terms.real_name,
+        "high_volume": theme.is_high_volume,
         "waitlist": terms.has_list,
         "passenger_types": [{"id": "child", "percent": CHILD_PERCENT}],
     });
