@@ -16,6 +16,8 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 pub(crate) const LEGS: usize = 23;
+/// So much is sold at thousands a second here.
+const HIGH_VOLUME_STOCK: usize = 100_000;
 const MAX_REPEATS: usize = 100;
 
 #[derive(Debug, Clone)]
@@ -34,7 +36,8 @@ pub(crate) fn train(seats: usize) -> Value {
 }
 
 pub(crate) fn goods(stock: usize) -> Value {
-    berth_sim::sales::goods(stock, &json!({"opens_at": Timestamp::from_millis(0)}))
+    let fields = json!({"opens_at": Timestamp::from_millis(0), "high_volume": stock >= HIGH_VOLUME_STOCK});
+    berth_sim::sales::goods(stock, &fields)
 }
 
 pub(crate) async fn define(wiring: &Wiring, sale: &str, definition: &Value) -> anyhow::Result<()> {

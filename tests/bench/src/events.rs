@@ -25,7 +25,6 @@ use crate::{
     },
 };
 
-const SALES_A_SECOND: f64 = 10_000.0;
 /// So that payments and wins overlap for most of a short run.
 const PAYING: Duration = Duration::from_millis(300);
 const READ_EVERY: Duration = Duration::from_millis(100);
@@ -35,7 +34,7 @@ const FEW_PAGES: u64 = 80;
 const PAGE_EVENTS: u64 = 20;
 
 /// Buyers arrive evenly, whether or not those before them have been served, and each pays at once.
-pub(crate) fn rush(report: &mut Report, buyers: usize) -> anyhow::Result<()> {
+pub(crate) fn rush(report: &mut Report, buyers: usize, buyers_a_second: f64) -> anyhow::Result<()> {
     in_virtual_time(async {
         let world = World::new(0).await?;
         let wiring = world.wiring(Function::Admin);
@@ -47,7 +46,7 @@ pub(crate) fn rush(report: &mut Report, buyers: usize) -> anyhow::Result<()> {
 
         let started = Instant::now();
         let buy = async |(number, wish): (usize, &demand::Wish)| {
-            sleep_until(started + Duration::from_secs_f64(number as f64 / SALES_A_SECOND)).await;
+            sleep_until(started + Duration::from_secs_f64(number as f64 / buyers_a_second)).await;
             let won = demand::win(&world, wish.call(&wiring, number, true)?).await?;
             let won_at = Instant::now();
             sleep(PAYING).await;
@@ -68,7 +67,7 @@ pub(crate) fn rush(report: &mut Report, buyers: usize) -> anyhow::Result<()> {
         add(
             "sales a second",
             0.9 * buyers as f64 / middle,
-            AtLeast(0.99 * SALES_A_SECOND),
+            AtLeast(0.99 * buyers_a_second),
         );
         add(
             "seconds until a reader has 99 % of the events",

@@ -3,6 +3,7 @@
 mod bare;
 mod baselines;
 mod cancelling;
+mod ceiling;
 mod demand;
 mod events;
 mod fares;
@@ -42,6 +43,10 @@ enum Part {
     Scale,
     /// Modelled: 100,000 units sold out, and then expiring at once
     Stock,
+    /// Modelled: the most sales a second on a new table and at the default quota, beside counters
+    Ceiling,
+    /// Modelled: the same with a raised quota
+    Raised,
     /// Modelled: holds with open checkouts expiring at once, under Stripe's rate limits
     Wave,
     /// Modelled: cancelling a paid train and a large paid sale, and listing one day of many
@@ -98,9 +103,12 @@ struct Args {
     /// How many paid units are cancelled in `changes`, and how many units are sold in `quota`
     #[arg(long, default_value_t = 100_000)]
     units: usize,
-    /// How many buy, at 10,000 a second, in `events`
+    /// How many buy in `events`
     #[arg(long, default_value_t = 50_000)]
     buyers: usize,
+    /// How many of them arrive in a second
+    #[arg(long, default_value_t = 10_000.0)]
+    buyers_a_second: f64,
     /// How many tickets are checked in `office`
     #[arg(long, default_value_t = 5000)]
     tickets: usize,
@@ -140,6 +148,8 @@ fn main() -> anyhow::Result<ExitCode> {
             Part::Contention => modelled::contention(&mut report)?,
             Part::Scale => modelled::scale(&mut report)?,
             Part::Stock => modelled::stock(&mut report)?,
+            Part::Ceiling => ceiling::within_default_quota(&mut report)?,
+            Part::Raised => ceiling::with_raised_quota(&mut report)?,
             Part::Wave => wave::run(&mut report, args.holds)?,
             Part::Changes => {
                 cancelling::train(&mut report)?;
@@ -148,7 +158,7 @@ fn main() -> anyhow::Result<ExitCode> {
             }
             Part::Events => {
                 events::reading(&mut report)?;
-                events::rush(&mut report, args.buyers)?;
+                events::rush(&mut report, args.buyers, args.buyers_a_second)?;
             }
             Part::Office => office::run(&mut report, args.tickets)?,
             Part::Quota => fares::quota(&mut report, args.units)?,

@@ -152,22 +152,14 @@ pub(crate) fn berth(definition: &Value, wishes: &[Wish], sellers: usize, seed: u
     in_virtual_time(async { Ok(sell_out(definition, wishes, sellers, seed).await?.1) })
 }
 
-fn baseline(design: Design, wishes: &[Wish], sellers: usize) -> anyhow::Result<Run> {
+fn read_all(seats: usize, wishes: &[Wish], sellers: usize) -> anyhow::Result<Run> {
     in_virtual_time(async {
         let world = World::new(0).await?;
         let wiring = world.wiring(Function::Sell);
-        let run = rush(
-            &world,
-            Some(&baselines::router(design.clone(), wiring.clone())),
-            wishes,
-            sellers,
-        )
-        .await?;
+        let router = baselines::router(Design::ReadAll { seats }, wiring.clone());
+        let run = rush(&world, Some(&router), wishes, sellers).await?;
         sleep(Duration::from_secs(10)).await;
-        match design {
-            Design::ReadAll { .. } => baselines::audit_seats(&wiring, run.legs_sold()).await?,
-            _ => baselines::audit_counter(&wiring, run.won.len()).await?,
-        }
+        baselines::audit_seats(&wiring, run.legs_sold()).await?;
         Ok(run)
     })
 }
@@ -201,7 +193,7 @@ pub(crate) fn contention(report: &mut Report) -> anyhow::Result<()> {
             AtMost(1.0),
         );
     }
-    let read_all = baseline(Design::ReadAll { seats: 640 }, &demand::journeys("s", 640, 0), 100)?;
+    let read_all = read_all(640, &demand::journeys("s", 640, 0), 100)?;
     report.modelled(
         "640 seats, 100 sellers, read-all: seat-legs filled, %",
         percent(read_all.legs_sold()),
@@ -262,29 +254,12 @@ pub(crate) fn scale(report: &mut Report) -> anyhow::Result<()> {
 
 pub(crate) fn stock(report: &mut Report) -> anyhow::Result<()> {
     let small = berth(&demand::goods(10_000), &demand::units("s", 12_000), 400, 0)?;
-    // Its rate does not depend on the stock, so a short run stands for a long one.
-    let counter = baseline(Design::OneCounter { stock: 500 }, &demand::units("s", 600), 400)?;
     in_virtual_time(async {
         let (world, large) = sell_out(&demand::goods(100_000), &demand::units("s", 120_000), 400, 0).await?;
         ensure!(
             large.won.len() == 100_000,
             "only {} of 100,000 were sold",
             large.won.len()
-        );
-        report.modelled(
-            "100,000 units, 400 sellers: sales a second",
-            large.sales_a_second(),
-            AtLeast(10_000.0),
-        );
-        report.modelled(
-            "One counter, 400 sellers: sales a second",
-            counter.sales_a_second(),
-            Target::None,
-        );
-        report.modelled(
-            "100,000 units: times one counter's rate",
-            large.sales_a_second() / counter.sales_a_second(),
-            AtLeast(50.0),
         );
         compare(report, "stock (100,000)", &small, &large);
         report.modelled(

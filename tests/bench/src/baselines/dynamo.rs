@@ -1,8 +1,8 @@
-//! The two usual designs on DynamoDB. Each makes one plain conditional write and queues its winner.
+//! Read-all: one plain conditional write of a seat, and a message for its winner.
 
 use std::collections::HashMap;
 
-use anyhow::{bail, ensure};
+use anyhow::ensure;
 use aws_sdk_dynamodb::types::AttributeValue;
 use berth_domain::Span;
 use berth_local::Wiring;
@@ -12,8 +12,6 @@ use crate::{
     bare::{item, number, query, text},
     demand::LEGS,
 };
-
-const MAX_COUNTER_TRIES: u32 = 50;
 
 fn value(item: &HashMap<String, AttributeValue>, name: &str) -> u128 {
     item.get(name)
@@ -73,31 +71,6 @@ pub(super) async fn read_all(wiring: &Wiring, seats: usize, span: Span) -> anyho
     }
 }
 
-pub(super) async fn one_counter(wiring: &Wiring, stock: usize) -> anyhow::Result<bool> {
-    for tries in 0..MAX_COUNTER_TRIES {
-        let get = wiring
-            .dynamodb
-            .get_item()
-            .table_name(&wiring.resources.table)
-            .consistent_read(true);
-        let sold = get
-            .key("pk", text("counter"))
-            .key("sk", text(0))
-            .send()
-            .await?
-            .item
-            .map_or(0, |item| value(&item, "n"));
-        if sold >= stock as u128 {
-            return Ok(false);
-        }
-        if swap(wiring, ("counter", 0), sold, sold + 1).await? {
-            return Ok(true);
-        }
-        wiring.dice.back_off(tries).await;
-    }
-    bail!("lost {MAX_COUNTER_TRIES} races")
-}
-
 pub(crate) async fn audit_seats(wiring: &Wiring, legs_sold: usize) -> anyhow::Result<()> {
     let seats = query(&wiring.dynamodb, &wiring.resources.table, "read-all").await?;
     let stored: u32 = seats.iter().map(|seat| value(seat, "n").count_ones()).sum();
@@ -105,15 +78,5 @@ pub(crate) async fn audit_seats(wiring: &Wiring, legs_sold: usize) -> anyhow::Re
         stored as usize == legs_sold,
         "read-all sold {legs_sold} legs and stored {stored}"
     );
-    Ok(())
-}
-
-pub(crate) async fn audit_counter(wiring: &Wiring, wins: usize) -> anyhow::Result<()> {
-    let stored: u128 = query(&wiring.dynamodb, &wiring.resources.table, "counter")
-        .await?
-        .iter()
-        .map(|item| value(item, "n"))
-        .sum();
-    ensure!(stored == wins as u128, "the counter sold {wins} and stored {stored}");
     Ok(())
 }

@@ -1,6 +1,7 @@
-//! Other ways to sell, behind the same token check and the same signed URL as Berth. None keeps a
-//! reservation, a buyer's limit or an idempotency key, so each does less for a sale than Berth does.
+//! Other ways to sell, behind the same token check and the same signed URL as Berth. Only the counters keep a
+//! reservation, a buyer's limit and an idempotency key.
 
+pub(crate) mod counter;
 mod dynamo;
 mod redis;
 
@@ -15,9 +16,10 @@ use berth_local::{Backend, Wiring};
 use berth_runtime::Function;
 use berth_web::{
     Answer, BUYER, Front, Json, Problem, Routes, Staff,
-    extract::{Body, Caller, InSale, Pass},
+    extract::{Body, Caller, IdempotencyKey, InSale, Pass},
 };
-pub(crate) use dynamo::{audit_counter, audit_seats};
+use counter::{Outcome, Purchase};
+pub(crate) use dynamo::audit_seats;
 pub(crate) use redis::Redis;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -34,9 +36,7 @@ pub(crate) enum Design {
     ReadAll {
         seats: usize,
     },
-    OneCounter {
-        stock: usize,
-    },
+    Counter(Arc<counter::Seller>),
     RedisLua(Arc<Redis>),
 }
 
@@ -68,6 +68,7 @@ async fn sell(
     Caller(buyer): Caller,
     InSale(sale): InSale,
     Pass(pass): Pass,
+    key: IdempotencyKey,
     body: Body,
 ) -> Answer<(StatusCode, Json<Value>)> {
     let wiring = &baseline.wiring;
@@ -93,7 +94,17 @@ async fn sell(
             let Journey { from, to } = body.json()?;
             dynamo::read_all(wiring, *seats, Span::new(from, to).ok_or(Refusal::SoldOut)?).await
         }
-        Design::OneCounter { stock } => dynamo::one_counter(wiring, *stock).await,
+        Design::Counter(seller) => {
+            let purchase = Purchase {
+                buyer: buyer.to_string(),
+                idempotency_key: key.checked()?.unwrap_or_default().to_owned(),
+                at: wiring.clock.now(),
+            };
+            match seller.sell(&purchase).await {
+                Ok(Outcome::LimitReached) => return Err(Refusal::LimitReached(1).into()),
+                outcome => outcome.map(|outcome| outcome == Outcome::Won),
+            }
+        }
         Design::RedisLua(redis) => redis.take(sale.as_str()).await,
     };
     match won {
