@@ -1,4 +1,4 @@
-// A shop's own page, which sells one unit of the sale in its address: /?sale=ID. docs/site.md says how to run it.
+// A shop's own page, which sells one unit of the sale in its address: /?sale=ID. docs/own-pages.md says how to run it.
 
 import { connect } from "http://127.0.0.1:8080/berth.js";
 

@@ -46,7 +46,7 @@ pub(crate) async fn query(
 }
 
 /// Sale `number` takes a seat of a 640-seat train that no other is after, so no race is ever lost.
-/// Seats fill as they do in a real sale: each has three owners by the end.
+/// Each seat gets three owners before the next is taken, so a block is less full than a real sale's.
 pub(crate) async fn sale(
     dynamodb: &aws_sdk_dynamodb::Client,
     sqs: &aws_sdk_sqs::Client,

@@ -180,7 +180,8 @@ impl Purchase<'_> {
             Some(block) => seating.replacing(Some(block), Some(ended(block, now)?)),
             None => seating.replacing(exchange.as_ref().map(|(old, _)| old), draft.replaced.clone()),
         };
-        seating.run(&mut self.tries).await
+        // Boxed, so that a refusal from memory does not carry its state.
+        Box::pin(seating.run(&mut self.tries)).await
     }
 
     async fn sold_out(&self, basket: &Basket, segment: usize, proved_since: Instant) -> Result<Reservation> {

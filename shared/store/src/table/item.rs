@@ -48,7 +48,7 @@ impl Item {
     pub(crate) fn open(attributes: Attributes) -> Result<Self> {
         let item = Self(attributes);
         let found = item.number("v")?;
-        let known = item.key().kind().newest_format();
+        let known = ItemKind::of(item.key_part("pk"), item.key_part("sk")).newest_format();
         if found > known {
             Err(Error::NewerFormat { found, known })
         } else {
@@ -83,13 +83,12 @@ impl Item {
     }
 
     pub(crate) fn key(&self) -> Key {
-        let part = |name| {
-            self.0
-                .get(name)
-                .and_then(|value| value.as_s().ok())
-                .map_or("", String::as_str)
-        };
-        keys::key(part("pk"), part("sk"))
+        keys::key(self.key_part("pk"), self.key_part("sk"))
+    }
+
+    fn key_part(&self, name: &str) -> &str {
+        let part = self.0.get(name).and_then(|value| value.as_s().ok());
+        part.map_or("", String::as_str)
     }
 
     pub(crate) fn text(&self, name: &str) -> Result<&str> {
