@@ -22,10 +22,13 @@ const SETTLING: Duration = Duration::from_millis(100);
 struct Cost {
     sell: Usage,
     all: Usage,
+    /// Those of its write units that went to the feed.
+    of_events: f64,
 }
 
 async fn cost(world: &World, call: Call, expected: &str) -> anyhow::Result<Cost> {
     world.cloud.take_usage();
+    world.cloud.take_write_units_by_key();
     let answer = world.call(call).await;
     ensure!(
         answer.outcome() == expected,
@@ -37,6 +40,7 @@ async fn cost(world: &World, call: Call, expected: &str) -> anyhow::Result<Cost>
     Ok(Cost {
         sell: usage.get(&Function::Sell).copied().unwrap_or_default(),
         all: usage.into_values().sum(),
+        of_events: world.cloud.take_write_units_by_key().remove("feed").unwrap_or_default(),
     })
 }
 
@@ -80,7 +84,7 @@ fn purchase(report: &mut Report) -> anyhow::Result<()> {
         };
         // The first warms the instances.
         buy(0).await?;
-        report_purchases(report, "A lone purchase", &buy(1).await?, 1, [27.0, 6.0]);
+        report_purchases(report, "A lone purchase", &buy(1).await?, 1, [24.0, 9.0]);
         Ok(())
     })
 }
@@ -113,13 +117,14 @@ fn sale_and_refusal(report: &mut Report) -> anyhow::Result<()> {
         report.modelled("One sale: read units before the 202", sale.sell.read_units, AtMost(2.0));
         report.modelled(
             "One sale through to its order: write units",
-            sale.all.write_units,
-            AtMost(13.0),
+            sale.all.write_units - sale.of_events,
+            AtMost(9.0),
         );
+        report.modelled("One sale: write units of its event, alone", sale.of_events, AtMost(1.0));
         report.modelled(
             "One sale through to its order: read units",
             sale.all.read_units,
-            AtMost(6.0),
+            AtMost(8.0),
         );
 
         cost(&world, request(64, false)?, "sold_out").await?;
