@@ -80,12 +80,16 @@ async fn a_payment_whose_event_is_lost_is_found_before_the_hold_is_released() {
 #[tokio::test(start_paused = true)]
 async fn a_hold_that_is_known_to_be_paid_is_kept_while_that_cannot_be_written() {
     let (shop, won, url) = checking_out(goods(1, NONE)).await;
+    // The first tick of a day starts jobs, which also put items.
+    shop.sweep_after(1).await;
     shop.stripe.complete(&url, false);
     wait(1800).await;
-    let confirming = shop.cloud.gate(berth_runtime::Function::Sweeper, "TransactWriteItems");
     assert!(shop.tick().await);
-    let _first = confirming.reached().await;
-    let _retry = shop.cloud.gate(berth_runtime::Function::Sweeper, "TransactWriteItems");
+    // By then the sweeper has booked its turn, and is asking.
+    tokio::time::sleep(std::time::Duration::from_millis(40)).await;
+    let put = || shop.cloud.gate(berth_runtime::Function::Sweeper, "PutItem");
+    let _first = put().reached().await;
+    let _retry = put();
     wait(10).await;
     assert_eq!(shop.read(&won).await["state"], "held");
     shop.sweep_after(60).await;

@@ -211,8 +211,9 @@ async fn a_backlog_is_not_queued_again_but_what_has_become_due_since_is() {
             .collect()
     };
     let first = shop.win("ann", json!({})).await;
-    shop.sweep_after(60).await;
+    wait(60).await;
     let second = shop.win("bo", json!({})).await;
+    shop.sweep_after(1750).await;
     shop.sweep_after(60).await;
     shop.sweep_after(60).await;
     for won in [first, second] {

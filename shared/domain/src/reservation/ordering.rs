@@ -37,7 +37,10 @@ impl Reservation {
     /// A mark says when the order was written, and that the event of the hold is in the feed. The reservation may have
     /// taken steps since the order writer read it.
     pub fn take_in_mark(&mut self, ordered_at: Timestamp) {
+        let earlier_steps = self.history.iter().take_while(|entry| entry.at < ordered_at).count();
+        let later_steps = self.history.split_off(earlier_steps);
         self.order_written(ordered_at);
+        self.history.extend(later_steps);
         if let Some(outbox) = &mut self.outbox {
             outbox.published_up_to(1);
         }
@@ -75,6 +78,16 @@ mod tests {
         hold.take_in_mark(NOW);
         assert!(hold.is_ordered());
         assert_eq!((hold.due_at(), hold.untold_since()), (Some(hold.expires_at), None));
+    }
+
+    #[test]
+    fn a_mark_takes_its_place_in_the_history_by_its_time() {
+        let mut hold = won(json!({}));
+        hold.record(NOW, Step::Edited, None);
+        hold.record(NOW.plus_seconds(2), Step::CheckoutOpened, None);
+        hold.take_in_mark(NOW.plus_seconds(1));
+        let steps: Vec<Step> = hold.history.iter().map(|entry| entry.step).collect();
+        assert_eq!(steps, [Step::Edited, Step::OrderWritten, Step::CheckoutOpened]);
     }
 
     #[test]
