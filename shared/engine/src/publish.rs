@@ -3,7 +3,11 @@
 //! A crash between the two makes an event come twice, with the same id. Until it is marked it stays in the `due` index,
 //! so a message that is lost only delays it.
 
-use berth_domain::{Reservation, ReservationId, event::Event, reservation::News};
+use berth_domain::{
+    Reservation, ReservationId,
+    event::Event,
+    reservation::{Change, News},
+};
 use berth_store::{FAN_OUT, Message};
 use futures_util::{StreamExt, stream};
 
@@ -69,6 +73,21 @@ async fn mark(engine: &Engine, reservation: Reservation, news: News) {
     if let Err(error) = step::take(engine, reservation, |reservation, _| reservation.published(&news)).await {
         tracing::warn!(reservation = %id, %error, "its events will be published again");
     }
+}
+
+/// Asks for the news of steps that have just been committed. One that still lacks its order is the order writer's to ask
+/// for, unless that has left its mark since the step read it, and so is done.
+pub(crate) async fn after(engine: &Engine, changes: &[Change]) {
+    let ids = |ordered: bool| -> Vec<ReservationId> {
+        let is_meant = |change: &&Change| change.has_news() && change.after.is_ordered() == ordered;
+        changes.iter().filter(is_meant).map(|change| change.after.id).collect()
+    };
+    let unordered = ids(false);
+    let marked = match engine.store.marks(&unordered).await {
+        Ok(marks) => marks.into_keys().collect(),
+        Err(_) => unordered,
+    };
+    soon(engine, [ids(true), marked].concat()).await;
 }
 
 /// Asks the publisher to, which saves waiting for the timer.

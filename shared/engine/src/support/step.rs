@@ -75,8 +75,7 @@ pub(crate) async fn commit(engine: &Engine, changes: &[Change], mut read: Basis,
             let commit = store.commit(changes, &read, &next, guard).await?;
             // A commit that met a newer reservation may have met its own first try, and the timer sees to that.
             if matches!(commit, Commit::Done) {
-                let with_news = changes.iter().filter(|change| change.has_news());
-                publish::soon(engine, with_news.map(|change| change.after.id).collect()).await;
+                publish::after(engine, changes).await;
                 let fed = changes.iter().flat_map(Change::feeds_lists);
                 let lists: BTreeSet<ListId> = fed.map(|segment| ListId::new(&segment.sale, &segment.class)).collect();
                 matcher::wake(engine, lists).await;
