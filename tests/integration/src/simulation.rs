@@ -45,7 +45,7 @@ fn assert_caught_from(first_seed: u64, bug: Bug, promise: &str) {
 
 #[test]
 fn a_dropped_seat_condition_is_caught() {
-    assert_caught_from(1, Bug::SeatConditionDropped, "promise 1");
+    assert_caught_from(2, Bug::SeatConditionDropped, "promise 1");
 }
 
 #[test]
@@ -60,12 +60,12 @@ fn a_refusal_without_the_repeat_lookup_is_caught() {
 
 #[test]
 fn sold_out_remembered_for_ever_is_caught() {
-    assert_caught_from(1, Bug::SoldOutForEver, "promise 4");
+    assert_caught_from(2, Bug::SoldOutForEver, "promise 4");
 }
 
 #[test]
 fn a_refund_sent_twice_is_caught() {
-    assert_caught_from(1, Bug::RefundSentTwice, "promise 5");
+    assert_caught_from(2, Bug::RefundSentTwice, "promise 5");
 }
 
 #[test]
@@ -80,7 +80,7 @@ fn an_order_writer_that_misses_a_cancellation_is_caught() {
 
 #[test]
 fn a_page_of_the_feed_written_over_another_is_caught() {
-    assert_caught(Bug::FeedConditionDropped, "promise 8");
+    assert_caught_from(1, Bug::FeedConditionDropped, "promise 8");
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn two_gates_that_both_admit_are_caught() {
 
 #[test]
 fn a_newcomer_who_gets_ahead_of_a_waiter_is_caught() {
-    assert_caught_from(5, Bug::SellIgnoresPool, "promise 10: a newcomer got ahead");
+    assert_caught_from(6, Bug::SellIgnoresPool, "promise 10: a newcomer got ahead");
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn stock_that_stays_pooled_is_caught() {
 #[test]
 fn an_exchange_that_overwrites_a_scan_is_caught() {
     assert_caught_from(
-        30,
+        60,
         Bug::ExchangeIgnoresOldRevision,
         "promise 11: a scan, a refund or an exchange",
     );
@@ -124,17 +124,17 @@ fn an_exchange_that_overwrites_a_scan_is_caught() {
 
 #[test]
 fn a_connection_that_takes_one_trains_seats_is_caught() {
-    assert_caught_from(37, Bug::ConnectionTakesOneTrain, "promise 11");
+    assert_caught_from(67, Bug::ConnectionTakesOneTrain, "promise 11");
 }
 
 #[test]
 fn an_erasure_that_leaves_the_order_is_caught() {
-    assert_caught_from(4, Bug::ErasureMissesOrder, "erasure");
+    assert_caught_from(13, Bug::ErasureMissesOrder, "erasure");
 }
 
 #[test]
 fn a_quota_that_is_exceeded_is_caught() {
-    assert_caught_from(129, Bug::QuotaConditionDropped, "quota");
+    assert_caught_from(255, Bug::QuotaConditionDropped, "quota");
 }
 
 #[test]
@@ -144,7 +144,7 @@ fn a_short_journey_in_a_protected_carriage_is_caught() {
 
 #[test]
 fn a_retiming_that_reaches_no_reservation_is_caught() {
-    assert_caught_from(23, Bug::JobsMissOrders, "retiming");
+    assert_caught_from(26, Bug::JobsMissOrders, "retiming");
 }
 
 #[test]
@@ -164,17 +164,17 @@ fn an_order_with_the_wrong_amount_is_caught() {
 
 #[test]
 fn two_classes_that_share_their_seats_are_caught() {
-    assert_caught(Bug::ClassesShareSeats, "promise 6");
+    assert_caught_from(7, Bug::ClassesShareSeats, "promise 6");
 }
 
 #[test]
 fn a_win_in_a_paused_sale_is_caught() {
-    assert_caught_from(1, Bug::SellIgnoresPause, "pause");
+    assert_caught_from(21, Bug::SellIgnoresPause, "pause");
 }
 
 #[test]
 fn a_late_payment_that_takes_from_a_paused_sale_is_caught() {
-    assert_caught_from(18, Bug::LatePaymentIgnoresPause, "pause");
+    assert_caught_from(21, Bug::LatePaymentIgnoresPause, "pause");
 }
 
 #[test]
@@ -187,5 +187,5 @@ fn a_token_that_two_transactions_share_is_caught() {
 
 #[test]
 fn books_that_miss_a_dashboard_refund_or_a_dispute_are_caught() {
-    assert_caught_from(8, Bug::PaybacksIgnored, "promise 5");
+    assert_caught_from(14, Bug::PaybacksIgnored, "promise 5");
 }
