@@ -84,7 +84,7 @@ pub(crate) fn rush(report: &mut Report, buyers: usize, buyers_a_second: f64) -> 
         // The admin function only read the feed.
         let mut usage = world.cloud.take_usage();
         usage.remove(&Function::Admin);
-        price::report_purchases(report, "A purchase in that rush", &usage, buyers, [23.0, 8.0]);
+        price::report_purchases(report, "A purchase in that rush", &usage, buyers, [26.0, 8.0]);
         demand::audit(&wiring, "s", buyers).await
     })
 }
