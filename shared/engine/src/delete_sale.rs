@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use berth_domain::{
-    Refusal, Reservation, ReservationId, Sale, SaleId, Timestamp,
+    Refusal, Reservation, ReservationId, Sale, SaleId,
     job::{Job, JobId, JobKind, Stage},
 };
 use berth_store::OrderBook;
@@ -63,12 +63,8 @@ async fn decide(engine: &Engine, sale: Sale) -> Result<Decision<Job>> {
 async fn check_due(engine: &Engine, sale: &Sale, deadline: Instant) -> Result<()> {
     let mut next = Some(Cursor::default());
     while let Some(cursor) = next.filter(|_| Instant::now() < deadline) {
-        let page = engine
-            .store
-            .due(&cursor, &(Timestamp::MIN..=Timestamp::MAX), Some(sale.id()))
-            .await?;
-        let ids: Vec<ReservationId> = page.items.iter().map(|due| due.reservation).collect();
-        check(engine, sale, &ids).await?;
+        let page = engine.store.due_in_sale(sale, &cursor).await?;
+        check(engine, sale, &page.items).await?;
         next = page.next;
     }
     Ok(())

@@ -6,10 +6,10 @@
 use std::time::Duration;
 
 use berth_domain::{ReservationId, Timestamp};
-use berth_store::{FreshHold, Message};
+use berth_store::{BATCH_KEYS, FreshHold, Message};
 use tokio::time::Instant;
 
-use crate::{Cursor, Engine, Result};
+use crate::{Engine, Result};
 
 /// For a timer that ticks more often than this, as `berth dev`'s does.
 const CHECK_EVERY_SECONDS: u32 = 2;
@@ -17,13 +17,9 @@ const CHECK_EVERY_SECONDS: u32 = 2;
 const OVERLAP_SECONDS: i32 = 10;
 /// Half of the function's time. The shards that are left then come first at the next tick.
 const PATIENCE: Duration = Duration::from_secs(30);
-/// A read passes over some 5,000 entries.
-const MAX_READS_PER_SHARD: usize = 64;
-/// One call's worth. Calls are made one after another, which leaves the table's reads to the sale.
-const MARKS_A_READ: usize = 100;
 
 /// `shards` are those of the index that have entries.
-pub(crate) async fn check(engine: &Engine, mut shards: Vec<u8>) -> Result<()> {
+pub(crate) async fn check(engine: &Engine, mut shards: Vec<u32>) -> Result<()> {
     if shards.is_empty() {
         return Ok(());
     }
@@ -35,11 +31,10 @@ pub(crate) async fn check(engine: &Engine, mut shards: Vec<u8>) -> Result<()> {
 
     let started = Instant::now();
     let mut outcome = Ok(());
-    shards.sort_by_key(|shard| checked.until[usize::from(*shard)]);
+    shards.sort_by_key(|shard| checked.until(*shard));
     for shard in shards.into_iter().take_while(|_| started.elapsed() < PATIENCE) {
-        let until = &mut checked.until[usize::from(shard)];
-        match check_shard(engine, shard, now.min(*until), now).await {
-            Ok(further) => *until = further,
+        match check_shard(engine, shard, now.min(checked.until(shard)), now).await {
+            Ok(further) => checked.set_until(shard, further),
             Err(error) => outcome = Err(error),
         }
     }
@@ -47,24 +42,23 @@ pub(crate) async fn check(engine: &Engine, mut shards: Vec<u8>) -> Result<()> {
     engine.store.put_marks_checked(&checked).await.and(outcome)
 }
 
-/// Says where the next check starts: no later than the first hold that lacks its mark.
-async fn check_shard(engine: &Engine, shard: u8, from: Timestamp, now: Timestamp) -> Result<Timestamp> {
+/// Says where the next check starts: no later than the first hold that lacks its mark, or that this one did not reach.
+async fn check_shard(engine: &Engine, shard: u32, from: Timestamp, now: Timestamp) -> Result<Timestamp> {
+    let holds = engine.store.fresh_holds(shard, &(from..now)).await?;
     let mut next_from = now.plus_seconds(-OVERLAP_SECONDS);
-    let mut at = Cursor::at(shard.into());
-    for _ in 0..MAX_READS_PER_SHARD {
-        let page = engine.store.fresh_holds(&at, &(from..now)).await?;
-        for holds in page.items.chunks(MARKS_A_READ) {
-            let unmarked = unmarked(engine, holds).await?;
-            resend(engine, unmarked.iter().map(|hold| hold.reservation).collect()).await?;
-            next_from = unmarked
-                .iter()
-                .map(|hold| hold.resend_at)
-                .fold(next_from, Timestamp::min);
-        }
-        match page.next.filter(|next| next.part == at.part) {
-            Some(next) => at = next,
-            None => break,
-        }
+    if !holds.are_all {
+        tracing::warn!(shard, "too many holds to check for their orders");
+        next_from = next_from.min(from);
+    }
+
+    // One call at a time, which leaves the table's reads to the sale.
+    for holds in holds.items.chunks(BATCH_KEYS) {
+        let unmarked = unmarked(engine, holds).await?;
+        resend(engine, unmarked.iter().map(|hold| hold.reservation).collect()).await?;
+        next_from = unmarked
+            .iter()
+            .map(|hold| hold.resend_at)
+            .fold(next_from, Timestamp::min);
     }
     Ok(next_from)
 }

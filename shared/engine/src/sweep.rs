@@ -7,16 +7,13 @@
 use std::{collections::BTreeMap, ops::RangeInclusive};
 
 use berth_domain::Timestamp;
-use berth_store::{DUE_SHARDS, Depth, Due, FAN_OUT, LastSweep, Message};
+use berth_store::{Depth, Due, FAN_OUT, LastSweep, MOST_DUE_SHARDS, Message};
 use futures_util::{StreamExt, stream};
 
-use crate::{
-    Cursor, Engine, Metric, Paging, Result, chores::CHORES_A_MESSAGE, deliver, jobs, late_orders, matcher, publish,
-};
+use crate::{Engine, Metric, Paging, Result, chores::CHORES_A_MESSAGE, deliver, jobs, late_orders, matcher, publish};
 
-/// With 64 shards, one sweep takes up to 192,000 reservations. The oldest come first.
-const MAX_PER_SHARD: usize = 3000;
-const MAX_READS_PER_SHARD: usize = 64;
+/// About so many reservations: each shard that has any due gets an even share, and its oldest come first.
+const MAX_A_SWEEP: usize = 192_000;
 /// A message is worked on for less than a minute. One that is in flight for longer has failed, and is not waited for.
 const WORKING_SECONDS: u32 = 90;
 /// A queue that never empties must not keep a lost reservation waiting for ever.
@@ -44,18 +41,19 @@ pub async fn sweep(engine: &Engine) -> Result<()> {
 }
 
 /// Each with the time of its first entry. Between sales there is none, and the tick reads no more of the index.
-async fn shards_in_use(engine: &Engine) -> BTreeMap<u8, Timestamp> {
+async fn shards_in_use(engine: &Engine) -> BTreeMap<u32, Timestamp> {
     let first = async |shard| {
         let first_due = engine.store.first_due(shard).await;
         Some((shard, first_due.unwrap_or(Some(Timestamp::MIN))?))
     };
-    let reads: Vec<_> = (0..DUE_SHARDS).map(first).collect();
+    let shards = engine.store.due_shards().await.unwrap_or(MOST_DUE_SHARDS);
+    let reads: Vec<_> = (0..shards).map(first).collect();
     let shards: Vec<_> = stream::iter(reads).buffered(FAN_OUT).collect().await;
     shards.into_iter().flatten().collect()
 }
 
 /// A shard that cannot be read does not hide the others, and what is not sent stays in the index.
-async fn fan_out(engine: &Engine, shards: &BTreeMap<u8, Timestamp>) -> Result<()> {
+async fn fan_out(engine: &Engine, shards: &BTreeMap<u32, Timestamp>) -> Result<()> {
     let queue = engine.chores()?;
     // Not knowing costs no more than some work done twice.
     let depth = queue.depth().await.unwrap_or_default();
@@ -66,11 +64,12 @@ async fn fan_out(engine: &Engine, shards: &BTreeMap<u8, Timestamp>) -> Result<()
     };
     let (times, sweep) = plan(depth, last, engine.now());
 
-    let reads: Vec<_> = shards
+    let with_due: Vec<_> = shards
         .iter()
         .filter(|(_, first_due)| *first_due <= times.end())
-        .map(|(shard, _)| due_in_shard(engine, *shard, &times))
         .collect();
+    let read = |(shard, _): &(&u32, _)| engine.store.due(**shard, &times, MAX_A_SWEEP / with_due.len());
+    let reads: Vec<_> = with_due.iter().map(read).collect();
     let shards: Vec<_> = stream::iter(reads).buffered(FAN_OUT).collect().await;
     let messages = messages(shards.iter().flatten().flatten().cloned().collect());
     let unsent = queue.send_all(&messages).await.into_iter().filter(|sent| !sent).count();
@@ -110,23 +109,6 @@ fn plan(depth: Depth, last: Option<LastSweep>, now: Timestamp) -> (RangeInclusiv
             },
         ),
     }
-}
-
-async fn due_in_shard(engine: &Engine, shard: u8, times: &RangeInclusive<Timestamp>) -> Result<Vec<Due>> {
-    let mut due = Vec::new();
-    let mut at = Cursor::at(shard.into());
-    for _ in 0..MAX_READS_PER_SHARD {
-        let page = engine.store.due(&at, times, None).await?;
-        due.extend(page.items);
-        match page
-            .next
-            .filter(|next| next.part == at.part && due.len() < MAX_PER_SHARD)
-        {
-            Some(next) => at = next,
-            None => break,
-        }
-    }
-    Ok(due)
 }
 
 /// A message holds reservations of one directory page. Neighbours in the queue are worked on at the same time, so

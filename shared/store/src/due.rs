@@ -4,19 +4,18 @@
 use std::ops::{Range, RangeInclusive};
 
 use aws_sdk_dynamodb::operation::query::builders::QueryFluentBuilder;
-use berth_domain::{ReservationId, SaleId, Timestamp};
+use berth_domain::{ReservationId, Sale, Timestamp};
 use futures_util::FutureExt;
 
 use crate::{
-    Cursor, Paged, Result, Store,
+    Cursor, Paged, Result, Store, due_shards,
     keys::{self, RESERVATION_PREFIX},
     schema::DUE_INDEX,
     table::{Item, Write, number, text},
 };
 
-/// Each takes 1,000 writes a second. A sale makes one, and its payment three more.
-pub const DUE_SHARDS: u8 = 64;
 const ENTRIES_A_READ: i32 = 1000;
+const MAX_READS_PER_SHARD: usize = 64;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Due {
@@ -31,6 +30,14 @@ pub struct Due {
 pub struct FreshHold {
     pub reservation: ReservationId,
     pub resend_at: Timestamp,
+}
+
+/// What was found in one shard.
+#[derive(Debug)]
+pub struct Entries<T> {
+    pub items: Vec<T>,
+    /// False if the reading stopped before the shard's end.
+    pub are_all: bool,
 }
 
 /// How far the sweeps have queued what is due.
@@ -85,38 +92,43 @@ impl Store {
     }
 
     /// When the first entry of a shard is due, unless it has none.
-    pub async fn first_due(&self, shard: u8) -> Result<Option<Timestamp>> {
-        let request = self.read_shard(shard.into(), &(Timestamp::MIN..=Timestamp::MAX));
+    pub async fn first_due(&self, shard: u32) -> Result<Option<Timestamp>> {
+        let request = self.read_shard(shard, &(Timestamp::MIN..=Timestamp::MAX));
         let entries = request.limit(1).send().boxed().await?.items.into_iter().flatten();
         entries.map(|entry| Ok(decode(&Item(entry))?.at)).next().transpose()
     }
 
-    /// One read of the entries that are due within these times, oldest first. The cursor's part is the shard.
-    pub async fn due(
-        &self,
-        at: &Cursor,
-        times: &RangeInclusive<Timestamp>,
-        sale: Option<&SaleId>,
-    ) -> Result<Paged<Due>> {
-        let mut request = self.read_shard(at.part, times);
-        if let Some(sale) = sale {
-            request = request.filter_expression("begins_with(due_group, :sale) OR contains(due_group, :onward)");
-            request = request.expression_attribute_values(":onward", text(keys::due_group_part(sale)));
-            request = request.expression_attribute_values(":sale", text(keys::due_group_prefix(sale)));
-        }
-        read_page(request, at, decode).await
+    /// The entries that are due within these times, oldest first. It reads no further once it has `enough`.
+    pub async fn due(&self, shard: u32, times: &RangeInclusive<Timestamp>, enough: usize) -> Result<Vec<Due>> {
+        let entries = read_pages(self.read_shard(shard, times), decode, enough).await?;
+        Ok(entries.items)
     }
 
-    /// One read of the fresh holds whose order has been late since one of these times. They lie among all that is not
-    /// yet due, which it passes over at a fortieth of a read unit each.
-    pub async fn fresh_holds(&self, at: &Cursor, late_since: &Range<Timestamp>) -> Result<Paged<FreshHold>> {
+    /// The fresh holds whose order has been late since one of these times. They lie among all that is not yet due, which
+    /// it passes over at some 5,000 entries a read, and a fortieth of a read unit each.
+    pub async fn fresh_holds(&self, shard: u32, late_since: &Range<Timestamp>) -> Result<Entries<FreshHold>> {
         let request = self
-            .read_shard(at.part, &(late_since.end..=Timestamp::MAX))
+            .read_shard(shard, &(late_since.end..=Timestamp::MAX))
             .set_limit(None)
             .filter_expression("due_group BETWEEN :first AND :last")
             .expression_attribute_values(":first", text(keys::fresh_hold_stamp(late_since.start)))
             .expression_attribute_values(":last", text(keys::fresh_hold_stamp(late_since.end)));
-        read_page(request, at, decode_fresh).await
+        read_pages(request, decode_fresh, usize::MAX).await
+    }
+
+    /// One read of a sale's entries, whenever they are due. The cursor's part is the shard.
+    pub async fn due_in_sale(&self, sale: &Sale, at: &Cursor) -> Result<Paged<ReservationId>> {
+        let request = self
+            .read_shard(at.part, &(Timestamp::MIN..=Timestamp::MAX))
+            .filter_expression("begins_with(due_group, :sale) OR contains(due_group, :onward)")
+            .expression_attribute_values(":onward", text(keys::due_group_part(sale.id())))
+            .expression_attribute_values(":sale", text(keys::due_group_prefix(sale.id())));
+        let start = start_key(at)?.map(|start| start.0);
+        let (items, last) = read_page(request.set_exclusive_start_key(start), id_of).await?;
+        Ok(Paged {
+            items,
+            next: at.advance(last.as_ref().map(place_of).transpose()?, due_shards::of_sale(sale)),
+        })
     }
 
     fn read_shard(&self, shard: u32, times: &RangeInclusive<Timestamp>) -> QueryFluentBuilder {
@@ -128,38 +140,50 @@ impl Store {
     }
 }
 
-async fn read_page<T>(
+async fn read_pages<T>(
     mut request: QueryFluentBuilder,
-    at: &Cursor,
     decode: fn(&Item) -> Result<T>,
-) -> Result<Paged<T>> {
-    if !at.after.is_empty() {
-        let place = at
-            .after
-            .split_once(':')
-            .and_then(|(due_at, id)| due_at.parse::<i64>().ok().zip(id.parse().ok()));
-        let (due_at, id) = place.ok_or_else(Cursor::foreign)?;
-        let start = Item(keys::reservation(id).attributes())
-            .with("due_shard", text(at.part))
-            .with("due_at", number(due_at));
-        request = request.set_exclusive_start_key(Some(start.0));
+    enough: usize,
+) -> Result<Entries<T>> {
+    let mut items = Vec::new();
+    for _ in 0..MAX_READS_PER_SHARD {
+        let (page, last) = read_page(request.clone(), decode).await?;
+        items.extend(page);
+        match last {
+            None => return Ok(Entries { items, are_all: true }),
+            Some(_) if items.len() >= enough => break,
+            Some(last) => request = request.set_exclusive_start_key(Some(last.0)),
+        }
     }
+    Ok(Entries { items, are_all: false })
+}
 
+/// With the key after which the next page starts, if there may be one.
+async fn read_page<T>(request: QueryFluentBuilder, decode: fn(&Item) -> Result<T>) -> Result<(Vec<T>, Option<Item>)> {
     let output = request.send().boxed().await?;
-    let items = output
-        .items
-        .into_iter()
-        .flatten()
-        .map(|entry| decode(&Item(entry)))
-        .collect::<Result<_>>()?;
-    let last = match output.last_evaluated_key.filter(|key| !key.is_empty()).map(Item) {
-        Some(last) => Some(format!("{}:{}", last.number::<i64>("due_at")?, id_of(&last)?)),
-        None => None,
-    };
-    Ok(Paged {
-        items,
-        next: at.advance(last, DUE_SHARDS.into()),
-    })
+    let entries = output.items.into_iter().flatten().map(Item);
+    let items = entries.map(|entry| decode(&entry)).collect::<Result<_>>()?;
+    Ok((items, output.last_evaluated_key.filter(|key| !key.is_empty()).map(Item)))
+}
+
+/// An entry's key, as a cursor has it.
+fn place_of(entry: &Item) -> Result<String> {
+    Ok(format!("{}:{}", entry.number::<i64>("due_at")?, id_of(entry)?))
+}
+
+fn start_key(at: &Cursor) -> Result<Option<Item>> {
+    if at.after.is_empty() {
+        return Ok(None);
+    }
+    let place = at
+        .after
+        .split_once(':')
+        .and_then(|(due_at, id)| due_at.parse::<i64>().ok().zip(id.parse().ok()));
+    let (due_at, id) = place.ok_or_else(Cursor::foreign)?;
+    let start = Item(keys::reservation(id).attributes())
+        .with("due_shard", text(at.part))
+        .with("due_at", number(due_at));
+    Ok(Some(start))
 }
 
 fn decode_fresh(entry: &Item) -> Result<FreshHold> {

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use berth_domain::{
-    RefundId, Reservation, ReservationId, Sale, Seat, Timestamp,
+    RefundId, Reservation, ReservationId, Sale, Seat,
     audit::{
         CountFact, Evidence, ExchangeFact, LedgerFact, OrderFact, RefundFact, ReservationFact, SeatFact, SummaryFact,
         UnreadableFact,
@@ -16,19 +16,19 @@ use berth_domain::{
 };
 
 use crate::{
-    Book, Cursor, DUE_SHARDS, Error, FAN_OUT, OrderBook, Paged, Paging, Result, Store,
+    Book, Cursor, Error, FAN_OUT, OrderBook, Paged, Paging, Result, Store, due_shards,
     keys::{self, Key},
     records::{LedgerRecord, OrderRecord, RefundRecord},
     seats,
 };
 
-const FIRST_ORDER_PART: u32 = DUE_SHARDS as u32;
 /// How many reads one page may take, before the reservations that they name.
 const MAX_READS: usize = 100;
 
 /// The parts of the list: the index's shards, the order book's, the operator's blocks, the ledger, and each class's seats.
 #[derive(Clone, Copy)]
 struct Parts {
+    first_orders: u32,
     block_list: u32,
     first_seats: u32,
     count: u32,
@@ -36,10 +36,12 @@ struct Parts {
 
 impl Parts {
     fn of(sale: &Sale) -> Self {
-        let block_list = FIRST_ORDER_PART + OrderBook::of(sale).shards;
+        let first_orders = due_shards::of_sale(sale);
+        let block_list = first_orders + OrderBook::of(sale).shards;
         let ledger = block_list + 1;
         let first_seats = ledger + 1;
         Self {
+            first_orders,
             block_list,
             first_seats,
             count: first_seats + sale.stored_stocks().map(|stock| stock.plan.blocks()).sum::<u32>(),
@@ -110,23 +112,21 @@ impl Gathering<'_> {
 
     /// Makes one read, and says where to go on.
     async fn read_part(&mut self, at: Cursor) -> Result<Cursor> {
-        if at.part < FIRST_ORDER_PART {
-            let page = self
-                .store
-                .due(&at, &(Timestamp::MIN..=Timestamp::MAX), Some(self.sale.id()))
-                .await?;
-            self.reservations.extend(page.items.iter().map(|due| due.reservation));
-            return Ok(page.next.unwrap_or(Cursor::at(FIRST_ORDER_PART)));
+        let first_orders = self.parts.first_orders;
+        if at.part < first_orders {
+            let page = self.store.due_in_sale(self.sale, &at).await?;
+            self.reservations.extend(page.items);
+            return Ok(page.next.unwrap_or(Cursor::at(first_orders)));
         }
         if at.part < self.parts.block_list {
             let next = self
                 .read_orders(Cursor {
-                    part: at.part - FIRST_ORDER_PART,
+                    part: at.part - first_orders,
                     ..at
                 })
                 .await?;
             let shifted = |next: Cursor| Cursor {
-                part: next.part + FIRST_ORDER_PART,
+                part: next.part + first_orders,
                 ..next
             };
             return Ok(next.map_or(Cursor::at(self.parts.block_list), shifted));

@@ -46,6 +46,8 @@ pub enum ItemKind {
     Sweep,
     /// How far the marks of fresh holds have been checked.
     MarksChecked,
+    /// Says that the table has had a high-volume sale.
+    WideSweep,
     /// An event of a sale, until it is in the feed.
     Untold,
     FeedPage,
@@ -97,6 +99,7 @@ impl ItemKind {
             ("rate", _) => Self::RateWindow,
             ("budget", _) => Self::Budget,
             ("sweep", "marks") => Self::MarksChecked,
+            ("sweep", "wide") => Self::WideSweep,
             ("sweep", _) => Self::Sweep,
             ("untold", _) => Self::Untold,
             ("feed", _) => Self::FeedPage,
@@ -139,7 +142,7 @@ impl ItemKind {
             Self::LongRide | Self::Place => 3..=3,
             Self::Waiter | Self::WaiterRow | Self::WaitingCount | Self::Matcher => 3..=3,
             Self::Untold | Self::FeedPage | Self::LedgerEntry | Self::Webhook | Self::Lane => 3..=3,
-            Self::MarksChecked => 4..=4,
+            Self::MarksChecked | Self::WideSweep => 4..=4,
         }
     }
 }

@@ -278,6 +278,10 @@ pub(crate) fn marks_checked() -> Key {
     key("sweep", "marks")
 }
 
+pub(crate) fn wide_sweep() -> Key {
+    key("sweep", "wide")
+}
+
 pub(crate) fn order_partition(sale: &SaleId, shard: u32) -> String {
     format!("orders#{sale}#{shard}")
 }

@@ -7,29 +7,54 @@ use std::collections::BTreeMap;
 use berth_domain::{Reservation, ReservationId, Timestamp, look_up::Handle, reference::Reference};
 
 use crate::{
-    DUE_SHARDS, Result, Store,
+    Error, Result, Store,
     keys::{self, Key},
-    table::{Item, Write, binary, number},
+    table::{Item, Write, binary, number, text},
 };
 
 const ORDERED_AT: &str = "ordered_at";
+
+const NEVER: Timestamp = Timestamp::from_millis(0);
 
 /// How far the marks of fresh holds have been checked.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct MarksChecked {
     pub at: Timestamp,
-    /// For each shard of the index: every hold whose order was to be sent again before this time has its mark.
-    pub until: [Timestamp; DUE_SHARDS as usize],
+    /// By the index's shards, as far as any has been checked.
+    until: Vec<Timestamp>,
 }
 
-impl Default for MarksChecked {
-    fn default() -> Self {
-        let never = Timestamp::from_millis(0);
-        Self {
-            at: never,
-            until: [never; DUE_SHARDS as usize],
-        }
+impl MarksChecked {
+    const NONE: Self = Self {
+        at: NEVER,
+        until: Vec::new(),
+    };
+
+    /// Every hold of the shard whose order was to be sent again before this time has its mark.
+    pub fn until(&self, shard: u32) -> Timestamp {
+        self.until.get(shard as usize).copied().unwrap_or(NEVER)
     }
+
+    pub fn set_until(&mut self, shard: u32, until: Timestamp) {
+        let shard = shard as usize;
+        self.until.resize(self.until.len().max(shard + 1), NEVER);
+        self.until[shard] = until;
+    }
+
+    fn decode(item: &Item) -> Result<Self> {
+        let (times, _) = item.binary("until")?.as_chunks();
+        let time = |bytes: &[u8; 8]| Timestamp::from_millis(i64::from_be_bytes(*bytes));
+        Ok(Self {
+            at: Timestamp::from_millis(item.number("at")?),
+            until: times.iter().map(time).collect(),
+        })
+    }
+}
+
+/// Any number is a time, since a write's condition can tell no more than that.
+fn ordered_at(entry: &Item) -> Option<Timestamp> {
+    let millis: f64 = entry.number(ORDERED_AT).ok()?;
+    Some(Timestamp::from_millis(millis as i64))
 }
 
 fn key(id: ReservationId) -> Key {
@@ -37,20 +62,18 @@ fn key(id: ReservationId) -> Key {
 }
 
 impl Store {
-    /// Also enters the hold in the look-ups. A mark that is there keeps its time.
+    /// Also enters the hold in the look-ups. A mark that is there keeps its time, if that can be read.
     pub async fn put_mark(&self, id: ReservationId, now: Timestamp) -> Result<()> {
         let entry = Item::new(&key(id)).with(ORDERED_AT, number(now.millis()));
-        let write = Write::put(entry).only_if(&format!("attribute_not_exists(#{ORDERED_AT})"));
+        let unmarked = format!("NOT attribute_type(#{ORDERED_AT}, :number)");
+        let write = Write::put(entry).only_if(&unmarked).value(":number", text("N"));
         self.write_each(vec![write]).await
     }
 
     /// The times of those that have one. A mark that cannot be read counts as none, so its order is written again.
     pub async fn marks(&self, ids: &[ReservationId]) -> Result<BTreeMap<ReservationId, Timestamp>> {
         let mut entries = self.get_many(ids.iter().copied().map(key).collect()).await?;
-        let mark = |id: &ReservationId| {
-            let millis = entries.remove(&key(*id))?.ok()?.number(ORDERED_AT).ok()?;
-            Some((*id, Timestamp::from_millis(millis)))
-        };
+        let mark = |id: &ReservationId| Some((*id, ordered_at(&entries.remove(&key(*id))?.ok()?)?));
         Ok(ids.iter().filter_map(mark).collect())
     }
 
@@ -66,15 +89,14 @@ impl Store {
         Ok(())
     }
 
+    /// If the item is damaged, every hold is checked again.
     pub async fn marks_checked(&self) -> Result<MarksChecked> {
-        let mut checked = MarksChecked::default();
-        if let Some(item) = self.get(&keys::marks_checked()).await? {
-            checked.at = Timestamp::from_millis(item.number("at")?);
-            for (until, stored) in checked.until.iter_mut().zip(item.binary("until")?.as_chunks().0) {
-                *until = Timestamp::from_millis(i64::from_be_bytes(*stored));
-            }
+        let item = self.get(&keys::marks_checked()).await;
+        match item.and_then(|item| item.as_ref().map(MarksChecked::decode).transpose()) {
+            Ok(Some(checked)) => Ok(checked),
+            Ok(None) | Err(Error::Damaged(_)) => Ok(MarksChecked::NONE),
+            Err(error) => Err(error),
         }
-        Ok(checked)
     }
 
     /// Of two sweepers the later write wins, which at worst has some holds checked again.

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use berth_domain::{BuyerId, Refusal, Reservation, ReservationId};
 
 use crate::{
-    Cursor, DUE_SHARDS, Paged, Paging, Result, Store, TTL_ATTRIBUTE,
+    Cursor, Paged, Paging, Result, Store, TTL_ATTRIBUTE, due_shards,
     keys::{self, Key, RESERVATION_PREFIX},
     records::ReservationRecord,
     table::{Item, Slice, number, text},
@@ -17,7 +17,7 @@ pub(crate) fn encode(reservation: &Reservation) -> Result<Item> {
     let mut item = Item::new(&keys::reservation(reservation.id)).with("revision", number(reservation.revision));
     if let Some(due_at) = reservation.due_at() {
         item = item
-            .with("due_shard", text(reservation.id.shard(DUE_SHARDS)))
+            .with("due_shard", text(due_shards::shard_of(reservation)))
             .with("due_at", number(due_at.millis()))
             .with("due_group", text(keys::due_group(reservation)));
     }

@@ -119,6 +119,7 @@ impl Store {
         last_import: Option<&LastImport>,
         event: &Event,
     ) -> Result<bool> {
+        self.widen_sweep_for(definition).await?;
         let item = Item::new(&keys::definition(id)).with_doc::<DefinitionRecord>(definition)?;
         let mut writes = vec![Write::create(item), untold::write(event)?];
         if let Some(record) = last_import {
@@ -131,6 +132,7 @@ impl Store {
     pub async fn change_sale(&self, id: &SaleId, change: &SaleChange, event: Option<&Event>) -> Result<bool> {
         let mut writes = vec![settings_write(id, &change.settings)?];
         if let Some(edition) = &change.edition {
+            self.widen_sweep_for(&edition.definition).await?;
             writes.push(Write::put(
                 Item::new(&keys::edition(id)).with_doc::<EditionRecord>(edition)?,
             ));

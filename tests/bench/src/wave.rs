@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use berth_domain::Timestamp;
-use berth_engine::Cursor;
 use berth_runtime::Function;
 use berth_sim::{
     World,
@@ -78,13 +77,10 @@ pub(crate) async fn release_all(world: &World, last_won_at: Instant) -> anyhow::
 
 async fn is_any_due(world: &World, by: Timestamp) -> anyhow::Result<bool> {
     let store = world.wiring(Function::Admin).engine().store;
-    let mut next = Some(Cursor::default());
-    while let Some(cursor) = next {
-        let page = store.due(&cursor, &(Timestamp::MIN..=by), None).await?;
-        if !page.items.is_empty() {
+    for shard in 0..store.due_shards().await? {
+        if store.first_due(shard).await?.is_some_and(|due_at| due_at <= by) {
             return Ok(true);
         }
-        next = page.next;
     }
     Ok(false)
 }

@@ -1,10 +1,14 @@
-//! A high-volume sale keeps its orders in more shards, and whatever goes through its order book finds them all.
+//! A high-volume sale keeps its orders and its index entries in more shards, and whatever goes through them finds them all.
 
 use std::collections::BTreeSet;
 
+use berth_runtime::Function;
 use berth_sim::START;
 
-use crate::shop::*;
+use crate::{
+    journeys::{connect, onward},
+    shop::*,
+};
 
 const BUYERS: usize = 40;
 
@@ -32,6 +36,63 @@ async fn its_orders_are_listed_audited_cancelled_and_deleted() {
     ok(shop.ask(OPERATOR, &settle, NONE).await);
     shop.run_job("DELETE /v1/admin/sales/s").await;
     assert_eq!(shop.items("orders#", ""), [Value::Null; 0]);
+}
+
+fn highest_due_shard(shop: &Shop) -> Option<u32> {
+    let shard = |item: &Value| item["due_shard"]["S"].as_str()?.parse().ok();
+    shop.items("buyer#", "reservation#").iter().filter_map(shard).max()
+}
+
+#[tokio::test(start_paused = true)]
+async fn its_holds_are_swept_in_every_shard_however_it_became_one() {
+    let later = START.plus_seconds(600);
+    for at_first in [true, false] {
+        let shop = Shop::selling(goods(BUYERS, &json!({"high_volume": at_first, "opens_at": later}))).await;
+        shop.patch(json!({"high_volume": true, "opens_at": START})).await;
+        shop.weather.set(Fault::MessageDropped, 1.0);
+        shop.rush(BUYERS, json!({})).await;
+        shop.weather.calm();
+        assert!(highest_due_shard(&shop) >= Some(128));
+
+        shop.sweep_after(60).await;
+        assert_eq!(shop.items("orders#", "").len(), BUYERS);
+        shop.sweep_after(1800).await;
+        assert_eq!(highest_due_shard(&shop), None);
+        shop.assert_sound().await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_audit_finds_a_hold_that_only_the_index_leads_to() {
+    let shop = Shop::undelivered(goods(BUYERS, &json!({"high_volume": true}))).await;
+    let wins = shop.rush(BUYERS, json!({})).await;
+    shop.delete("seats#", "");
+    let evidence = shop.list(OPERATOR, "/v1/admin/sales/s/evidence").await.to_string();
+    assert!(wins.iter().all(|won| evidence.contains(text(&won.body["id"]))));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_journey_that_goes_on_by_an_ordinary_train_is_in_a_shard_of_both() {
+    let shop = Shop::selling(train(1, 10, 1, &json!({"high_volume": true}))).await;
+    shop.define("t", onward(70, 10, json!({}))).await;
+    for buyer in 0..10 {
+        ok(connect(&shop, &format!("buyer {buyer}"), json!({})).await);
+    }
+    assert!(highest_due_shard(&shop).unwrap() < 64);
+    shop.assert_sound_in(&["s", "t"]).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_table_that_never_had_one_reads_no_further_shards() {
+    let mut calls = Vec::new();
+    for high_volume in [false, true] {
+        let shop = Shop::selling(goods(1, &json!({"high_volume": high_volume}))).await;
+        shop.sweep_after(60).await;
+        shop.cloud.take_usage();
+        shop.sweep_after(60).await;
+        calls.push(shop.cloud.take_usage()[&Function::Sweeper].calls);
+    }
+    assert_eq!(calls[1] - calls[0], 256 - 64);
 }
 
 #[tokio::test(start_paused = true)]

@@ -1,6 +1,7 @@
 //! A fresh hold is not written again for its order, and whatever races with that loses nothing.
 
 use berth_runtime::Function;
+use berth_sim::START;
 
 use crate::shop::*;
 
@@ -56,6 +57,62 @@ async fn a_lost_order_is_sent_at_every_tick_until_it_is_written_and_no_other_is(
     assert!(reads < 10.0, "{reads} read units are more than one order's");
     assert!(has_order(&shop, &won).await);
     shop.assert_sound().await;
+}
+
+async fn win_and_lose_the_order(shop: &Shop, who: &str) -> Value {
+    shop.weather.set(Fault::MessageDropped, 1.0);
+    let won = shop.win(who, json!({})).await;
+    shop.weather.calm();
+    won
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_damaged_record_of_the_check_is_started_afresh() {
+    let shop = Shop::selling(goods(2, NONE)).await;
+    shop.win("ann", json!({})).await;
+    shop.sweep_after(60).await;
+    shop.change("sweep", "marks", |item| item["until"] = json!({"S": "soon"}));
+
+    let won = win_and_lose_the_order(&shop, "bo").await;
+    shop.sweep_after(60).await;
+    assert!(has_order(&shop, &won).await);
+    assert!(shop.items("sweep", "marks")[0]["until"]["B"].is_string());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_damaged_mark_does_not_hide_the_order_for_good() {
+    for damaged in [json!({"S": "soon"}), json!({"N": "1.5"})] {
+        let shop = Shop::selling(goods(1, NONE)).await;
+        let won = shop.win("ann", json!({})).await;
+        wait(1).await;
+        shop.change("lookup#", "", |entry| entry["ordered_at"] = damaged.clone());
+        shop.sweep_after(60).await;
+        assert!(has_order(&shop, &won).await);
+        shop.assert_sound().await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_hold_that_one_check_did_not_reach_is_left_for_the_next() {
+    let shop = Shop::selling(goods(1, NONE)).await;
+    let won = win_and_lose_the_order(&shop, "ann").await;
+    let hold = shop.items("buyer#", "reservation#").remove(0);
+    for number in 0..2000 {
+        shop.put(&json!({
+            "pk": {"S": format!("ahead#{number}")},
+            "sk": hold["sk"],
+            "due_shard": hold["due_shard"],
+            "due_at": {"N": START.plus_seconds(900).millis().to_string()},
+            "due_group": {"S": "another"},
+        }));
+    }
+
+    shop.weather.set(Fault::ShortPage, 1.0);
+    shop.sweep_after(60).await;
+    shop.weather.calm();
+    assert!(!has_order(&shop, &won).await);
+    shop.sweep_after(60).await;
+    assert!(has_order(&shop, &won).await);
 }
 
 #[tokio::test(start_paused = true)]

@@ -5,6 +5,7 @@ mod read;
 mod write;
 
 pub(crate) use item::{Attributes, Item, binary, number, text};
+pub use read::BATCH_KEYS;
 pub(crate) use read::{Found, Merged, Slice};
 pub(crate) use write::{Cause, MAX_ACTIONS, Write, Written};
 

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// DynamoDB's limit for one BatchGetItem.
-const BATCH_KEYS: usize = 100;
+pub const BATCH_KEYS: usize = 100;
 /// A page may end early at any item, and no partition that is read whole has more items than this.
 const MAX_PAGES: usize = 128;
 

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use berth_runtime::Function;
 use berth_sim::{Invocations, cloud::Usage};
+use yaml_rust2::YamlLoader;
 
 // Each is the price of a million.
 const GATEWAY_REQUESTS: f64 = 1.00;
@@ -92,21 +93,19 @@ impl Bill {
 
 /// The price of a million seconds of a function, as the template deploys it by default.
 fn function_seconds() -> anyhow::Result<f64> {
-    let [megabytes] = values_of("MemorySize", TEMPLATE).collect::<Vec<_>>()[..] else {
-        bail!("the template no longer gives all functions one memory size");
-    };
-    let (_, parameter) = TEMPLATE
-        .split_once("Architecture:")
-        .context("the template has no architecture")?;
-    let gigabyte_seconds = match values_of("Default", parameter).next() {
+    let documents = YamlLoader::load_from_str(TEMPLATE)?;
+    let template = documents.first().context("the template is empty")?;
+    let mut resources = template["Resources"].as_hash().into_iter().flatten();
+    ensure!(
+        resources.all(|(_, resource)| resource["Properties"]["MemorySize"].is_badvalue()),
+        "the template no longer gives all functions one memory size"
+    );
+    let megabytes = template["Globals"]["Function"]["MemorySize"].as_i64();
+    let gigabytes = megabytes.context("the template gives no memory size")? as f64 / 1024.0;
+    let gigabyte_seconds = match template["Parameters"]["Architecture"]["Default"].as_str() {
         Some("x86_64") => X86_GIGABYTE_SECONDS,
         Some("arm64") => ARM_GIGABYTE_SECONDS,
         other => bail!("no price is known for the architecture {other:?}"),
     };
-    Ok(gigabyte_seconds * megabytes.parse::<f64>()? / 1024.0)
-}
-
-fn values_of<'a>(key: &'a str, yaml: &'a str) -> impl Iterator<Item = &'a str> {
-    yaml.lines()
-        .filter_map(move |line| line.trim().strip_prefix(key)?.strip_prefix(": "))
+    Ok(gigabyte_seconds * gigabytes)
 }

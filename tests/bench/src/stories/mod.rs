@@ -91,7 +91,7 @@ pub(crate) fn quick(report: &mut Report) -> anyhow::Result<()> {
     price(report, "A few paid purchases", PURCHASE, AtMost(28.5), buy)
 }
 
-/// Nothing is shared here, so a few visitors are enough.
+/// Nothing is shared here, so sixty visitors are enough.
 pub(crate) fn cold(report: &mut Report) -> anyhow::Result<()> {
     let trickle = Arrivals { a_second: 1, ..RUSH };
     let buy = |ending| async move |story: &Recording| buying::replay(story, ending, Front::Cold, trickle).await;
@@ -106,13 +106,13 @@ pub(crate) fn cold(report: &mut Report) -> anyhow::Result<()> {
     price(report, "Cold losers", LOSER, Target::None, buy(Ending::SoldOut))?;
 
     let times = [0, 60].map(Duration::from_secs);
-    let watch = async |story: &Recording| watching::replay(story, Front::Cold, 2, times).await;
+    let watch = async |story: &Recording| watching::replay(story, Front::Cold, 60, times).await;
     price(report, "Cold minutes on the sale page", WATCHING, Target::None, watch)?;
 
     let searches = Searches {
-        a_second: 0.1,
+        a_second: 1.0,
         days: 1,
-        warm_up_and_window: [0, 40].map(Duration::from_secs),
+        warm_up_and_window: [0, 60].map(Duration::from_secs),
     };
     let search = async |story: &Recording| searching::replay(story, Front::Cold, &searches).await;
     price(report, "Cold searches", SEARCH, Target::None, search)
