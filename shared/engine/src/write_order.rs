@@ -42,20 +42,34 @@ pub async fn write_orders(engine: &Engine, ids: &[ReservationId]) -> Result<BTre
         unordered.iter_mut().for_each(|(news, _)| *news = News::default());
     }
 
-    let marked = write_each(engine, unordered, &mut failures).await;
-    write_each(engine, overtaken(engine, marked).await?, &mut failures).await;
+    let marked = work_on_each(engine, unordered, Left::Everything, &mut failures).await;
+    let overtaken = overtaken(engine, marked).await?;
+    work_on_each(engine, overtaken, Left::AllButTheOrder, &mut failures).await;
     Ok(failures)
 }
 
+#[derive(Clone, Copy)]
+enum Left {
+    Everything,
+    AllButTheOrder,
+}
+
 /// Takes each with what has been told of it. Returns the same for those that got a mark.
-async fn write_each(
+async fn work_on_each(
     engine: &Engine,
     unordered: Vec<(News, Reservation)>,
+    left: Left,
     failures: &mut BTreeMap<ReservationId, Error>,
 ) -> BTreeMap<ReservationId, News> {
     let write = |(told, reservation): (News, Reservation)| {
         let id = reservation.id;
-        let writing = async move { (id, write_order(engine, reservation, &told).await, told) };
+        let writing = async move {
+            let outcome = match left {
+                Left::Everything => write_order(engine, reservation, &told).await,
+                Left::AllButTheOrder => follow_up(engine, reservation, &told).await,
+            };
+            (id, outcome, told)
+        };
         writing.instrument(tracing::error_span!("order", reservation = %id))
     };
     let writes: Vec<_> = unordered.into_iter().map(write).collect();
@@ -89,9 +103,20 @@ pub(crate) enum Ended {
     WithStep,
 }
 
-pub(crate) async fn write_order(engine: &Engine, mut reservation: Reservation, told: &News) -> Result<Ended> {
+pub(crate) async fn write_order(engine: &Engine, reservation: Reservation, told: &News) -> Result<Ended> {
     // The order comes first: it is sent again until the reservation or its mark says that there is one.
     engine.store.put_order(&reservation, engine.now()).await?;
+    let created_at = reservation.created_at;
+    let ended = follow_up(engine, reservation, told).await?;
+    tracing::info!("order written");
+    engine
+        .metrics
+        .record(Metric::OrderDelayMillis(engine.now().millis_since(created_at)));
+    Ok(ended)
+}
+
+/// For one whose order is in the book.
+async fn follow_up(engine: &Engine, mut reservation: Reservation, told: &News) -> Result<Ended> {
     let mut sales = Vec::new();
     for segment in *reservation.segments.clone() {
         let Some(sale) = catalog::unless_deleted(engine, &segment.sale).await? else {
@@ -101,14 +126,7 @@ pub(crate) async fn write_order(engine: &Engine, mut reservation: Reservation, t
         reservation = leave_withdrawn_carriage(engine, &sale, reservation).await?;
         sales.push(sale);
     }
-
-    let created_at = reservation.created_at;
-    let ended = finish(engine, reservation, &sales, told).await?;
-    tracing::info!("order written");
-    engine
-        .metrics
-        .record(Metric::OrderDelayMillis(engine.now().millis_since(created_at)));
-    Ok(ended)
+    finish(engine, reservation, &sales, told).await
 }
 
 /// Enters the reservation in the look-ups, so that no ticket shows which a gate could not find, and says that it has its order.

@@ -84,7 +84,8 @@ pub(crate) fn rush(report: &mut Report, buyers: usize, buyers_a_second: f64) -> 
         // The admin function only read the feed.
         let mut usage = world.cloud.take_usage();
         usage.remove(&Function::Admin);
-        price::report_purchases(report, "A purchase in that rush", &usage, buyers, [26.0, 8.0]);
+        // Where a payment races with its order's mark, both sides may ask for its event.
+        price::report_purchases(report, "A purchase in that rush", &usage, buyers, [26.0, 8.0, 2.1]);
         demand::audit(&wiring, "s", buyers).await
     })
 }

@@ -44,13 +44,13 @@ async fn cost(world: &World, call: Call, expected: &str) -> anyhow::Result<Cost>
     })
 }
 
-/// `most` is the target for the write and the read units of one.
+/// The targets are for the write units, the read units and the messages of one.
 pub(crate) fn report_purchases(
     report: &mut Report,
     what: &str,
     usage: &BTreeMap<Function, Usage>,
     purchases: usize,
-    [most_written, most_read]: [f64; 2],
+    [most_written, most_read, most_sent]: [f64; 3],
 ) {
     let all: Usage = usage.values().copied().sum();
     let publisher = usage.get(&Function::Publisher).copied().unwrap_or_default();
@@ -60,7 +60,7 @@ pub(crate) fn report_purchases(
     add("read units", all.read_units, AtMost(most_read));
     add("write units of the publisher", publisher.write_units, Target::None);
     add("read units of the publisher", publisher.read_units, Target::None);
-    add("messages", all.queue_calls as f64, AtMost(2.0));
+    add("messages", all.queue_calls as f64, AtMost(most_sent));
 }
 
 pub(crate) fn run(report: &mut Report) -> anyhow::Result<()> {
@@ -84,7 +84,7 @@ fn purchase(report: &mut Report) -> anyhow::Result<()> {
         };
         // The first warms the instances.
         buy(0).await?;
-        report_purchases(report, "A lone purchase", &buy(1).await?, 1, [24.0, 9.0]);
+        report_purchases(report, "A lone purchase", &buy(1).await?, 1, [24.0, 9.0, 2.0]);
         Ok(())
     })
 }
