@@ -60,7 +60,7 @@ fn a_refusal_without_the_repeat_lookup_is_caught() {
 
 #[test]
 fn sold_out_remembered_for_ever_is_caught() {
-    assert_caught_from(2, Bug::SoldOutForEver, "promise 4");
+    assert_caught_from(7, Bug::SoldOutForEver, "promise 4");
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn a_refund_sent_twice_is_caught() {
 
 #[test]
 fn a_release_that_clears_the_whole_mask_is_caught() {
-    assert_caught(Bug::ReleaseClearsWholeMask, "promise 6");
+    assert_caught_from(7, Bug::ReleaseClearsWholeMask, "promise 6");
 }
 
 #[test]
@@ -95,7 +95,7 @@ fn a_webhook_that_is_not_sent_again_is_caught() {
 
 #[test]
 fn a_ledger_without_refunds_is_caught() {
-    assert_caught(Bug::LedgerMissesRefunds, "ledger");
+    assert_caught_from(1, Bug::LedgerMissesRefunds, "ledger");
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn two_gates_that_both_admit_are_caught() {
 
 #[test]
 fn a_newcomer_who_gets_ahead_of_a_waiter_is_caught() {
-    assert_caught_from(6, Bug::SellIgnoresPool, "promise 10: a newcomer got ahead");
+    assert_caught_from(2, Bug::SellIgnoresPool, "promise 10: a newcomer got ahead");
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn stock_that_stays_pooled_is_caught() {
 #[test]
 fn an_exchange_that_overwrites_a_scan_is_caught() {
     assert_caught_from(
-        60,
+        9,
         Bug::ExchangeIgnoresOldRevision,
         "promise 11: a scan, a refund or an exchange",
     );
@@ -124,7 +124,7 @@ fn an_exchange_that_overwrites_a_scan_is_caught() {
 
 #[test]
 fn a_connection_that_takes_one_trains_seats_is_caught() {
-    assert_caught_from(67, Bug::ConnectionTakesOneTrain, "promise 11");
+    assert_caught_from(19, Bug::ConnectionTakesOneTrain, "promise 11");
 }
 
 #[test]
@@ -134,7 +134,7 @@ fn an_erasure_that_leaves_the_order_is_caught() {
 
 #[test]
 fn a_quota_that_is_exceeded_is_caught() {
-    assert_caught_from(255, Bug::QuotaConditionDropped, "quota");
+    assert_caught_from(2, Bug::QuotaConditionDropped, "quota");
 }
 
 #[test]
@@ -149,7 +149,7 @@ fn a_retiming_that_reaches_no_reservation_is_caught() {
 
 #[test]
 fn an_order_written_over_itself_is_caught() {
-    assert_caught(Bug::OrderConditionDropped, "promise 2: an order is written 2 times");
+    assert_caught_from(1, Bug::OrderConditionDropped, "promise 2: an order is written 2 times");
 }
 
 #[test]
@@ -174,7 +174,7 @@ fn a_win_in_a_paused_sale_is_caught() {
 
 #[test]
 fn a_late_payment_that_takes_from_a_paused_sale_is_caught() {
-    assert_caught_from(21, Bug::LatePaymentIgnoresPause, "pause");
+    assert_caught_from(26, Bug::LatePaymentIgnoresPause, "pause");
 }
 
 #[test]
