@@ -85,7 +85,7 @@ pub(crate) fn rush(report: &mut Report, buyers: usize, buyers_a_second: f64) -> 
         let mut usage = world.cloud.take_usage();
         usage.remove(&Function::Admin);
         // Where a payment races with its order's mark, both sides may ask for its event.
-        price::report_purchases(report, "A purchase in that rush", &usage, buyers, [26.0, 8.0, 2.1]);
+        price::report_purchases(report, "A purchase in that rush", &usage, buyers, [27.0, 8.0, 2.1]);
         demand::audit(&wiring, "s", buyers).await
     })
 }

@@ -1,6 +1,8 @@
 //! Takes one step on many reservations in as few transactions as hold them, so that a wave of releases writes each
 //! directory page once for every few dozen.
 
+use std::time::Duration;
+
 use berth_domain::{
     Reservation, ReservationId, Timestamp,
     reservation::{Basis, Change},
@@ -10,8 +12,13 @@ use berth_store::{Commit, Footprint, Guard};
 use super::step;
 use crate::{Engine, Error, Result};
 
-/// How often a batch is tried before its reservations are taken one by one.
-const MAX_TRIES: u32 = 8;
+/// How often a batch is read before its reservations are taken one by one.
+const MAX_READS: u32 = 8;
+/// Sweepers take turns at a directory page, and a batch that is broken up only lengthens that line.
+const MAX_WAITS: u32 = 32;
+/// A transaction that meets another is paid for in full, so a larger batch waits for longer.
+const WAIT_FOR_EACH: Duration = Duration::from_millis(10);
+const WAIT_FOR_ANY: Duration = Duration::from_millis(30);
 
 /// The reservations that cannot take a step however often it is tried, and why.
 pub(crate) type Stuck = Vec<(ReservationId, Error)>;
@@ -77,15 +84,21 @@ async fn commit_batch(
     step: &impl Fn(&mut Reservation, Timestamp),
 ) -> Result<Vec<Reservation>> {
     let mut left_over = Vec::new();
-    for tries in 0..MAX_TRIES {
-        if batch.is_empty() {
-            break;
-        }
+    let mut reads = 0;
+    let mut waits = 0;
+    while !batch.is_empty() && reads < MAX_READS && waits < MAX_WAITS {
         match step::commit(engine, &batch, Basis::default(), &Guard::default()).await {
             Ok(Commit::Done) => batch.clear(),
-            Ok(Commit::WriteInProgress | Commit::SeatWriteInProgress) => engine.dice.back_off(tries + 2).await,
+            Ok(Commit::WriteInProgress | Commit::SeatWriteInProgress) => {
+                waits += 1;
+                engine
+                    .dice
+                    .wait_up_to(WAIT_FOR_ANY + WAIT_FOR_EACH * batch.len() as u32)
+                    .await;
+            }
             Ok(Commit::ReservationChanged(_) | Commit::SeatChanged | Commit::SaleChanged) => {
                 tracing::debug!("a batch was read again");
+                reads += 1;
                 let ids: Vec<ReservationId> = batch.iter().map(|change| change.after.id).collect();
                 let mut reloaded = engine.store.reservations(&ids).await?;
                 batch = next_batch(engine, &mut reloaded, step);

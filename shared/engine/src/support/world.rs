@@ -50,7 +50,11 @@ impl Dice {
 
     /// Sleeps for a random time whose ceiling doubles with each try, from 10 ms up to 160 ms.
     pub async fn back_off(&self, tries: u32) {
-        let millis = self.roll(|rng| rng.random_range(0..=10_u64 << tries.min(4)));
+        self.wait_up_to(Duration::from_millis(10 << tries.min(4))).await;
+    }
+
+    pub(crate) async fn wait_up_to(&self, longest: Duration) {
+        let millis = self.roll(|rng| rng.random_range(0..=longest.as_millis() as u64));
         tokio::time::sleep(Duration::from_millis(millis)).await;
     }
 }
