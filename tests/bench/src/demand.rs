@@ -10,7 +10,10 @@ use berth_domain::{
 };
 use berth_engine::{Cursor, Engine, Error, Paged, Paging};
 use berth_local::{Call, Wiring};
-use berth_sim::{Answer, OPERATOR, World};
+use berth_sim::{
+    Answer, OPERATOR, World,
+    cloud::{EVENTS, ORDERS},
+};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde_json::{Value, json};
 use tokio::time::sleep;
@@ -19,6 +22,8 @@ pub(crate) const LEGS: usize = 23;
 /// So much is sold at thousands a second here.
 const HIGH_VOLUME_STOCK: usize = 100_000;
 const MAX_REPEATS: usize = 100;
+/// Longer than a failed message stays hidden, twice over.
+const DRAINING_SECONDS: usize = 400;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Wish {
@@ -161,6 +166,20 @@ pub(crate) async fn pay(world: &World, hold: &Value) -> anyhow::Result<Value> {
     let paid = succeed(async || world.ask(OPERATOR, &line, &payment).await).await?;
     ensure!(paid["state"] == "confirmed", "a payment confirmed nothing: {paid}");
     Ok(paid)
+}
+
+/// The orders and events that are not done with, whether they wait, are being worked on, or have failed.
+pub(crate) fn backlog(world: &World) -> usize {
+    let depths = [ORDERS, EVENTS].map(|queue| world.cloud.depth(queue));
+    depths.iter().map(|depth| depth.visible + depth.in_flight).sum()
+}
+
+pub(crate) async fn drain(world: &World) -> anyhow::Result<()> {
+    for _ in (0..DRAINING_SECONDS).take_while(|_| backlog(world) > 0) {
+        sleep(Duration::from_secs(1)).await;
+    }
+    ensure!(backlog(world) == 0, "the queues stay full");
+    Ok(())
 }
 
 /// Fails unless the audit finds no damage and exactly the reservations that buyers were told of.

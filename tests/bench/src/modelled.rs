@@ -141,7 +141,7 @@ async fn sell_out(definition: &Value, wishes: &[Wish], sellers: usize, seed: u64
     }
     world.deliver();
     let run = rush(&world, None, wishes, sellers).await?;
-    sleep(Duration::from_secs(10)).await;
+    demand::drain(&world).await?;
     for sale in sales {
         demand::audit(&wiring, sale, run.won.iter().filter(|wish| wish.is_on(sale)).count()).await?;
     }

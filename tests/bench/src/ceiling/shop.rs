@@ -2,14 +2,11 @@
 
 use std::{fmt, sync::Arc, time::Duration};
 
-use anyhow::{bail, ensure};
+use anyhow::bail;
 use axum::Router;
 use berth_local::{Call, Wiring};
 use berth_runtime::Function;
-use berth_sim::{
-    Answer, World,
-    cloud::{EVENTS, ORDERS, TableSize},
-};
+use berth_sim::{Answer, World, cloud::TableSize};
 use tokio::time::sleep;
 
 use crate::{
@@ -23,8 +20,6 @@ use crate::{
 const SALE: &str = "s";
 const MAX_REPEATS: usize = 1000;
 const REPEAT_AFTER: Duration = Duration::from_millis(100);
-/// Longer than a failed message stays hidden, twice over.
-const DRAINING_SECONDS: usize = 400;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Seller {
@@ -109,18 +104,9 @@ impl Shop {
         bail!("a buyer was told `busy` {MAX_REPEATS} times")
     }
 
-    /// The messages that are not done with, whether they wait, are being worked on, or have failed.
-    pub(super) fn backlog(&self) -> usize {
-        let depths = [ORDERS, EVENTS].map(|queue| self.world.cloud.depth(queue));
-        depths.iter().map(|depth| depth.visible + depth.in_flight).sum()
-    }
-
     /// Once the queues are empty. Fails unless exactly those who were told so have won.
     pub(super) async fn audit(&self, wins: usize) -> anyhow::Result<()> {
-        for _ in (0..DRAINING_SECONDS).take_while(|_| self.backlog() > 0) {
-            sleep(Duration::from_secs(1)).await;
-        }
-        ensure!(self.backlog() == 0, "the queues stay full");
+        demand::drain(&self.world).await?;
         match self.seller {
             Seller::Berth { .. } => demand::audit(&self.wiring, SALE, wins).await,
             Seller::Counter(counter) => counter::audit(&self.world, counter, wins as u64),

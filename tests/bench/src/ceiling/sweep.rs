@@ -17,7 +17,7 @@ use tokio::{
 };
 
 use super::shop::{Seller, Shop};
-use crate::report::percentile;
+use crate::{demand, report::percentile};
 
 const FIRST_SELLERS: usize = 1;
 const MAX_STEPS: usize = 20;
@@ -125,7 +125,7 @@ async fn serve(crowd: Rc<Crowd>) -> anyhow::Result<()> {
 
 async fn measure(crowd: &Crowd, sellers: usize, measuring: Duration) -> Step {
     let cloud = &crowd.shop.world.cloud;
-    let backlog = crowd.shop.backlog() as f64;
+    let backlog = demand::backlog(&crowd.shop.world) as f64;
     cloud.spend_burst();
     cloud.take_usage();
     cloud.take_busiest();
@@ -140,7 +140,7 @@ async fn measure(crowd: &Crowd, sellers: usize, measuring: Duration) -> Step {
         sellers,
         sales_a_second: sales / measuring.as_secs_f64(),
         p99_seconds: percentile(&mut seconds_waited, 0.99),
-        keeps_up: crowd.shop.backlog() as f64 <= backlog + BACKLOG_SHARE * sales + BATCH,
+        keeps_up: demand::backlog(&crowd.shop.world) as f64 <= backlog + BACKLOG_SHARE * sales + BATCH,
         busiest_share: busiest.seconds() / measuring.as_secs_f64(),
         busiest_key: most.map(|(key, _)| key.clone()).unwrap_or_default(),
         sales,
