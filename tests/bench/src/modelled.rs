@@ -22,8 +22,8 @@ use crate::{
     },
 };
 
-/// Packing varies with the demand, so those figures are the mean of this many.
-pub(crate) const SEEDS: u64 = 3;
+/// Packing varies by tenths of a point with the demand and with who wins each race, so those figures are the mean of this many.
+pub(crate) const SEEDS: u64 = 30;
 const MAX_REPEATS: usize = 100;
 
 #[derive(Default)]
