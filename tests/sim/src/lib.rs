@@ -17,6 +17,7 @@ pub mod sales;
 mod scenario;
 mod settle;
 pub mod stripe;
+mod trace;
 mod workload;
 mod world;
 
@@ -27,5 +28,5 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 pub use faults::{Bug, Fault, Tally, Weather};
 pub use fleet::Invocations;
 pub use listen::listen;
-pub use scenario::{Outcome, expected_hits, run_seed, run_seeds};
+pub use scenario::{Outcome, expected_hits, run_seed, run_seeds, trace_seed};
 pub use world::{Answer, OPERATOR, START, World, in_virtual_time};

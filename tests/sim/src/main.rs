@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use berth_sim::{Bug, Tally, expected_hits, run_seeds};
+use berth_sim::{Bug, Outcome, Tally, expected_hits, run_seeds, trace_seed};
 use clap::Parser;
 
 /// From this many seeds on, a fault or a recovery path that was never hit means that the run is too weak.
@@ -18,21 +18,40 @@ struct Args {
     /// Plant a bug, to see the checker catch it
     #[arg(long)]
     bug: Option<Bug>,
+    /// Replay only the first seed, and print every request, call and log line
+    #[arg(long, conflicts_with = "seeds")]
+    trace: bool,
 }
 
 fn main() -> ExitCode {
-    let Args { first_seed, seeds, bug } = Args::parse();
+    let args = Args::parse();
+    let is_clean = if args.trace { replay(&args) } else { survey(&args) };
+    if is_clean { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn replay(args: &Args) -> bool {
+    let outcome = trace_seed(args.first_seed, args.bug);
+    report(args.first_seed, &outcome);
+    outcome.broken.is_empty()
+}
+
+fn report(seed: u64, outcome: &Outcome) {
+    for broken in outcome.broken.iter().take(5) {
+        println!("seed {seed}: {broken}");
+    }
+}
+
+fn survey(args: &Args) -> bool {
+    let &Args {
+        first_seed, seeds, bug, ..
+    } = args;
     let mut tally: Tally = expected_hits().into_iter().map(|name| (name, 0)).collect();
     let mut done = 0;
     let mut failed = 0;
     run_seeds(first_seed..first_seed.saturating_add(seeds), bug, |seed, outcome| {
         done += 1;
         failed += u64::from(!outcome.broken.is_empty());
-        outcome
-            .broken
-            .iter()
-            .take(5)
-            .for_each(|broken| println!("seed {seed}: {broken}"));
+        report(seed, &outcome);
         outcome
             .tally
             .into_iter()
@@ -46,9 +65,5 @@ fn main() -> ExitCode {
     tally.iter().for_each(|(name, count)| println!("{count:>10}  {name}"));
     let missed = tally.values().filter(|count| **count == 0).count();
     println!("{done} seeds from {first_seed}: {failed} broke a promise; {missed} faults or paths were never hit");
-    if failed > 0 || (missed > 0 && seeds >= SEEDS_TO_HIT_EVERYTHING) {
-        ExitCode::FAILURE
-    } else {
-        ExitCode::SUCCESS
-    }
+    failed == 0 && (missed == 0 || seeds < SEEDS_TO_HIT_EVERYTHING)
 }

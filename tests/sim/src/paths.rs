@@ -3,7 +3,7 @@
 use std::{fmt, sync::Arc};
 
 use tracing::{
-    Event, Metadata, Subscriber,
+    Event, Level, Metadata, Subscriber,
     field::{Field, Visit},
 };
 use tracing_subscriber::{Layer, layer::Context};
@@ -72,6 +72,10 @@ impl<S: Subscriber> Layer<S> for Counter {
     }
 
     fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
+        // Those are the simulation's own lines, which are long and only for `--trace`.
+        if *event.metadata().level() == Level::TRACE {
+            return;
+        }
         let mut line = Line::default();
         event.record(&mut line);
         if RECOVERY_PATHS.contains(&line.message.as_str()) {

@@ -17,6 +17,7 @@ use crate::{
     faults::lock,
     in_virtual_time, paths,
     settle::settle,
+    trace,
     workload::{JOURNEY_PATHS, LIST_PATHS, OPERATIONS, Workload},
 };
 
@@ -62,9 +63,20 @@ pub fn expected_hits() -> Vec<String> {
 }
 
 pub fn run_seed(seed: u64, bug: Option<Bug>) -> Outcome {
+    run(seed, bug, false)
+}
+
+/// The same run, printed as it goes.
+pub fn trace_seed(seed: u64, bug: Option<Bug>) -> Outcome {
+    run(seed, bug, true)
+}
+
+fn run(seed: u64, bug: Option<Bug>, is_traced: bool) -> Outcome {
     let outcome = in_virtual_time(async {
         let world = World::new(seed).await?;
-        let _counting = crate::listen(tracing_subscriber::registry().with(paths::Counter(world.weather.clone())));
+        let printer = is_traced.then(|| trace::printer(world.clock.clone()));
+        let counter = paths::Counter(world.weather.clone());
+        let _listening = crate::listen(tracing_subscriber::registry().with(printer).with(counter));
         world.weather.plant(bug);
         let mut outcome = play(&world, seed).await.unwrap_or_else(Outcome::failed);
         outcome.tally = world.weather.tally();

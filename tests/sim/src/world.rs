@@ -145,6 +145,14 @@ impl World {
     }
 
     pub async fn call(&self, call: Call) -> Answer {
+        let body = String::from_utf8_lossy(&call.body);
+        let request = format!("{} {} {body}", call.method, call.target);
+        let answer = self.answer(call).await;
+        tracing::trace!("{request} => {} {}", answer.status, answer.body);
+        answer
+    }
+
+    async fn answer(&self, call: Call) -> Answer {
         let Some(route) = call.route() else {
             return Answer::read(Problem::no_route()).await;
         };

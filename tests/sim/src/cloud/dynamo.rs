@@ -93,6 +93,14 @@ impl Cloud {
             None if request.writes() => self.write(&mut request).await,
             None => self.read(&mut request).await,
         };
+        tracing::trace!(
+            function = ?request.function,
+            sent_at = %request.sent_at,
+            "{} {} => {}",
+            request.operation,
+            request.body,
+            reply.body
+        );
         self.travel().await;
         let took_effect = request.writes() && reply.status == 200;
         if took_effect && weather.strikes(Fault::TimeoutAfterEffect) {
