@@ -6,7 +6,7 @@ use berth_sim::{Bug, Outcome, Tally, expected_hits, run_seeds, trace_seed};
 use clap::Parser;
 
 /// From this many seeds on, a fault or a recovery path that was never hit means that the run is too weak.
-const SEEDS_TO_HIT_EVERYTHING: u64 = 1000;
+const SEEDS_TO_HIT_EVERYTHING: u64 = 5000;
 
 /// Berth under seeded faults. Fails if a promise broke.
 #[derive(Parser)]

@@ -46,6 +46,8 @@ use crate::{
 
 const STORM: Duration = Duration::from_secs(25);
 const TICK_IN_STORM: Duration = Duration::from_secs(6);
+const DEPLOYED_TICK: Duration = Duration::from_secs(60);
+const MAX_LATE_TICKS: usize = 30;
 const FIRST_RUSH: Duration = Duration::from_secs(1);
 const MAX_LAST_BUYERS: usize = 50;
 
@@ -149,7 +151,12 @@ impl Workload {
             error = self.followers.follow() => return Err(error),
         }
 
-        self.journal.stories = try_join_all(buyers).await?;
+        // Whoever is told `busy` for a matcher that died needs the timer, which never stops on a real stack.
+        self.journal.stories = tokio::select! {
+            biased;
+            stories = try_join_all(buyers) => stories?,
+            () = tick_as_deployed(world) => anyhow::bail!("buyers are still at it after {MAX_LATE_TICKS} more ticks"),
+        };
         self.journal.bookings = try_join_all(travellers).await?.into_iter().flatten().collect();
         self.journal.erasures = erasing.await??;
         for desk in &self.desks {
@@ -237,6 +244,14 @@ impl Workload {
                 break;
             }
         }
+    }
+}
+
+async fn tick_as_deployed(world: &Arc<World>) {
+    for _ in 0..MAX_LATE_TICKS {
+        sleep(DEPLOYED_TICK).await;
+        let sweeping = world.clone();
+        tokio::spawn(async move { sweeping.tick().await });
     }
 }
 
