@@ -4,17 +4,20 @@ use berth_domain::{
     feed::FEED_SHARDS,
     webhook::{Lane, Retry, Webhook},
 };
+use futures_util::future::try_join_all;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Result, Store, TTL_ATTRIBUTE,
+    Error, Result, Store, TTL_ATTRIBUTE,
     keys::{self, RETRY_PREFIX, WEBHOOKS},
     records::{LaneRecord, RetryRecord, WebhookRecord},
-    table::{Item, Slice, Write, number},
+    table::{Item, Slice, Write, number, text},
 };
 
 /// A retry outlasts its last try by this much, which is how those of a deleted webhook go.
 const KEEP_RETRY_SECONDS: u32 = 7 * 86_400;
+/// More than one round has.
+const MAX_RETRIES_OF_ONE_KEY: usize = 64;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LaneId {
@@ -103,17 +106,32 @@ impl Store {
 
     /// The new ones are stored first, so that a crash in between loses no event.
     pub async fn replace_retries(&self, lane: &LaneId, old: &[Retry], new: &[Retry]) -> Result<()> {
-        let put = |retry: &Retry| {
-            let forget_at = retry.gives_up_at().plus_seconds(KEEP_RETRY_SECONDS);
-            let item = Item::new(&keys::retry(lane, retry)).with(TTL_ATTRIBUTE, number(forget_at.seconds()));
-            item.with_doc::<RetryRecord>(retry).map(Write::put)
-        };
-        self.write_each(new.iter().map(put).collect::<Result<_>>()?).await?;
+        let additions: Vec<_> = new.iter().map(|retry| self.add_retry(lane, retry)).collect();
+        try_join_all(additions).await?;
         self.write_each(
             old.iter()
                 .map(|retry| Write::delete(keys::retry(lane, retry)))
                 .collect(),
         )
         .await
+    }
+
+    /// An event can be in the feed twice, and so be the first of two retries that are due together. Since that gives
+    /// them one key, the second is put off by a millisecond.
+    async fn add_retry(&self, lane: &LaneId, retry: &Retry) -> Result<()> {
+        let mut retry = retry.clone();
+        for _ in 0..MAX_RETRIES_OF_ONE_KEY {
+            let forget_at = retry.gives_up_at().plus_seconds(KEEP_RETRY_SECONDS);
+            let item = Item::new(&keys::retry(lane, &retry))
+                .with(TTL_ATTRIBUTE, number(forget_at.seconds()))
+                .with_doc::<RetryRecord>(&retry)?;
+            let same = text(item.text("doc")?);
+            let write = Write::put(item).only_if("attribute_not_exists(#pk) OR #doc = :same");
+            if self.try_each(vec![write.value(":same", same)]).await? {
+                return Ok(());
+            }
+            retry.due_at = retry.due_at.plus_millis(1);
+        }
+        Err(Error::OutOfTries)
     }
 }

@@ -5,6 +5,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
+use berth_domain::Timestamp;
 use berth_local::wire::{Reply, Service, Target};
 use berth_runtime::Function;
 use berth_sim::receivers::Manner;
@@ -149,6 +150,38 @@ async fn a_dead_receiver_is_tried_for_three_days_raises_the_alarm_and_can_be_sen
         assert!(!place.contains(key));
     }
     assert!(log.text().contains("given up") && !log.text().contains("url-secret"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn two_retries_that_start_with_one_event_and_fail_together_are_both_kept() {
+    let shop = Shop::selling(goods(1, NONE)).await;
+    wait(1).await;
+    shop.receivers.behave(&url("down"), Manner::Answers(500));
+    add(&shop, "down", Value::Null).await;
+    ok(shop
+        .ask(OPERATOR, "PATCH /v1/admin/sales/s", &json!({"paused": true}))
+        .await);
+    wait(1).await;
+
+    // As if the feed had had that event before, on a page with another.
+    let mut earlier = shop.items("lane#", "retry#").remove(0);
+    let mut retry: Value = serde_json::from_str(text(&earlier["doc"]["S"])).unwrap();
+    let mut other = retry["events"][0].clone();
+    other[3] = 99.into();
+    retry["events"].as_array_mut().unwrap().push(other);
+    let due_at: Timestamp = serde_json::from_value(retry["due_at"].clone()).unwrap();
+    retry["due_at"] = json!(due_at.plus_millis(-1));
+    let [from, to] = [due_at, due_at.plus_millis(-1)].map(|time| time.millis().to_string());
+    earlier["sk"]["S"] = text(&earlier["sk"]["S"]).replace(&from, &to).into();
+    earlier["doc"]["S"] = retry.to_string().into();
+    shop.put(&earlier);
+
+    wait(3).await;
+    assert_eq!(ids(&got(&shop, "down")).len(), 2);
+    shop.receivers.behave(&url("down"), Manner::Answers(200));
+    shop.sweep_after(60).await;
+    assert_eq!(ids(&got(&shop, "down")).len(), 2);
+    assert_eq!(shop.items("lane#", "retry#"), Vec::<Value>::new());
 }
 
 #[tokio::test(start_paused = true)]

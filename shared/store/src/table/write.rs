@@ -238,7 +238,13 @@ impl Store {
 
     /// Makes each write alone, and passes over those whose own condition fails. BatchWriteItem would save calls, but
     /// no units, and it takes no conditions.
-    pub(crate) async fn write_each(&self, mut writes: Vec<Write>) -> Result<()> {
+    pub(crate) async fn write_each(&self, writes: Vec<Write>) -> Result<()> {
+        self.try_each(writes).await.map(drop)
+    }
+
+    /// The same, and says whether every condition held.
+    pub(crate) async fn try_each(&self, mut writes: Vec<Write>) -> Result<bool> {
+        let mut all_held = true;
         let mut idle_rounds = 0;
         while idle_rounds < MAX_IDLE_ROUNDS {
             let calls: Vec<_> = writes.iter().map(|write| self.write(write.clone())).collect();
@@ -248,11 +254,11 @@ impl Store {
             for (write, outcome) in writes.into_iter().zip(outcomes) {
                 match outcome {
                     Err(error) if error.is_transient() => undone.push(write),
-                    outcome => drop(outcome?),
+                    outcome => all_held &= outcome?.is_done(),
                 }
             }
             if undone.is_empty() {
-                return Ok(());
+                return Ok(all_held);
             }
             idle_rounds += u32::from(undone.len() == asked);
             writes = undone;
