@@ -4,7 +4,7 @@
 use berth_domain::{Definition, Refusal, Sale, SaleId, event::Event, sale::LastImport};
 use berth_store::{SaleItems, StoredSale};
 
-use crate::{Engine, Error, Result, publish, stations};
+use crate::{Engine, Error, Result, publish, support::listing};
 
 /// A try is repeated only if someone else was defining the same id.
 const MAX_TRIES: u32 = 6;
@@ -30,8 +30,9 @@ pub async fn define(engine: &Engine, id: &SaleId, mut definition: Definition) ->
         return Ok(Defined { sale, created: false });
     }
 
-    stations::enter(engine, &sale).await?;
-    engine.store.relist(&sale, &[]).await?;
+    if !listing::enter(engine, &sale, &[]).await? {
+        return Err(Refusal::SaleExists.into());
+    }
     let created = engine.store.mark_in_every_list(id).await?;
     engine.memory.unknown_sales.forget(id);
     publish::events_soon(engine, &[event]).await;

@@ -1,26 +1,28 @@
 //! The lists that a sale is entered in: all sales, by kind, by date, by word, and each station's departures.
 //!
 //! An entry is a hint, and the sale has the last word. One that a change made carries its edition, so that a slow
-//! worker neither overwrites nor removes what a later change has entered.
+//! worker does not overwrite what a later change has entered, or struck out.
 
 use std::collections::BTreeSet;
 
 use berth_domain::{
-    Sale, SaleId,
+    Sale, SaleId, Timestamp,
     sale::{Kind, Words},
 };
 use jiff::civil::Date;
 
 use crate::{
-    Cursor, Paged, Paging, Result, Store, departures,
+    Cursor, Paged, Paging, Result, Store, TTL_ATTRIBUTE, departures,
     keys::{self, FINDABLE},
-    table::{Item, Slice, Write, number, text},
+    table::{Item, Slice, Write, binary, number, text},
 };
 
 /// The last format that added to the lists. An earlier release that enters a sale again drops it from the sale's mark.
 const LISTS_FORMAT: u64 = 3;
 /// Where entries are passed over for their words, this many are read at once.
 const ENTRIES_A_READ: usize = 1000;
+/// Longer than any function runs.
+const KEEP_STRUCK_OUT_SECONDS: u32 = 3600;
 
 #[derive(Debug, Clone, Default)]
 pub struct SaleFilter {
@@ -62,7 +64,7 @@ fn changing_entries(sale: &Sale) -> Vec<Item> {
         .collect()
 }
 
-/// Their keys, for a job to remove those that a change leaves behind.
+/// Their keys, for a job to strike out those that a change leaves behind.
 pub fn entry_keys(sale: &Sale) -> Vec<(String, String)> {
     changing_entries(sale)
         .iter()
@@ -75,23 +77,27 @@ fn fixed_keys(sale: &Sale) -> [keys::Key; 2] {
     [None, Some(sale.definition().kind)].map(|kind| keys::key(keys::sales_partition(kind), sale.id().as_str()))
 }
 
-fn unless_newer(write: Write, sale: &Sale) -> Write {
-    write
-        .only_if("attribute_not_exists(#edition) OR #edition <= :edition")
-        .value(":edition", number(sale.edition().number))
-}
-
 fn put(entry: Item, sale: &Sale) -> Write {
     let entry = match sale.edition().number {
         0 => entry,
         edition => entry.with("edition", number(edition)).needing(2),
     };
-    unless_newer(Write::put(entry), sale)
+    Write::put(entry)
+        .only_if("attribute_not_exists(#edition) OR #edition <= :edition")
+        .value(":edition", number(sale.edition().number))
+}
+
+/// It matches no search of any release, and its edition turns away a slow worker's write of the old entry.
+fn struck_out(key: &keys::Key, now: Timestamp) -> Item {
+    Item::new(key).with("onward", binary([])).with("words", text("")).with(
+        TTL_ATTRIBUTE,
+        number(now.plus_seconds(KEEP_STRUCK_OUT_SECONDS).seconds()),
+    )
 }
 
 impl Store {
-    /// Enters a sale in every list, and removes those of its `old` entries that it no longer has.
-    pub async fn relist(&self, sale: &Sale, old: &[(String, String)]) -> Result<()> {
+    /// Enters a sale in every list, and strikes out those of its `old` entries that it no longer has.
+    pub async fn relist(&self, sale: &Sale, old: &[(String, String)], now: Timestamp) -> Result<()> {
         let entries = changing_entries(sale);
         let current: BTreeSet<_> = entries.iter().map(Item::key).collect();
         let left_behind = old
@@ -99,22 +105,10 @@ impl Store {
             .map(|(pk, sk)| keys::key(pk, sk))
             .filter(|key| !current.contains(key));
 
-        let mut writes: Vec<Write> = left_behind.map(|key| unless_newer(Write::delete(key), sale)).collect();
+        let mut writes: Vec<Write> = left_behind.map(|key| put(struck_out(&key, now), sale)).collect();
         writes.extend(fixed_keys(sale).map(|key| Write::put(Item::new(&key))));
         writes.extend(entries.into_iter().map(|entry| put(entry, sale)));
         self.write_each(writes).await?;
-        self.mark_findable(sale).await
-    }
-
-    /// For a sale that an earlier release entered in the lists that it had.
-    pub async fn make_findable(&self, sale: &Sale) -> Result<()> {
-        self.write_each(
-            changing_entries(sale)
-                .into_iter()
-                .map(|entry| put(entry, sale))
-                .collect(),
-        )
-        .await?;
         self.mark_findable(sale).await
     }
 
@@ -147,7 +141,7 @@ impl Store {
         .await
     }
 
-    pub(crate) async fn unlist(&self, sale: &Sale) -> Result<()> {
+    pub async fn unlist(&self, sale: &Sale) -> Result<()> {
         let fixed = fixed_keys(sale)
             .into_iter()
             .chain([keys::key(FINDABLE, sale.id().as_str())]);
@@ -181,6 +175,9 @@ impl Store {
         let mut items: Vec<(SaleId, Cursor)> = Vec::new();
         for (key, entry) in entries {
             let entry = entry?;
+            if entry.has(TTL_ATTRIBUTE) {
+                continue;
+            }
             let (word, id) = key.sk.split_once('#').unwrap_or(("", &key.sk));
             if longest.is_some() {
                 // A sale with two words that start so is listed under the first.

@@ -1,8 +1,12 @@
 //! Writes that were sent before a sale changed, and land after the job that followed from the change.
 
-use berth_runtime::Function;
+use std::time::Duration;
 
-use crate::shop::*;
+use berth_runtime::Function;
+use berth_sim::{START, cloud::Gate};
+use tokio::time::sleep;
+
+use crate::{changes::stops_later_by, shop::*};
 
 #[tokio::test(start_paused = true)]
 async fn a_late_payment_takes_no_seat_in_a_carriage_that_has_been_emptied() {
@@ -42,4 +46,87 @@ async fn a_late_payment_takes_no_seat_in_a_carriage_that_has_been_emptied() {
         json!(["confirmed", "2"])
     );
     shop.assert_sound().await;
+}
+
+const DAY: i32 = 86_400;
+
+async fn delay(shop: &Shop, days: i32) {
+    ok(shop
+        .ask(OPERATOR, "PATCH /v1/admin/sales/s", &stops_later_by(days * DAY))
+        .await);
+}
+
+/// Delays the train by a day, and holds back a write of the job that enters it in the lists again.
+async fn stall_relisting(shop: &Shop, after_writes: usize) -> Gate {
+    for _ in 0..after_writes {
+        drop(shop.cloud.gate(Function::Sweeper, "PutItem"));
+    }
+    let gate = shop.cloud.gate(Function::Sweeper, "PutItem");
+    delay(shop, 1).await;
+    gate.reached().await
+}
+
+/// Of the entries that are there to stay.
+fn listed_days(shop: &Shop) -> Vec<String> {
+    let entries = [shop.items("departures#", ""), shop.items("finder#day#", "")].concat();
+    let lasting = entries.iter().filter(|entry| entry.get("ttl").is_none());
+    let day = |entry: &Value| text(&entry["pk"]["S"]).rsplit('#').next().map(str::to_owned);
+    lasting.filter_map(day).collect()
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_write_that_the_next_delay_overtakes_brings_an_entry_back() {
+    for writes in 0..12 {
+        let shop = Shop::selling(train(1, 4, 1, NONE)).await;
+        let held = stall_relisting(&shop, writes).await;
+        delay(&shop, 2).await;
+        wait(10).await;
+        drop(held);
+        shop.sweep_after(60).await;
+
+        assert_eq!(listed_days(&shop), ["2030-03-20"; 3], "after {writes} writes");
+        for (date, found) in [("2030-03-19", json!([])), ("2030-03-20", json!(["s"]))] {
+            let journeys = format!("/v1/journeys?from=stop+0&to=stop+1&date={date}");
+            assert_eq!(each(&shop.list("", &journeys).await, "sale"), found);
+        }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_train_that_goes_back_to_its_old_times_has_its_old_entries_for_good() {
+    let shop = Shop::selling(train(1, 4, 1, NONE)).await;
+    for days in [1, 0] {
+        delay(&shop, days).await;
+        wait(5).await;
+    }
+    assert_eq!(listed_days(&shop), ["2030-03-18"; 3]);
+    assert_eq!(
+        each(&shop.list("", "/v1/sales?date=2030-03-18").await, "id"),
+        json!(["s"])
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_definition_that_its_deletion_overtakes_takes_its_entries_back() {
+    let shop = Shop::selling(goods(1, NONE)).await;
+    let definition = train(1, 4, 1, &json!({"opens_at": START.plus_seconds(600)}));
+    // It reads its stations just before it enters itself, and the SDK tries that twice.
+    let [first, second] = [(); 2].map(|()| shop.cloud.gate(Function::Admin, "BatchGetItem"));
+    let deleting = async {
+        let _held = (first.reached().await, second);
+        let job = ok(shop.ask(OPERATOR, "DELETE /v1/admin/sales/t", NONE).await);
+        for _ in 0..100 {
+            sleep(Duration::from_millis(30)).await;
+            if shop.job(&job).await["state"] == "done" {
+                break;
+            }
+        }
+
+        assert_eq!(shop.job(&job).await["state"], "done");
+    };
+    let (defined, ()) = tokio::join!(shop.ask(OPERATOR, "PUT /v1/admin/sales/t", &definition), deleting);
+
+    assert_eq!(defined.outcome(), "sale_exists");
+    assert_eq!(listed_days(&shop), [""; 0]);
+    assert_eq!(shop.items("sales", "t"), [Value::Null; 0]);
 }

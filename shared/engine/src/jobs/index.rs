@@ -7,7 +7,7 @@
 use berth_domain::job::{Job, JobId, JobKind, Stage};
 
 use super::{Next, next_at, paging, start};
-use crate::{Cursor, Engine, Error, Result, catalog, feed, stations};
+use crate::{Cursor, Engine, Error, Result, catalog, feed, support::listing};
 
 const SALES_A_PAGE: usize = 100;
 /// A train takes some dozens of writes, and a page must be done well within a lease.
@@ -35,8 +35,7 @@ pub(super) async fn sales(engine: &Engine, job: &Job) -> Result<Next> {
     for id in &page.items {
         match catalog::load(engine, id).await {
             Ok(Some(sale)) if !sale.settings.deleted => {
-                stations::enter(engine, &sale).await?;
-                engine.store.make_findable(&sale).await?;
+                listing::enter(engine, &sale, &[]).await?;
             }
             Ok(_) => {}
             Err(Error::Damaged(cause)) => tracing::error!(cause, "a damaged sale cannot be made findable"),

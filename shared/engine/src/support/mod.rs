@@ -5,6 +5,7 @@ pub mod catalog;
 pub(crate) mod destinations;
 pub(crate) mod directory;
 pub(crate) mod list_first;
+pub(crate) mod listing;
 pub(crate) mod memory;
 pub(crate) mod metrics;
 pub(crate) mod offered;

@@ -70,7 +70,8 @@ fn belongs_to(item: &Value, sale: &str) -> bool {
     is_in_key || doc.contains(&format!(r#""sale":"{sale}""#))
 }
 
-/// The ledger, the job that deleted it and remains without people stay. Other jobs and rate windows expire by themselves.
+/// The ledger, the job that deleted it and remains without people stay. Other jobs, rate windows and the emptied
+/// entries of lists expire by themselves.
 fn may_stay(item: &Value) -> bool {
     let expires = item.get("ttl").is_some();
     match Row::read(item) {
@@ -81,6 +82,6 @@ fn may_stay(item: &Value) -> bool {
         }
         Some(Row::LedgerEntry(_)) => true,
         Some(_) => false,
-        None => expires && item["sk"]["S"] == "window",
+        None => expires && (item["sk"]["S"] == "window" || item["words"]["S"] == ""),
     }
 }
