@@ -64,11 +64,12 @@ async fn fan_out(engine: &Engine, shards: &BTreeMap<u32, Timestamp>) -> Result<(
     };
     let (times, sweep) = plan(depth, last, engine.now());
 
-    let with_due: Vec<_> = shards
+    let with_due: Vec<u32> = shards
         .iter()
         .filter(|(_, first_due)| *first_due <= times.end())
+        .map(|(shard, _)| *shard)
         .collect();
-    let read = |(shard, _): &(&u32, _)| engine.store.due(**shard, &times, MAX_A_SWEEP / with_due.len());
+    let read = |shard: &u32| engine.store.due(*shard, &times, MAX_A_SWEEP / with_due.len());
     let reads: Vec<_> = with_due.iter().map(read).collect();
     let shards: Vec<_> = stream::iter(reads).buffered(FAN_OUT).collect().await;
     let messages = messages(shards.iter().flatten().flatten().cloned().collect());

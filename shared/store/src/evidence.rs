@@ -112,29 +112,24 @@ impl Gathering<'_> {
 
     /// Makes one read, and says where to go on.
     async fn read_part(&mut self, at: Cursor) -> Result<Cursor> {
+        let part = at.part;
         let first_orders = self.parts.first_orders;
-        if at.part < first_orders {
+        if part < first_orders {
             let page = self.store.due_in_sale(self.sale, &at).await?;
             self.reservations.extend(page.items);
             return Ok(page.next.unwrap_or(Cursor::at(first_orders)));
         }
-        if at.part < self.parts.block_list {
-            let next = self
-                .read_orders(Cursor {
-                    part: at.part - first_orders,
-                    ..at
-                })
-                .await?;
-            let shifted = |next: Cursor| Cursor {
-                part: next.part + first_orders,
-                ..next
+        if part < self.parts.block_list {
+            let next = self.read_orders(at.in_part(part - first_orders)).await?;
+            let shifted = |next: Cursor| {
+                let shard = next.part;
+                next.in_part(first_orders + shard)
             };
             return Ok(next.map_or(Cursor::at(self.parts.block_list), shifted));
         }
-        if at.part < self.parts.first_seats {
-            let part = at.part;
+        if part < self.parts.first_seats {
             let paging = Paging {
-                cursor: Cursor { part: 0, ..at },
+                cursor: at.in_part(0),
                 limit: self.limit,
             };
             let next = if part == self.parts.block_list {
@@ -142,13 +137,13 @@ impl Gathering<'_> {
             } else {
                 self.read_ledger(&paging).await?
             };
-            return Ok(next.map_or(Cursor::at(part + 1), |next| Cursor { part, ..next }));
+            return Ok(next.map_or(Cursor::at(part + 1), |next| next.in_part(part)));
         }
 
-        let mut block = at.part - self.parts.first_seats;
+        let mut block = part - self.parts.first_seats;
         for stock in self.sale.stored_stocks() {
             if block < stock.plan.blocks() {
-                return Ok(Cursor::at(at.part + self.read_blocks(stock, block).await?));
+                return Ok(Cursor::at(part + self.read_blocks(stock, block).await?));
             }
             block -= stock.plan.blocks();
         }

@@ -72,6 +72,21 @@ async fn the_audit_finds_a_hold_that_only_the_index_leads_to() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn holds_that_nobody_sweeps_are_audited_and_the_next_such_sale_mends_that() {
+    let definition = goods(BUYERS, &json!({"high_volume": true}));
+    let shop = Shop::selling(definition.clone()).await;
+    shop.rush(BUYERS, json!({})).await;
+    shop.delete("sweep", "wide");
+    shop.sweep_after(2200).await;
+    let rules = each(&shop.audit().await["damage"], "rule");
+    assert!(rules.as_array().unwrap().contains(&json!("expiry")), "{rules}");
+
+    shop.define("t", definition).await;
+    shop.sweep_after(60).await;
+    shop.assert_sound().await;
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_journey_that_goes_on_by_an_ordinary_train_is_in_a_shard_of_both() {
     let shop = Shop::selling(train(1, 10, 1, &json!({"high_volume": true}))).await;
     shop.define("t", onward(70, 10, json!({}))).await;

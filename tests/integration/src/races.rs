@@ -199,20 +199,3 @@ async fn two_trains_cannot_both_take_one_document() {
     .await;
     assert_eq!((first.outcome(), second.outcome()), ("passenger_conflict", "won"));
 }
-
-#[tokio::test(start_paused = true)]
-async fn sweepers_that_meet_on_one_directory_page_take_turns_with_whole_batches() {
-    const HOLDS: usize = 1600;
-    let shop = Shop::selling(goods(HOLDS, NONE)).await;
-    for buyer in 0..HOLDS {
-        shop.win(&format!("buyer {buyer}"), json!({})).await;
-    }
-    wait(1801).await;
-    shop.cloud.take_usage();
-    assert!(shop.tick().await);
-    wait(30).await;
-
-    assert_eq!(shop.available("").await, HOLDS);
-    let transactions = shop.cloud.take_usage()[&Function::Sweeper].transactions;
-    assert!(transactions < 170, "{transactions} transactions for 64 batches");
-}

@@ -1,5 +1,6 @@
 //! Stripe's rate limit: buyers wait in line, and the sweepers keep to their share.
 
+use berth_runtime::Function;
 use berth_sim::{
     sales::DEPARTS_AFTER_SECONDS,
     stripe::{Endpoint, TRY_AGAIN},
@@ -230,4 +231,21 @@ async fn a_chore_that_is_being_worked_on_is_not_queued_again() {
     shop.sweep_after(1).await;
     assert_eq!(shop.cloud.take_repeated_chores(), 0);
     assert_eq!(shop.available("").await, 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn sweepers_that_meet_on_one_directory_page_take_turns_with_whole_batches() {
+    const HOLDS: usize = 1600;
+    let shop = Shop::selling(goods(HOLDS, NONE)).await;
+    for buyer in 0..HOLDS {
+        shop.win(&format!("buyer {buyer}"), json!({})).await;
+    }
+    wait(1801).await;
+    shop.cloud.take_usage();
+    assert!(shop.tick().await);
+    wait(30).await;
+
+    assert_eq!(shop.available("").await, HOLDS);
+    let transactions = shop.cloud.take_usage()[&Function::Sweeper].transactions;
+    assert!(transactions < 170, "{transactions} transactions for {HOLDS} holds");
 }

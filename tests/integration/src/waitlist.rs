@@ -398,6 +398,24 @@ async fn a_matcher_that_stalls_is_taken_over_and_offers_nothing_twice() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_late_payment_that_waits_for_a_lost_matcher_is_taken_after_the_next_tick() {
+    let shop = Shop::selling(goods(1, &listed(json!({})))).await;
+    let won = shop.win("ann", json!({})).await;
+    shop.sweep_after(1801).await;
+    shop.weather.set(Fault::MessageDropped, 1.0);
+    shop.patch(json!({"classes": [{"id": "standard", "stock": 2, "price": 1000}]}))
+        .await;
+    shop.weather.calm();
+
+    let line = format!("POST /v1/admin/reservations/{}/payments", text(&won["id"]));
+    let payment = json!({"payment_id": "late", "amount": won["amount"], "currency": "EUR"});
+    assert_eq!(shop.ask(OPERATOR, &line, &payment).await.outcome(), "busy");
+    shop.sweep_after(60).await;
+    assert_eq!(shop.pay(&won, "late").await["state"], "confirmed");
+    shop.assert_sound().await;
+}
+
+#[tokio::test(start_paused = true)]
 async fn the_audit_names_a_waiter_and_a_seat_that_have_been_left_too_long() {
     let shop = Shop::selling(goods(1, &listed(json!({})))).await;
     let held = shop.win("ann", json!({})).await;
