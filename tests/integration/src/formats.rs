@@ -15,9 +15,13 @@ use crate::{
 /// How long the story takes to tell, in the world's time.
 const STORY_SECONDS: u64 = 2000;
 /// What entries of the lists and look-ups have gained within their formats, since earlier releases pass over it.
-const PASSED_OVER: [&str; 5] = [
+const PASSED_OVER: [&str; 9] = [
     "departures.route.",
+    "departures.ttl.",
+    "departures.words.",
     "finder.lists.",
+    "finder.onward.",
+    "finder.ttl.",
     "lookup.ordered_at.",
     "station.doc.",
     "stations.doc.",

@@ -16,7 +16,8 @@ impl Log {
             log,
             berth_sim::listen(berth_runtime::lambda::logger(
                 move || writer.clone(),
-                tracing::Level::TRACE,
+                // The most that a function logs. Below it are only the simulation's own lines, which quote requests.
+                tracing::Level::DEBUG,
             )),
         )
     }
