@@ -70,12 +70,12 @@ fn a_refund_sent_twice_is_caught() {
 
 #[test]
 fn a_release_that_clears_the_whole_mask_is_caught() {
-    assert_caught_from(7, Bug::ReleaseClearsWholeMask, "promise 6");
+    assert_caught_from(2, Bug::ReleaseClearsWholeMask, "promise 6");
 }
 
 #[test]
 fn an_order_writer_that_misses_a_cancellation_is_caught() {
-    assert_caught_from(59, Bug::OrderWriterIgnoresCancellation, "promise 7");
+    assert_caught_from(32, Bug::OrderWriterIgnoresCancellation, "promise 7");
 }
 
 #[test]
@@ -90,7 +90,7 @@ fn an_event_of_a_win_that_did_not_commit_is_caught() {
 
 #[test]
 fn a_webhook_that_is_not_sent_again_is_caught() {
-    assert_caught(Bug::WebhookRetriesForgotten, "webhook");
+    assert_caught_from(1, Bug::WebhookRetriesForgotten, "webhook");
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn stock_that_stays_pooled_is_caught() {
 #[test]
 fn an_exchange_that_overwrites_a_scan_is_caught() {
     assert_caught_from(
-        9,
+        15,
         Bug::ExchangeIgnoresOldRevision,
         "promise 11: a scan, a refund or an exchange",
     );
@@ -124,17 +124,17 @@ fn an_exchange_that_overwrites_a_scan_is_caught() {
 
 #[test]
 fn a_connection_that_takes_one_trains_seats_is_caught() {
-    assert_caught_from(19, Bug::ConnectionTakesOneTrain, "promise 11");
+    assert_caught_from(27, Bug::ConnectionTakesOneTrain, "promise 11");
 }
 
 #[test]
 fn an_erasure_that_leaves_the_order_is_caught() {
-    assert_caught_from(13, Bug::ErasureMissesOrder, "erasure");
+    assert_caught_from(1, Bug::ErasureMissesOrder, "erasure");
 }
 
 #[test]
 fn a_quota_that_is_exceeded_is_caught() {
-    assert_caught_from(2, Bug::QuotaConditionDropped, "quota");
+    assert_caught_from(11, Bug::QuotaConditionDropped, "quota");
 }
 
 #[test]
@@ -144,7 +144,7 @@ fn a_short_journey_in_a_protected_carriage_is_caught() {
 
 #[test]
 fn a_retiming_that_reaches_no_reservation_is_caught() {
-    assert_caught_from(26, Bug::JobsMissOrders, "retiming");
+    assert_caught_from(2, Bug::JobsMissOrders, "retiming");
 }
 
 #[test]
@@ -164,17 +164,17 @@ fn an_order_with_the_wrong_amount_is_caught() {
 
 #[test]
 fn two_classes_that_share_their_seats_are_caught() {
-    assert_caught_from(7, Bug::ClassesShareSeats, "promise 6");
+    assert_caught_from(9, Bug::ClassesShareSeats, "promise 6");
 }
 
 #[test]
 fn a_win_in_a_paused_sale_is_caught() {
-    assert_caught_from(21, Bug::SellIgnoresPause, "pause");
+    assert_caught_from(1, Bug::SellIgnoresPause, "pause");
 }
 
 #[test]
 fn a_late_payment_that_takes_from_a_paused_sale_is_caught() {
-    assert_caught_from(26, Bug::LatePaymentIgnoresPause, "pause");
+    assert_caught_from(4, Bug::LatePaymentIgnoresPause, "pause");
 }
 
 #[test]
