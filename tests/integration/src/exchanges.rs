@@ -334,3 +334,18 @@ async fn a_group_too_large_for_one_transaction_is_refused_and_keeps_its_tickets(
     );
     shop.assert_sound_in(&["s", "later"]).await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_instance_that_has_not_heard_of_the_old_tickets_carriage_reads_the_sale_again() {
+    let shop = Shop::selling(train(1, 1, 2, NONE)).await;
+    let url = shop.url("s", "ann").await;
+    shop.win("bo", json!({})).await;
+    let longer = json!({"classes": train(2, 1, 2, NONE)["classes"]});
+    ok(shop.ask(OPERATOR, "PATCH /v1/admin/sales/s", &longer).await);
+    let cash = json!({"buyer": "ann", "to": 1, "payment": {"payment_id": "cash", "provider": "cash"}});
+    let old = ok(shop.ask("clerk", "POST /v1/admin/sales/s/sell", &cash).await);
+
+    let new = ok(shop.sell("ann", &url, &replacing(&old), None).await);
+    assert_eq!(new["items"][0]["carriage"], "2");
+    shop.assert_sound().await;
+}

@@ -116,7 +116,11 @@ impl<'a> Seating<'a> {
         let mut stocks = Vec::new();
         for part in self.parts {
             let stock = self.stock_for(part, &unseated).await;
-            stocks.push(stock.map_err(|error| blame(error, &unseated, part))?);
+            let stock = stock.map_err(|error| blame(error, &unseated, part))?;
+            if self.is_behind_the_old_one(part, stock).await? {
+                return Ok(Seated::SaleChanged);
+            }
+            stocks.push(stock);
         }
         let started = Instant::now();
         let is_resting = |stock: &Stock<'_>| {
@@ -171,6 +175,16 @@ impl<'a> Seating<'a> {
             stock = stock.for_journey(part.wish.span, self.engine.now());
         }
         Ok(stock)
+    }
+
+    /// What it replaces may have seats that were added since the sale was read.
+    async fn is_behind_the_old_one(&self, part: &Part<'_>, stock: Stock<'_>) -> Result<bool> {
+        let is_known = |id: &SeatId| id.slot.seat < stock.plan.seats() && stock.seat_id(id.slot.seat) == *id;
+        if self.at_hand.seats_in(stock).all(is_known) {
+            return Ok(false);
+        }
+        let current = catalog::current(self.engine, stock.sale).await?;
+        Ok(current.value.settings.revision() != part.sale.value.settings.revision())
     }
 
     async fn after_throttle(&self, tries: &mut Tries) -> Result<()> {
