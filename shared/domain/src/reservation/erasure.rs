@@ -27,10 +27,13 @@ impl Reservation {
     }
 
     /// The first step of erasing: its passengers' itineraries let go of it, while it still says which they are.
+    /// An expired hold is in none, and keeps its times, since a late payment may come before the second step.
     pub fn leave_itineraries(&mut self, now: Timestamp) -> Result<(), Refusal> {
         self.check_erasable(now)?;
-        for segment in self.segments.iter_mut() {
-            segment.terms.travel = None;
+        if self.state != State::Expired {
+            for segment in self.segments.iter_mut() {
+                segment.terms.travel = None;
+            }
         }
         Ok(())
     }
