@@ -1,5 +1,7 @@
 //! An erased buyer leaves seats and amounts, and nothing else.
 
+use berth_runtime::Function;
+
 use crate::{gate::scan, log::Log, office::edit, shop::*, story::rider};
 
 const BUYER: &str = "sub-ysolde";
@@ -125,5 +127,25 @@ async fn an_order_that_is_still_queued_does_not_bring_the_buyer_back() {
     assert_eq!(erase(&shop, BUYER).await["done"], 1);
     shop.sweep_after(60).await;
     assert!(!json!(shop.cloud.scan()).to_string().contains(BUYER));
+    shop.assert_sound().await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_late_payment_in_the_middle_of_an_erasure_holds_its_passengers_time() {
+    let shop = Shop::selling(train(1, 4, 1, &json!({"real_name": true}))).await;
+    let request = json!({"passengers": [rider("Ysolde Quill", "XQ-Z7391")]});
+    let won = shop.win(BUYER, request.clone()).await;
+    shop.sweep_after(1801).await;
+
+    // Only the last step, which also writes the order, is a transaction.
+    let gate = shop.cloud.gate(Function::Sweeper, "TransactWriteItems");
+    let paying = async {
+        let _erasing = gate.reached().await;
+        shop.pay(&won, "late").await
+    };
+    let (job, paid) = tokio::join!(erase(&shop, BUYER), paying);
+
+    assert_eq!(json!([paid["state"], job["done"]]), json!(["confirmed", 0]));
+    assert_eq!(shop.buy("bo", request).await.outcome(), "passenger_conflict");
     shop.assert_sound().await;
 }
