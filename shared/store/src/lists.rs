@@ -21,8 +21,6 @@ use crate::{
 const LISTS_FORMAT: u64 = 3;
 /// Where entries are passed over for their words, this many are read at once.
 const ENTRIES_A_READ: usize = 1000;
-/// Longer than any function runs.
-const KEEP_STRUCK_OUT_SECONDS: u32 = 3600;
 
 #[derive(Debug, Clone, Default)]
 pub struct SaleFilter {
@@ -89,10 +87,9 @@ fn put(entry: Item, sale: &Sale) -> Write {
 
 /// It matches no search of any release, and its edition turns away a slow worker's write of the old entry.
 fn struck_out(key: &keys::Key, now: Timestamp) -> Item {
-    Item::new(key).with("onward", binary([])).with("words", text("")).with(
-        TTL_ATTRIBUTE,
-        number(now.plus_seconds(KEEP_STRUCK_OUT_SECONDS).seconds()),
-    )
+    Item::emptied(key, now)
+        .with("onward", binary([]))
+        .with("words", text(""))
 }
 
 impl Store {

@@ -4,7 +4,7 @@
 use std::{collections::BTreeSet, ops::Range};
 
 use berth_domain::{
-    Reservation, ReservationId, Sale, SaleId,
+    Reservation, ReservationId, Sale, SaleId, Timestamp,
     job::{JobId, JobKind},
     reservation::Holding,
     sale::Stock,
@@ -12,10 +12,10 @@ use berth_domain::{
 use futures_util::future::try_join_all;
 
 use crate::{
-    Error, OrderBook, Result, Store,
+    Error, OrderBook, Result, Store, TTL_ATTRIBUTE,
     keys::{self, Key},
     reservations,
-    table::{Write, number},
+    table::{Item, Write, number},
 };
 
 impl Store {
@@ -66,8 +66,16 @@ impl Store {
         self.write_each(removals.collect()).await
     }
 
+    /// One that has been [emptied](Self::empty_order) is left to expire.
     pub async fn remove_order(&self, book: OrderBook<'_>, id: ReservationId) -> Result<()> {
-        self.remove_all([keys::order(book, id)]).await
+        let write = Write::delete(keys::order(book, id)).only_if(&format!("attribute_not_exists(#{TTL_ATTRIBUTE})"));
+        self.write_each(vec![write]).await
+    }
+
+    /// Keeps only its key, which turns away a slow write of the order.
+    pub async fn empty_order(&self, book: OrderBook<'_>, id: ReservationId, now: Timestamp) -> Result<()> {
+        self.write_each(vec![Write::put(Item::emptied(&keys::order(book, id), now))])
+            .await
     }
 
     /// The count of this reservation's buyer.

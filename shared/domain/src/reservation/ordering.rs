@@ -6,6 +6,9 @@
 use super::{Reservation, State, Step};
 use crate::{Timestamp, event::EventType};
 
+/// Longer than the order writer runs.
+const LATE_WRITE_SECONDS: u32 = 120;
+
 impl Reservation {
     pub fn is_ordered(&self) -> bool {
         self.resend_at.is_none()
@@ -15,6 +18,12 @@ impl Reservation {
         if self.resend_at.take().is_some() {
             self.record(now, Step::OrderWritten, None);
         }
+    }
+
+    /// Whether a write of its order that timed out may yet land.
+    pub fn order_may_be_on_its_way(&self, now: Timestamp) -> bool {
+        let mut written = self.history.iter().filter(|entry| entry.step == Step::OrderWritten);
+        !self.is_ordered() || written.any(|entry| now < entry.at.plus_seconds(LATE_WRITE_SECONDS))
     }
 
     pub fn needs_resend(&self, now: Timestamp) -> bool {

@@ -17,7 +17,10 @@ pub(crate) async fn reservation(engine: &Engine, book: OrderBook<'_>, id: Reserv
     let sale = book.sale;
     let store = &engine.store;
     for _ in 0..MAX_TRIES {
-        let is_gone = match store.find_reservation(id).await?.filter(|found| !found.is_remains()) {
+        let found = store.find_reservation(id).await?.filter(|found| !found.is_remains());
+        let now = engine.now();
+        let may_come_back = found.as_ref().is_some_and(|found| found.order_may_be_on_its_way(now));
+        let is_gone = match found {
             Some(found) if found.other_sales(sale).next().is_some() => leave(engine, sale, found).await?,
             Some(found) => {
                 // The feed and the ledger outlive it, and there is no order left to wait for.
@@ -33,6 +36,9 @@ pub(crate) async fn reservation(engine: &Engine, book: OrderBook<'_>, id: Reserv
             }
             None => true,
         };
+        if is_gone && may_come_back {
+            return store.empty_order(book, id, now).await;
+        }
         if is_gone {
             return store.remove_order(book, id).await;
         }

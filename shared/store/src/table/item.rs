@@ -4,12 +4,15 @@
 use std::{collections::HashMap, fmt::Display, num::NonZeroU32, str::FromStr};
 
 use aws_sdk_dynamodb::{primitives::Blob, types::AttributeValue};
+use berth_domain::Timestamp;
 
 use crate::{
-    Error, ItemKind, Result,
+    Error, ItemKind, Result, TTL_ATTRIBUTE,
     keys::{self, Key},
     records::Record,
 };
+
+const KEEP_EMPTIED_SECONDS: u32 = 3600;
 
 pub(crate) type Attributes = HashMap<String, AttributeValue>;
 
@@ -54,6 +57,11 @@ impl Item {
         } else {
             Ok(item)
         }
+    }
+
+    /// Stands in for an item that is gone, for longer than any function runs, so that no slow write brings that back.
+    pub(crate) fn emptied(key: &Key, now: Timestamp) -> Self {
+        Self::new(key).with(TTL_ATTRIBUTE, number(now.plus_seconds(KEEP_EMPTIED_SECONDS).seconds()))
     }
 
     pub(crate) fn with(mut self, name: &str, value: AttributeValue) -> Self {

@@ -71,7 +71,7 @@ fn belongs_to(item: &Value, sale: &str) -> bool {
 }
 
 /// The ledger, the job that deleted it and remains without people stay. Other jobs, rate windows and the emptied
-/// entries of lists expire by themselves.
+/// orders and entries of lists expire by themselves.
 fn may_stay(item: &Value) -> bool {
     let expires = item.get("ttl").is_some();
     match Row::read(item) {
@@ -82,6 +82,12 @@ fn may_stay(item: &Value) -> bool {
         }
         Some(Row::LedgerEntry(_)) => true,
         Some(_) => false,
-        None => expires && (item["sk"]["S"] == "window" || item["words"]["S"] == ""),
+        None => expires && (item["sk"]["S"] == "window" || item["words"]["S"] == "" || is_emptied_order(item)),
     }
+}
+
+/// It has its key, its format and its time to live, and nothing else.
+fn is_emptied_order(item: &Value) -> bool {
+    let is_order = item["pk"]["S"].as_str().is_some_and(|pk| pk.starts_with("orders#"));
+    is_order && item.as_object().is_some_and(|attributes| attributes.len() == 4)
 }
