@@ -83,7 +83,7 @@ async fn a_win_that_commits_after_the_sale_was_deleted_is_taken_back_and_its_mon
         json!([1000])
     );
     for pk in ["seats#doomed", "orders#doomed"] {
-        assert_eq!(shop.items(pk, ""), [Value::Null; 0]);
+        assert_eq!(shop.lasting_items(pk), [Value::Null; 0]);
     }
 }
 

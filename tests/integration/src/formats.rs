@@ -14,8 +14,8 @@ use crate::{
 
 /// How long the story takes to tell, in the world's time.
 const STORY_SECONDS: u64 = 2000;
-/// What entries of the lists and look-ups have gained within their formats, since earlier releases pass over it.
-const PASSED_OVER: [&str; 9] = [
+/// What orders, and entries of the lists and look-ups, have gained within their formats, since earlier releases pass over it.
+const PASSED_OVER: [&str; 10] = [
     "departures.route.",
     "departures.ttl.",
     "departures.words.",
@@ -23,6 +23,7 @@ const PASSED_OVER: [&str; 9] = [
     "finder.onward.",
     "finder.ttl.",
     "lookup.ordered_at.",
+    "orders.ttl.",
     "station.doc.",
     "stations.doc.",
 ];

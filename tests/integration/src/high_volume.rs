@@ -35,7 +35,7 @@ async fn its_orders_are_listed_audited_cancelled_and_deleted() {
     let settle = format!("POST /v1/admin/refunds/{}-r0/settle", text(&paid["id"]));
     ok(shop.ask(OPERATOR, &settle, NONE).await);
     shop.run_job("DELETE /v1/admin/sales/s").await;
-    assert_eq!(shop.items("orders#", ""), [Value::Null; 0]);
+    assert_eq!(shop.lasting_items("orders#"), [Value::Null; 0]);
 }
 
 fn highest_due_shard(shop: &Shop) -> Option<u32> {

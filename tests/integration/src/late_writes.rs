@@ -66,12 +66,10 @@ async fn stall_relisting(shop: &Shop, after_writes: usize) -> Gate {
     gate.reached().await
 }
 
-/// Of the entries that are there to stay.
 fn listed_days(shop: &Shop) -> Vec<String> {
-    let entries = [shop.items("departures#", ""), shop.items("finder#day#", "")].concat();
-    let lasting = entries.iter().filter(|entry| entry.get("ttl").is_none());
+    let entries = [shop.lasting_items("departures#"), shop.lasting_items("finder#day#")].concat();
     let day = |entry: &Value| text(&entry["pk"]["S"]).rsplit('#').next().map(str::to_owned);
-    lasting.filter_map(day).collect()
+    entries.iter().filter_map(day).collect()
 }
 
 #[tokio::test(start_paused = true)]
@@ -129,4 +127,22 @@ async fn a_definition_that_its_deletion_overtakes_takes_its_entries_back() {
     assert_eq!(defined.outcome(), "sale_exists");
     assert_eq!(listed_days(&shop), [""; 0]);
     assert_eq!(shop.items("sales", "t"), [Value::Null; 0]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_order_that_lands_after_its_sale_was_deleted_leaves_no_buyer_behind() {
+    let shop = Shop::selling(goods(1, NONE)).await;
+    wait(1).await;
+    // The first is the feed's page. The SDK gives up on the second, and sends it again.
+    drop(shop.cloud.gate(Function::OrderWriter, "PutItem"));
+    let gate = shop.cloud.gate(Function::OrderWriter, "PutItem");
+    shop.win("ysolde", json!({})).await;
+    let held = gate.reached().await;
+    shop.run_job("POST /v1/admin/sales/s/cancel").await;
+    shop.run_job("DELETE /v1/admin/sales/s").await;
+    drop(held);
+    wait(1).await;
+
+    assert!(!json!(shop.cloud.scan()).to_string().contains("ysolde"));
+    assert_eq!(shop.lasting_items("orders#"), [Value::Null; 0]);
 }

@@ -293,6 +293,13 @@ impl Shop {
         self.cloud.scan().into_iter().filter(matches).collect()
     }
 
+    /// Those of a partition that will not expire by themselves.
+    pub(crate) fn lasting_items(&self, pk: &str) -> Vec<Value> {
+        let mut items = self.items(pk, "");
+        items.retain(|item| item.get("ttl").is_none());
+        items
+    }
+
     /// Edits the stored items whose keys start like this.
     pub(crate) fn change(&self, pk: &str, sk: &str, edit: impl Fn(&mut Value)) {
         for mut item in self.items(pk, sk) {
