@@ -258,3 +258,24 @@ async fn protected_seats_fit_only_long_journeys_everywhere_until_their_time_come
     shop.win("bo", short).await;
     shop.assert_sound().await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_block_is_sold_though_a_delay_has_protected_its_seats_again() {
+    let mut definition = train(1, 2, 2, NONE);
+    definition["classes"][0]["carriages"][0]["protect"] =
+        json!({"min_legs": 2, "until_seconds_before_departure": DEPARTS_AFTER_SECONDS});
+    let mut stops = definition["stops"].clone();
+    let shop = Shop::selling(definition).await;
+    let block = ok(shop
+        .ask(OPERATOR, "POST /v1/admin/sales/s/blocks", &json!({"to": 1}))
+        .await);
+    stops[0]["departs_at"] = json!(berth_sim::START.plus_seconds(DEPARTS_AFTER_SECONDS + 600));
+    shop.patch(json!({"stops": stops})).await;
+
+    assert_eq!(shop.buy("bo", json!({"to": 1})).await.outcome(), "sold_out");
+    let sold = ok(shop
+        .ask("clerk", "POST /v1/admin/sales/s/sell", &json!({"block": block["id"]}))
+        .await);
+    assert_eq!(each(&sold["items"], "seat"), each(&block["items"], "seat"));
+    shop.assert_sound().await;
+}

@@ -9,6 +9,13 @@ fn sale_of<'a>(run: &'a Run, block: &Block) -> Option<&'a Version> {
     Some(life.first())
 }
 
+/// Whether this is the write that sells a block.
+pub(super) fn is_sale_of_one(run: &Run, version: &Version) -> bool {
+    let blocks = run.log(&version.reservation.sale).blocks.iter();
+    let mut sales = blocks.filter_map(|block| sale_of(run, block));
+    sales.any(|sale| sale.commit == version.commit)
+}
+
 /// The sale takes exactly the block's seats and legs, in the write that ends it.
 pub(super) fn sold_whole(run: &Run, broken: &mut Vec<String>) {
     let seats = |reservation: &Reservation| {

@@ -1,7 +1,7 @@
 //! Withdrawn seats are given to nobody, protected ones to no short journey, and reseating changes nothing but seats.
 
 use super::{
-    Run,
+    Run, blocks,
     past::Version,
     reservation::{Item, Reservation, Segment},
     seats::free_throughout,
@@ -30,9 +30,15 @@ pub(super) fn only_seats_on_sale(run: &Run, broken: &mut Vec<String>) {
                 let legs = segment.legs().len();
                 let had = life.before(version.commit).map(|before| seats_on(before, place));
                 for seat in seats_on(&version.reservation, place) {
-                    let mut editions = run.known_at(sale, version.sent_at);
+                    let sells_for = |legs| {
+                        let mut editions = run.known_at(sale, version.sent_at);
+                        editions.any(|edition| edition.sells(class, seat, legs, fastest_clock))
+                    };
+                    // A delay can protect a block's seats again, and it may be sold all the same.
+                    let is_on_sale =
+                        || sells_for(legs) || (blocks::is_sale_of_one(run, version) && sells_for(usize::MAX));
                     let is_new = had.as_ref().is_none_or(|had| !had.contains(&seat));
-                    if is_new && !editions.any(|edition| edition.sells(class, seat, legs, fastest_clock)) {
+                    if is_new && !is_on_sale() {
                         broken.push(format!(
                             "not on sale: {id} was given seat {seat} of {sale}, {class}, for {legs} legs"
                         ));
