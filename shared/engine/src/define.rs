@@ -30,7 +30,7 @@ pub async fn define(engine: &Engine, id: &SaleId, mut definition: Definition) ->
         return Ok(Defined { sale, created: false });
     }
 
-    if !listing::enter(engine, &sale, &[]).await? {
+    if !listing::enter(engine, &sale).await? {
         return Err(Refusal::SaleExists.into());
     }
     let created = engine.store.mark_in_every_list(id).await?;

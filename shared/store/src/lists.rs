@@ -21,6 +21,7 @@ use crate::{
 const LISTS_FORMAT: u64 = 3;
 /// Where entries are passed over for their words, this many are read at once.
 const ENTRIES_A_READ: usize = 1000;
+const AFTER_EVERY_EDITION: u64 = u64::MAX;
 
 #[derive(Debug, Clone, Default)]
 pub struct SaleFilter {
@@ -75,26 +76,39 @@ fn fixed_keys(sale: &Sale) -> [keys::Key; 2] {
     [None, Some(sale.definition().kind)].map(|kind| keys::key(keys::sales_partition(kind), sale.id().as_str()))
 }
 
-fn put(entry: Item, sale: &Sale) -> Write {
-    let entry = match sale.edition().number {
+fn put(entry: Item, edition: u64) -> Write {
+    let entry = match edition {
         0 => entry,
         edition => entry.with("edition", number(edition)).needing(2),
     };
     Write::put(entry)
         .only_if("attribute_not_exists(#edition) OR #edition <= :edition")
-        .value(":edition", number(sale.edition().number))
+        .value(":edition", number(edition))
 }
 
-/// It matches no search of any release, and its edition turns away a slow worker's write of the old entry.
-fn struck_out(key: &keys::Key, now: Timestamp) -> Item {
-    Item::emptied(key, now)
+/// What it leaves matches no search of any release, and turns away a slow write of an earlier edition.
+fn strike_out(key: &keys::Key, edition: u64, now: Timestamp) -> Write {
+    let emptied = Item::emptied(key, now)
         .with("onward", binary([]))
-        .with("words", text(""))
+        .with("words", text(""));
+    put(emptied, edition)
 }
 
 impl Store {
-    /// Enters a sale in every list, and strikes out those of its `old` entries that it no longer has.
+    /// Enters a sale in every list.
+    pub async fn list(&self, sale: &Sale) -> Result<()> {
+        let entries = changing_entries(sale).into_iter();
+        let mut writes: Vec<Write> = entries.map(|entry| put(entry, sale.edition().number)).collect();
+        writes.extend(fixed_keys(sale).map(|key| Write::put(Item::new(&key))));
+        self.write_each(writes).await?;
+
+        let mark = Item::new(&keys::key(FINDABLE, sale.id().as_str())).with("lists", number(LISTS_FORMAT));
+        self.write_each(vec![Write::put(mark)]).await
+    }
+
+    /// After a change: writes the entries that can move, and strikes out those of the `old` ones that it no longer has.
     pub async fn relist(&self, sale: &Sale, old: &[(String, String)], now: Timestamp) -> Result<()> {
+        let edition = sale.edition().number;
         let entries = changing_entries(sale);
         let current: BTreeSet<_> = entries.iter().map(Item::key).collect();
         let left_behind = old
@@ -102,16 +116,9 @@ impl Store {
             .map(|(pk, sk)| keys::key(pk, sk))
             .filter(|key| !current.contains(key));
 
-        let mut writes: Vec<Write> = left_behind.map(|key| put(struck_out(&key, now), sale)).collect();
-        writes.extend(fixed_keys(sale).map(|key| Write::put(Item::new(&key))));
-        writes.extend(entries.into_iter().map(|entry| put(entry, sale)));
-        self.write_each(writes).await?;
-        self.mark_findable(sale).await
-    }
-
-    async fn mark_findable(&self, sale: &Sale) -> Result<()> {
-        let mark = Item::new(&keys::key(FINDABLE, sale.id().as_str())).with("lists", number(LISTS_FORMAT));
-        self.write_each(vec![Write::put(mark)]).await
+        let mut writes: Vec<Write> = left_behind.map(|key| strike_out(&key, edition, now)).collect();
+        writes.extend(entries.into_iter().map(|entry| put(entry, edition)));
+        self.write_each(writes).await
     }
 
     /// Of one page of all sales, those that may not be findable yet.
@@ -128,22 +135,22 @@ impl Store {
         Ok(page)
     }
 
-    pub async fn remove_entries(&self, entries: &[(String, String)]) -> Result<()> {
-        self.write_each(
-            entries
-                .iter()
-                .map(|(pk, sk)| Write::delete(keys::key(pk, sk)))
-                .collect(),
-        )
-        .await
+    /// For entries of a sale that has been deleted.
+    pub async fn strike_out_for_good(&self, entries: &[(String, String)], now: Timestamp) -> Result<()> {
+        let strike = |(pk, sk): &(String, String)| strike_out(&keys::key(pk, sk), AFTER_EVERY_EDITION, now);
+        self.write_each(entries.iter().map(strike).collect()).await
     }
 
-    pub async fn unlist(&self, sale: &Sale) -> Result<()> {
-        let fixed = fixed_keys(sale)
-            .into_iter()
-            .chain([keys::key(FINDABLE, sale.id().as_str())]);
-        self.write_each(fixed.map(Write::delete).collect()).await?;
-        self.remove_entries(&entry_keys(sale)).await
+    /// Only a sale that has been changed can have a job that still writes its entries. Any other leaves nothing.
+    pub async fn unlist(&self, sale: &Sale, now: Timestamp) -> Result<()> {
+        let mut gone = Vec::from(fixed_keys(sale));
+        gone.push(keys::key(FINDABLE, sale.id().as_str()));
+        if sale.edition().number == 0 {
+            gone.extend(changing_entries(sale).iter().map(Item::key));
+        } else {
+            self.strike_out_for_good(&entry_keys(sale), now).await?;
+        }
+        self.write_each(gone.into_iter().map(Write::delete).collect()).await
     }
 
     /// The sales that may match, from the shortest list that has them all. They are in the order of their ids, but for

@@ -116,9 +116,9 @@ impl Store {
     }
 
     /// Leaves its settings, as the tombstone that keeps the id from being used again.
-    pub async fn remove_sale(&self, sale: &Sale) -> Result<()> {
+    pub async fn remove_sale(&self, sale: &Sale, now: Timestamp) -> Result<()> {
         let id = sale.id();
-        self.unlist(sale).await?;
+        self.unlist(sale, now).await?;
         let cancelling = keys::job(&JobId::of_sale(JobKind::CancelSale, id));
         self.remove_all([cancelling, keys::listed(id), keys::last_import(id)])
             .await?;

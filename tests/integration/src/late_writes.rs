@@ -74,7 +74,7 @@ fn listed_days(shop: &Shop) -> Vec<String> {
 
 #[tokio::test(start_paused = true)]
 async fn no_write_that_the_next_delay_overtakes_brings_an_entry_back() {
-    for writes in 0..12 {
+    for writes in 0..10 {
         let shop = Shop::selling(train(1, 4, 1, NONE)).await;
         let held = stall_relisting(&shop, writes).await;
         delay(&shop, 2).await;
@@ -86,6 +86,21 @@ async fn no_write_that_the_next_delay_overtakes_brings_an_entry_back() {
         for (date, found) in [("2030-03-19", json!([])), ("2030-03-20", json!(["s"]))] {
             let journeys = format!("/v1/journeys?from=stop+0&to=stop+1&date={date}");
             assert_eq!(each(&shop.list("", &journeys).await, "sale"), found);
+        }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_write_that_the_deletion_overtakes_brings_an_entry_back() {
+    for writes in 0..10 {
+        let shop = Shop::selling(train(1, 4, 1, &json!({"opens_at": START.plus_seconds(600)}))).await;
+        let held = stall_relisting(&shop, writes).await;
+        shop.run_job("DELETE /v1/admin/sales/s").await;
+        drop(held);
+        shop.sweep_after(60).await;
+
+        for list in ["departures#", "finder#", "sales"] {
+            assert_eq!(shop.lasting_items(list), [Value::Null; 0], "after {writes} writes");
         }
     }
 }

@@ -9,17 +9,15 @@ use berth_domain::{
 use berth_store::OrderBook;
 
 use super::{Next, RESERVATIONS_A_PAGE, next_at, paging, tally};
-use crate::{
-    Engine, Result, catalog,
-    support::{listing, step_many},
-};
+use crate::{Engine, Result, catalog, stations, support::step_many};
 
 pub(super) async fn lists(engine: &Engine, job: &mut Job, id: &SaleId) -> Result<Next> {
     match catalog::load(engine, id).await?.filter(|sale| !sale.settings.deleted) {
         Some(sale) => {
-            listing::enter(engine, &sale, &job.old_entries).await?;
+            stations::enter(engine, &sale).await?;
+            engine.store.relist(&sale, &job.old_entries, engine.now()).await?;
         }
-        None => engine.store.remove_entries(&job.old_entries).await?,
+        None => engine.store.strike_out_for_good(&job.old_entries, engine.now()).await?,
     }
     job.old_entries.clear();
     Ok(None)

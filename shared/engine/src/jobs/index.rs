@@ -35,7 +35,7 @@ pub(super) async fn sales(engine: &Engine, job: &Job) -> Result<Next> {
     for id in &page.items {
         match catalog::load(engine, id).await {
             Ok(Some(sale)) if !sale.settings.deleted => {
-                listing::enter(engine, &sale, &[]).await?;
+                listing::enter(engine, &sale).await?;
             }
             Ok(_) => {}
             Err(Error::Damaged(cause)) => tracing::error!(cause, "a damaged sale cannot be made findable"),

@@ -122,7 +122,7 @@ pub(super) async fn sale(engine: &Engine, id: &SaleId) -> Result<Next> {
         for list in matcher::lists_of(&sale) {
             engine.store.remove_matcher(&list).await?;
         }
-        engine.store.remove_sale(&sale).await?;
+        engine.store.remove_sale(&sale, engine.now()).await?;
     }
     Ok(None)
 }

@@ -1,15 +1,15 @@
-//! Enters a sale in the lists.
+//! Enters a sale in every list.
 
 use berth_domain::Sale;
 
 use crate::{Engine, Result, stations};
 
-/// Also strikes out those of its `old` entries that it no longer has. False if it has been deleted meanwhile.
-pub(crate) async fn enter(engine: &Engine, sale: &Sale, old: &[(String, String)]) -> Result<bool> {
+/// False if it has been deleted meanwhile.
+pub(crate) async fn enter(engine: &Engine, sale: &Sale) -> Result<bool> {
     let store = &engine.store;
     stations::enter(engine, sale).await?;
     // Some entries may be written even if others fail.
-    let entered = store.relist(sale, old, engine.now()).await;
+    let entered = store.list(sale).await;
 
     // The job that deletes it may have been through the lists already.
     if store
@@ -17,7 +17,7 @@ pub(crate) async fn enter(engine: &Engine, sale: &Sale, old: &[(String, String)]
         .await?
         .is_some_and(|settings| settings.deleted)
     {
-        store.unlist(sale).await?;
+        store.unlist(sale, engine.now()).await?;
         return Ok(false);
     }
     entered.map(|()| true)
