@@ -46,8 +46,9 @@ impl Reservation {
         documents.map(|document| document.hash.clone()).collect()
     }
 
+    /// A deletion that got there first has forgotten its people, and erasing would write its order again.
     pub fn erase(&mut self, now: Timestamp) -> Result<(), Refusal> {
-        if self.erased_at.is_none() {
+        if self.erased_at.is_none() && !self.is_remains() {
             self.check_erasable(now)?;
             self.disown("erased", now);
             self.record(now, Step::Erased, None);
@@ -89,5 +90,30 @@ impl Segment {
             self.terms.travel.map(|travel| travel.arrives_at),
         ];
         times.into_iter().flatten().any(|time| now < time)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::{
+        fixtures::{NOW, goods, hold, payment, rng},
+        reservation::Payment,
+    };
+
+    #[test]
+    fn what_a_deletion_has_left_is_not_erased_again() {
+        let mut paid = hold(&goods(json!({})), json!({}));
+        let by_card = Payment {
+            automatic: true,
+            ..payment("card", paid.amount())
+        };
+        paid.accept(&by_card, NOW, &mut rng());
+        let remains = paid.remains(NOW).unwrap();
+
+        let mut erased = remains.clone();
+        assert_eq!(erased.erase(NOW), Ok(()));
+        assert_eq!(erased, remains);
     }
 }
