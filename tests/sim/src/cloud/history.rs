@@ -21,6 +21,7 @@ impl Cloud {
     /// It is off at first, since a benchmark's history would fill memory.
     pub(crate) fn keep_history(&self) {
         lock(&self.history).get_or_insert_default();
+        lock(&self.table).never_give_up_the_replica();
     }
 
     pub(crate) fn take_history(&self) -> Vec<Put> {

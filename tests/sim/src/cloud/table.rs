@@ -16,7 +16,7 @@ use super::{
     units::{Change, Footprint},
 };
 
-/// A run that gets this far ahead of the replica makes no lagging reads, and its log would only fill memory.
+/// A benchmark that gets this far ahead of the replica makes no lagging reads, and its log would only fill memory.
 const MAX_LOG: usize = 10_000;
 
 pub(super) struct Table {
@@ -24,6 +24,7 @@ pub(super) struct Table {
     replica: Database,
     /// The writes that the replica has yet to repeat.
     log: VecDeque<(Instant, String, Vec<u8>)>,
+    max_log: usize,
     /// Of every stored item.
     footprints: HashMap<Target, Footprint>,
 }
@@ -38,8 +39,14 @@ impl Table {
             leader: Database::memory()?,
             replica: Database::memory()?,
             log: VecDeque::new(),
+            max_log: MAX_LOG,
             footprints: HashMap::new(),
         })
+    }
+
+    /// A storm can have a long train defined dozens of times before anything makes a lagging read.
+    pub(super) fn never_give_up_the_replica(&mut self) {
+        self.max_log = usize::MAX;
     }
 
     pub(super) fn read(&self, operation: &str, request: &Value) -> Reply {
@@ -81,7 +88,7 @@ impl Table {
                 None => self.footprints.remove(&change.target),
             };
         }
-        if self.log.len() < MAX_LOG {
+        if self.log.len() < self.max_log {
             self.log.push_back((Instant::now(), request.operation.clone(), body));
         }
         (reply, changes)
@@ -89,7 +96,7 @@ impl Table {
 
     /// Reads the table as it was `lag` ago, or later if the replica has got further.
     pub(super) fn read_lagging(&mut self, operation: &str, request: &Value, lag: Duration) -> Reply {
-        assert!(self.log.len() < MAX_LOG, "the replica was given up");
+        assert!(self.log.len() < self.max_log, "the replica was given up");
         let created = |operation: &str| operation == "CreateTable";
         while let Some((_, operation, body)) = self
             .log
