@@ -39,6 +39,11 @@ fn due(write: Write, at: Timestamp) -> Write {
     write.value(":shard", text(SHARD)).value(":due_at", number(at.millis()))
 }
 
+/// For an update that does not make the matcher due. If it brought back that of a deleted sale, nobody would remove it.
+fn update_existing(list: &ListId, rest: &str) -> Write {
+    Write::update(keys::matcher(list), rest).only_if("attribute_exists(#pk)")
+}
+
 impl Store {
     /// Makes sure that the matcher runs after now, whatever becomes of any message.
     pub async fn call_matchers(&self, lists: &BTreeSet<ListId>, now: Timestamp) -> Result<()> {
@@ -73,7 +78,7 @@ impl Store {
 
     /// Lets go of the lease, and leaves the matcher due.
     pub async fn hand_matcher_on(&self, list: &ListId) -> Result<()> {
-        self.write(Write::update(keys::matcher(list), " REMOVE #leased_until"))
+        self.write(update_existing(list, " REMOVE #leased_until"))
             .await
             .map(drop)
     }
@@ -93,7 +98,7 @@ impl Store {
 
     /// Unless a later one is stored.
     pub async fn note_turn(&self, list: &ListId, turn: Turn) -> Result<()> {
-        let write = Write::update(keys::matcher(list), ", #openings = :openings, #as_of = :as_of")
+        let write = update_existing(list, ", #openings = :openings, #as_of = :as_of")
             .only_if("attribute_not_exists(#openings) OR #openings < :openings OR (#openings = :openings AND #as_of < :as_of)")
             .value(":openings", number(turn.openings))
             .value(":as_of", number(turn.as_of.millis()));

@@ -161,3 +161,22 @@ async fn an_order_that_lands_after_its_sale_was_deleted_leaves_no_buyer_behind()
     assert!(!json!(shop.cloud.scan()).to_string().contains("ysolde"));
     assert_eq!(shop.lasting_items("orders#"), [Value::Null; 0]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn no_write_of_a_matcher_brings_it_back_for_a_deleted_sale() {
+    // It takes its lease, notes its turn, and lets go.
+    for writes in 0..3 {
+        let shop = Shop::undelivered(goods(1, &json!({"waitlist": true}))).await;
+        for _ in 0..writes {
+            drop(shop.cloud.gate(Function::Sweeper, "UpdateItem"));
+        }
+        let gate = shop.cloud.gate(Function::Sweeper, "UpdateItem");
+        shop.deliver();
+        let held = gate.reached().await;
+        shop.run_job("POST /v1/admin/sales/s/cancel").await;
+        shop.run_job("DELETE /v1/admin/sales/s").await;
+        drop(held);
+        shop.sweep_after(60).await;
+        assert_eq!(shop.items("matcher#", ""), [Value::Null; 0], "after {writes} writes");
+    }
+}
