@@ -82,9 +82,8 @@ async fn a_win_that_commits_after_the_sale_was_deleted_is_taken_back_and_its_mon
         each(&shop.list(OPERATOR, "/v1/admin/refunds").await, "amount"),
         json!([1000])
     );
-    for pk in ["seats#doomed", "orders#doomed"] {
-        assert_eq!(shop.lasting_items(pk), [Value::Null; 0]);
-    }
+    assert_eq!(shop.items("seats#doomed", ""), [Value::Null; 0]);
+    assert_eq!(shop.lasting_items("orders#doomed"), [Value::Null; 0]);
 }
 
 #[tokio::test(start_paused = true)]
