@@ -175,6 +175,6 @@ async fn undo(engine: &Engine, reservation: Reservation, book: OrderBook<'_>) ->
         Err(Error::Damaged(cause)) => tracing::warn!(cause, "a win in a deleted sale is removed as it is"),
         ended => drop(ended?),
     }
-    engine.store.remove_seats_of(sale, &reservation).await?;
+    engine.store.remove_seats_of(sale, &reservation, engine.now()).await?;
     remove::reservation(engine, book, reservation.id).await
 }

@@ -1,7 +1,7 @@
 //! The lists that a sale is entered in: all sales, by kind, by date, by word, and each station's departures.
 //!
 //! An entry is a hint, and the sale has the last word. One that a change made carries its edition, so that a slow
-//! worker does not overwrite what a later change has entered, or struck out.
+//! worker does not overwrite what a later change has entered, or emptied.
 
 use std::collections::BTreeSet;
 
@@ -63,7 +63,7 @@ fn changing_entries(sale: &Sale) -> Vec<Item> {
         .collect()
 }
 
-/// Their keys, for a job to strike out those that a change leaves behind.
+/// Their keys, for a job to empty those that a change leaves behind.
 pub fn entry_keys(sale: &Sale) -> Vec<(String, String)> {
     changing_entries(sale)
         .iter()
@@ -87,7 +87,7 @@ fn put(entry: Item, edition: u64) -> Write {
 }
 
 /// What it leaves matches no search of any release, and turns away a slow write of an earlier edition.
-fn strike_out(key: &keys::Key, edition: u64, now: Timestamp) -> Write {
+fn empty(key: &keys::Key, edition: u64, now: Timestamp) -> Write {
     let emptied = Item::emptied(key, now)
         .with("onward", binary([]))
         .with("words", text(""));
@@ -106,7 +106,7 @@ impl Store {
         self.write_each(vec![Write::put(mark)]).await
     }
 
-    /// After a change: writes the entries that can move, and strikes out those of the `old` ones that it no longer has.
+    /// After a change: writes the entries that can move, and empties those of the `old` ones that it no longer has.
     pub async fn relist(&self, sale: &Sale, old: &[(String, String)], now: Timestamp) -> Result<()> {
         let edition = sale.edition().number;
         let entries = changing_entries(sale);
@@ -116,7 +116,7 @@ impl Store {
             .map(|(pk, sk)| keys::key(pk, sk))
             .filter(|key| !current.contains(key));
 
-        let mut writes: Vec<Write> = left_behind.map(|key| strike_out(&key, edition, now)).collect();
+        let mut writes: Vec<Write> = left_behind.map(|key| empty(&key, edition, now)).collect();
         writes.extend(entries.into_iter().map(|entry| put(entry, edition)));
         self.write_each(writes).await
     }
@@ -136,9 +136,9 @@ impl Store {
     }
 
     /// For entries of a sale that has been deleted.
-    pub async fn strike_out_for_good(&self, entries: &[(String, String)], now: Timestamp) -> Result<()> {
-        let strike = |(pk, sk): &(String, String)| strike_out(&keys::key(pk, sk), AFTER_EVERY_EDITION, now);
-        self.write_each(entries.iter().map(strike).collect()).await
+    pub async fn empty_entries_for_good(&self, entries: &[(String, String)], now: Timestamp) -> Result<()> {
+        let for_good = |(pk, sk): &(String, String)| empty(&keys::key(pk, sk), AFTER_EVERY_EDITION, now);
+        self.write_each(entries.iter().map(for_good).collect()).await
     }
 
     /// Only a sale that has been changed can have a job that still writes its entries. Any other leaves nothing.
@@ -148,7 +148,7 @@ impl Store {
         if sale.edition().number == 0 {
             gone.extend(changing_entries(sale).iter().map(Item::key));
         } else {
-            self.strike_out_for_good(&entry_keys(sale), now).await?;
+            self.empty_entries_for_good(&entry_keys(sale), now).await?;
         }
         self.write_each(gone.into_iter().map(Write::delete).collect()).await
     }

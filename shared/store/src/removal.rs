@@ -88,31 +88,43 @@ impl Store {
     }
 
     /// For seats that the sale's own plan does not lead to, or that were taken after it had been gone through.
-    pub async fn remove_seats_of(&self, sale: &SaleId, reservation: &Reservation) -> Result<()> {
-        let mut all = BTreeSet::new();
+    pub async fn remove_seats_of(&self, sale: &SaleId, reservation: &Reservation, now: Timestamp) -> Result<()> {
+        let mut seats = BTreeSet::new();
+        let mut pages = BTreeSet::new();
         for segment in reservation.segments_in(sale) {
             for Holding { seat, .. } in segment.items.iter().flat_map(|item| segment.holdings_of(item)) {
-                all.extend([keys::seat(&seat), keys::page(&seat, seat.slot.page)]);
+                seats.insert(keys::seat(&seat));
+                pages.insert(keys::page(&seat, seat.slot.page));
             }
         }
-        self.remove_all(all).await
+        self.remove_all(seats).await?;
+        self.empty_pages(pages, now).await
     }
 
-    /// Removes the seats of these blocks, and the directory pages that they are on.
-    pub async fn remove_stock(&self, stock: Stock<'_>, blocks: Range<u32>) -> Result<()> {
+    /// Removes the seats of these blocks, and empties the directory pages that they are on.
+    pub async fn remove_stock(&self, stock: Stock<'_>, blocks: Range<u32>, now: Timestamp) -> Result<()> {
         let partitions: Vec<String> = blocks
             .clone()
             .map(|block| keys::block_partition(stock, block))
             .collect();
         let reads: Vec<_> = partitions.iter().map(|pk| self.query_all(pk)).collect();
-        let mut all: BTreeSet<Key> = try_join_all(reads)
+        let seats: Vec<Key> = try_join_all(reads)
             .await?
             .into_iter()
             .flatten()
             .map(|(key, _)| key)
             .collect();
-        all.extend(blocks.map(|block| keys::page(stock, stock.plan.page_of(block))));
-        self.remove_all(all).await
+        self.remove_all(seats).await?;
+
+        let pages = blocks.map(|block| keys::page(stock, stock.plan.page_of(block)));
+        self.empty_pages(pages.collect(), now).await
+    }
+
+    /// Every other write of a page is an update. So one that lands after this keeps the time to live, where it would
+    /// bring a deleted page back for good.
+    async fn empty_pages(&self, pages: BTreeSet<Key>, now: Timestamp) -> Result<()> {
+        let emptied = pages.iter().map(|page| Write::put(Item::emptied(page, now)));
+        self.write_each(emptied.collect()).await
     }
 
     /// Leaves its settings, as the tombstone that keeps the id from being used again.

@@ -58,10 +58,7 @@ async fn delay(shop: &Shop, days: i32) {
 
 /// Delays the train by a day, and holds back a write of the job that enters it in the lists again.
 async fn stall_relisting(shop: &Shop, after_writes: usize) -> Gate {
-    for _ in 0..after_writes {
-        drop(shop.cloud.gate(Function::Sweeper, "PutItem"));
-    }
-    let gate = shop.cloud.gate(Function::Sweeper, "PutItem");
+    let gate = shop.cloud.gate_after(after_writes, Function::Sweeper, "PutItem");
     delay(shop, 1).await;
     gate.reached().await
 }
@@ -149,8 +146,7 @@ async fn an_order_that_lands_after_its_sale_was_deleted_leaves_no_buyer_behind()
     let shop = Shop::selling(goods(1, NONE)).await;
     wait(1).await;
     // The first is the feed's page. The SDK gives up on the second, and sends it again.
-    drop(shop.cloud.gate(Function::OrderWriter, "PutItem"));
-    let gate = shop.cloud.gate(Function::OrderWriter, "PutItem");
+    let gate = shop.cloud.gate_after(1, Function::OrderWriter, "PutItem");
     shop.win("ysolde", json!({})).await;
     let held = gate.reached().await;
     shop.run_job("POST /v1/admin/sales/s/cancel").await;
@@ -164,13 +160,10 @@ async fn an_order_that_lands_after_its_sale_was_deleted_leaves_no_buyer_behind()
 
 #[tokio::test(start_paused = true)]
 async fn no_write_of_a_matcher_brings_it_back_for_a_deleted_sale() {
-    // It takes its lease, notes its turn, and lets go.
-    for writes in 0..3 {
+    // It takes its lease, notes its turn, watches the directory's page, and lets go.
+    for writes in 0..4 {
         let shop = Shop::undelivered(goods(1, &json!({"waitlist": true}))).await;
-        for _ in 0..writes {
-            drop(shop.cloud.gate(Function::Sweeper, "UpdateItem"));
-        }
-        let gate = shop.cloud.gate(Function::Sweeper, "UpdateItem");
+        let gate = shop.cloud.gate_after(writes, Function::Sweeper, "UpdateItem");
         shop.deliver();
         let held = gate.reached().await;
         shop.run_job("POST /v1/admin/sales/s/cancel").await;
@@ -178,5 +171,23 @@ async fn no_write_of_a_matcher_brings_it_back_for_a_deleted_sale() {
         drop(held);
         shop.sweep_after(60).await;
         assert_eq!(shop.items("matcher#", ""), [Value::Null; 0], "after {writes} writes");
+        assert_eq!(
+            shop.lasting_items("directory#"),
+            [Value::Null; 0],
+            "after {writes} writes"
+        );
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_summary_that_lands_after_its_sale_was_deleted_expires() {
+    let shop = Shop::selling(goods(200, NONE)).await;
+    let gate = shop.cloud.gate(Function::Sell, "UpdateItem");
+    let (held, _) = tokio::join!(gate.reached(), shop.rush(201, json!({})));
+    shop.run_job("POST /v1/admin/sales/s/cancel").await;
+    shop.run_job("DELETE /v1/admin/sales/s").await;
+    drop(held);
+    wait(1).await;
+
+    assert_eq!(shop.lasting_items("directory#"), [Value::Null; 0]);
 }

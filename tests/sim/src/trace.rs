@@ -1,4 +1,4 @@
-//! Prints a run as it goes: every request, every call to the cloud and the product's log, at their true times.
+//! Prints a run as it goes: requests, the calls that DynamoDB carries out and the product's log, at their true times.
 
 use std::fmt;
 

@@ -145,10 +145,15 @@ impl World {
     }
 
     pub async fn call(&self, call: Call) -> Answer {
-        let body = String::from_utf8_lossy(&call.body);
-        let request = format!("{} {} {body}", call.method, call.target);
+        let traced = tracing::enabled!(tracing::Level::TRACE).then(|| call.clone());
         let answer = self.answer(call).await;
-        tracing::trace!("{request} => {} {}", answer.status, answer.body);
+        if let Some(Call {
+            method, target, body, ..
+        }) = traced
+        {
+            let body = String::from_utf8_lossy(&body);
+            tracing::trace!("{method} {target} {body} => {} {}", answer.status, answer.body);
+        }
         answer
     }
 

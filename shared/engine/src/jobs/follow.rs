@@ -17,7 +17,12 @@ pub(super) async fn lists(engine: &Engine, job: &mut Job, id: &SaleId) -> Result
             stations::enter(engine, &sale).await?;
             engine.store.relist(&sale, &job.old_entries, engine.now()).await?;
         }
-        None => engine.store.strike_out_for_good(&job.old_entries, engine.now()).await?,
+        None => {
+            engine
+                .store
+                .empty_entries_for_good(&job.old_entries, engine.now())
+                .await?
+        }
     }
     job.old_entries.clear();
     Ok(None)

@@ -92,7 +92,7 @@ pub(super) async fn blocks(engine: &Engine, job: &Job, sale: &SaleId) -> Result<
             if !store.remove_reservation(&block, None).await? {
                 return Err(Error::OutOfTries);
             }
-            store.remove_seats_of(sale, &block).await?;
+            store.remove_seats_of(sale, &block, engine.now()).await?;
         }
         store.remove_block_entry(sale, *id).await?;
     }
@@ -109,7 +109,10 @@ pub(super) async fn seats(engine: &Engine, job: &Job, id: &SaleId) -> Result<Nex
     for stock in sale.stored_stocks() {
         if first < stock.plan.blocks() {
             let count = BLOCKS_OF_SEATS_A_PAGE.min(stock.plan.blocks() - first);
-            engine.store.remove_stock(stock, first..first + count).await?;
+            engine
+                .store
+                .remove_stock(stock, first..first + count, engine.now())
+                .await?;
             return Ok(next_at(Some(Cursor::at(done + count))));
         }
         first -= stock.plan.blocks();

@@ -59,7 +59,8 @@ impl Item {
         }
     }
 
-    /// Stands in for an item that is gone, for longer than any function runs, so that no slow write brings that back.
+    /// Stands in for an item that is gone, for longer than any function runs. A slow put of that item must have a
+    /// condition that this one fails; a slow update keeps its time to live.
     pub(crate) fn emptied(key: &Key, now: Timestamp) -> Self {
         Self::new(key).with(TTL_ATTRIBUTE, number(now.plus_seconds(KEEP_EMPTIED_SECONDS).seconds()))
     }

@@ -71,7 +71,7 @@ fn belongs_to(item: &Value, sale: &str) -> bool {
 }
 
 /// The ledger, the job that deleted it and remains without people stay. Other jobs, rate windows and the emptied
-/// orders and entries of lists expire by themselves.
+/// orders, directory pages and entries of lists expire by themselves.
 fn may_stay(item: &Value) -> bool {
     let expires = item.get("ttl").is_some();
     match Row::read(item) {
@@ -82,12 +82,15 @@ fn may_stay(item: &Value) -> bool {
         }
         Some(Row::LedgerEntry(_)) => true,
         Some(_) => false,
-        None => expires && (item["sk"]["S"] == "window" || item["words"]["S"] == "" || is_emptied_order(item)),
+        None => expires && (item["sk"]["S"] == "window" || is_emptied(item)),
     }
 }
 
-/// It has its key, its format and its time to live, and nothing else.
-fn is_emptied_order(item: &Value) -> bool {
-    let is_order = item["pk"]["S"].as_str().is_some_and(|pk| pk.starts_with("orders#"));
-    is_order && item.as_object().is_some_and(|attributes| attributes.len() == 4)
+fn is_emptied(item: &Value) -> bool {
+    match item["pk"]["S"].as_str().and_then(|pk| pk.split('#').next()) {
+        Some("orders") => item.get("doc").is_none(),
+        // A slow write may have added to it since.
+        Some("directory") => true,
+        _ => item["words"]["S"] == "",
+    }
 }

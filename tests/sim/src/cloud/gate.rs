@@ -50,6 +50,14 @@ impl Cloud {
         }
     }
 
+    /// The same for the call that comes after `calls` others.
+    pub fn gate_after(&self, calls: usize, function: Function, operation: &'static str) -> Gate {
+        for _ in 0..calls {
+            drop(self.gate(function, operation));
+        }
+        self.gate(function, operation)
+    }
+
     pub(super) async fn pass_gates(&self, function: Function, operation: &str) {
         let mine = |gate: &mut Waiting| (gate.function, gate.operation) == (function, operation);
         let gate = lock(&self.gates).extract_if(.., mine).next();

@@ -249,16 +249,19 @@ impl Workload {
 
 async fn tick_as_deployed(world: &Arc<World>) {
     for _ in 0..MAX_LATE_TICKS {
-        sleep(DEPLOYED_TICK).await;
-        let sweeping = world.clone();
-        tokio::spawn(async move { sweeping.tick().await });
+        tick_after(world, DEPLOYED_TICK).await;
     }
 }
 
-async fn tick_soon(world: &Arc<World>) {
-    sleep(TICK_IN_STORM).await;
+/// The timer does not wait for the sweep that it starts.
+async fn tick_after(world: &Arc<World>, pause: Duration) {
+    sleep(pause).await;
     let sweeping = world.clone();
     tokio::spawn(async move { sweeping.tick().await });
+}
+
+async fn tick_soon(world: &Arc<World>) {
+    tick_after(world, TICK_IN_STORM).await;
     for event in world.stripe.move_refunds("pending", "succeeded") {
         announce(world, event);
     }
