@@ -54,7 +54,8 @@ def check(shop: Shop, arguments: list[str]) -> bool:
 
     @schemathesis.hook
     def before_call(context: HookContext, case: Case[Any], kwargs: Json) -> None:
-        steer(shop, case)
+        awaits_success = any(operation == operation_id(case) for operation, _ in expected - seen)
+        steer(shop, case, awaits_success)
         kwargs["auth"] = confined_to(shop.receiver_url)
 
     @schemathesis.hook

@@ -63,6 +63,7 @@ SALES: dict[str, Json] = {
     # The only one in which they may block seats.
     "blocked": TRAIN,
 }
+OPERATOR = "operator"
 ON_SALE = ["train", "goods"]
 # Any other is removed at once: it would take one of the 20 places, and be sent every event.
 WEBHOOK = "kept"
@@ -83,7 +84,7 @@ class Shop:
         self.url = url
         self.receiver_url = receiver_url
         self.session = requests.Session()
-        self.token: str = self.post("/dev/tokens", {"sub": "operator", "admin": True})["token"]
+        self.token: str = self.post("/dev/tokens", {"sub": OPERATOR, "admin": True})["token"]
         self.session.headers["authorization"] = f"Bearer {self.token}"
         self.numbers = count()
         self.call("PUT", f"/v1/admin/webhooks/{WEBHOOK}", {"url": receiver_url})

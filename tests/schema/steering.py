@@ -16,6 +16,7 @@ from shop import (
     DISCOUNTED,
     GOODS,
     ON_SALE,
+    OPERATOR,
     PARTY,
     PASSENGERS,
     SALES,
@@ -30,19 +31,33 @@ def operation_id(case: Case[Any]) -> str:
     return str(case.operation.definition.raw["operationId"])
 
 
-def steer(shop: Shop, case: Case[Any]) -> None:
-    """Of four requests, one stays as it is, two get real ids, and one is made valid throughout."""
+def steer(shop: Shop, case: Case[Any], awaits_success: bool) -> None:
+    """Of four requests, one stays as it is, two get real ids, and one is made valid throughout.
+
+    All are made valid while the operation has a success that has not been seen. Some get only a few requests, so
+    chance alone would now and then leave one out.
+    """
     # Drawn from the request, so that schemathesis gets the same again when it repeats one.
     dice = Random(repr((case.operation.label, case.path_parameters, case.query, case.body)))
-    share = dice.randrange(4)
+    share = 3 if awaits_success else dice.randrange(4)
     if share > 0 or case.path_parameters.get("sale") in SALES:
         use_real_ids(shop, case, dice)
     if share == 3:
         make_valid(shop, case, dice)
+    spare_the_fixtures(case)
     if share > 0 and operation_id(case) == "StripeWebhook" and isinstance(case.body, dict):
         now = int(time.time())
         tag = hmac.new(WEBHOOK_SECRET.encode(), f"{now}.{json.dumps(case.body)}".encode(), "sha256").hexdigest()
         case.headers["Stripe-Signature"] = f"t={now},v1={tag}"
+
+
+def spare_the_fixtures(case: Case[Any]) -> None:
+    """Schemathesis also tries ids that it has seen in answers, and later requests need these two."""
+    match operation_id(case), case.path_parameters, case.body:
+        case "DeleteWebhook", {"id": webhook}, _ if webhook == WEBHOOK:
+            case.path_parameters = {"id": "another"}
+        case "EraseBuyer", _, {"buyer": buyer} if buyer == OPERATOR:
+            case.body = {"buyer": "walk-in"}
 
 
 def use_real_ids(shop: Shop, case: Case[Any], dice: Random) -> None:
@@ -117,8 +132,10 @@ def make_valid(shop: Shop, case: Case[Any], dice: Random) -> None:
             body = {}
         case "Sell":
             body = PARTY
-        case "Cancel" | "CancelAsOperator" | "Checkout":
+        case "Cancel" | "CancelAsOperator":
             case.path_parameters = {"id": shop.held(dice.choice(ON_SALE))}
+        case "Checkout":
+            case.path_parameters, body = {"id": shop.held(dice.choice(ON_SALE))}, {}
         case "Refund" | "RefundAsOperator":
             case.path_parameters, body = {"id": shop.paid(dice.choice(ON_SALE))}, {"items": [0]}
         case "ReportPayment":
