@@ -171,7 +171,7 @@ async fn a_raised_quota_sells_more_and_a_lowered_one_only_what_it_has_left() {
     shop.run_job("POST /v1/admin/sales/s/cancel").await;
     shop.run_job("DELETE /v1/admin/sales/s").await;
     assert_eq!(
-        (shop.items("seats#", ""), shop.items("directory#", "")),
+        (shop.items("seats#", ""), shop.lasting_items("directory#")),
         (vec![], vec![])
     );
 }

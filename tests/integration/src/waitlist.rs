@@ -344,14 +344,10 @@ async fn entries_end_with_their_journey_their_list_their_buyer_and_their_sale() 
         )
         .await);
     shop.run_job("DELETE /v1/admin/sales/s").await;
-    for (pk, sk) in [
-        ("waiters#", ""),
-        ("buyer#", "wait"),
-        ("matcher#", ""),
-        ("directory#", ""),
-    ] {
+    for (pk, sk) in [("waiters#", ""), ("buyer#", "wait"), ("matcher#", "")] {
         assert_eq!(shop.items(pk, sk), Vec::<Value>::new(), "{pk}");
     }
+    assert_eq!(shop.lasting_items("directory#"), Vec::<Value>::new());
 }
 
 #[tokio::test(start_paused = true)]
