@@ -23,6 +23,7 @@ async function changeTo(page: Page, name: string, link = en.journeys.exchange): 
   await page.getByRole("link", { name: link }).click();
   await expect(page.getByText(en.search.replacing)).toBeVisible();
   await page.getByRole("listitem").filter({ hasText: name }).getByRole("link").click();
+  await expect(page.getByRole("heading", { level: 1, name })).toBeVisible();
 }
 
 test("a dearer train is paid for, and the old tickets are valid until then", async ({ page, berth }) => {
