@@ -145,15 +145,10 @@ impl World {
     }
 
     pub async fn call(&self, call: Call) -> Answer {
-        let traced = tracing::enabled!(tracing::Level::TRACE).then(|| call.clone());
+        let body = String::from_utf8_lossy(&call.body);
+        let request = format!("{} {} {body}", call.method, call.target);
         let answer = self.answer(call).await;
-        if let Some(Call {
-            method, target, body, ..
-        }) = traced
-        {
-            let body = String::from_utf8_lossy(&body);
-            tracing::trace!("{method} {target} {body} => {} {}", answer.status, answer.body);
-        }
+        tracing::trace!("{request} => {} {}", answer.status, answer.body);
         answer
     }
 
